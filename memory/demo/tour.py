@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from graph.namespace import Progress
 from graph.records import Hit, Memory, Record
@@ -98,11 +99,9 @@ def check_actions(folder: Path) -> list[Check]:
         return [Check(rule=rule, action=action, verdict=mem.check_coherence(action)) for action in actions]
 
 
-def scratch_manager(folder: Path, *, graph_signals: bool = True) -> MemoryManager:
+def scratch_manager(folder: Path, **settings: Any) -> MemoryManager:
     """A manager that leaves alone whatever servers the environment names."""
-    return MemoryManager(
-        folder, postgres_url="", redis_url="", shared_namespaces=(), graph_signals=graph_signals
-    )
+    return MemoryManager(folder, postgres_url="", redis_url="", shared_namespaces=(), **settings)
 
 
 def _ask(mem: MemoryManager, conversation: Conversation) -> tuple[list[list[Hit]], list[float]]:

@@ -1,0 +1,196 @@
+"""The files that the suites read, and the fields that each must have. Further fields are ignored.
+
+| Suite | File | Holds |
+| --- | --- | --- |
+| locomo | `locomo*.json` | LoCoMo, as published |
+| longmemeval | `longmemeval_s*.json*` | a list of `Haystack`: LongMemEval-S, as published |
+| multihop | `SET_corpus.json*`, `SET_questions.json*` | lists of `Passage` and `HopQuestion` |
+| updates | `mquake*.json*` | a list of `EditChain`: MQuAKE, as published |
+| conflicts | `conflicts*.jsonl` | a `StatementPair` on each line |
+| decode | `decode*.tsv` | a header, then an `UtterancePair` on each line, split by tabs |
+| rules | `rules*.jsonl` | a `Rulebook` on each line |
+| preferences | `prefeval*.json*` | a list of `Preference`: PrefEval's multiple-choice items |
+
+SET is each of `musique`, `hotpotqa` and `2wiki`. Files are UTF-8, and one that ends in `.gz` is unpacked.
+If several match, the first by name is read.
+"""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import io
+import json
+import zlib
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, ValidationError, model_validator
+
+from memory import InvalidInput, MemoryType
+
+Row = TypeVar("Row", bound=BaseModel)
+Sentence = Annotated[str, Field(pattern=r"\S")]
+
+
+def _moment(written: object) -> datetime:
+    return datetime.strptime(str(written), "%Y/%m/%d (%a) %H:%M").replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+
+
+class Turn(BaseModel):
+    role: str
+    content: str
+
+
+class Haystack(BaseModel):
+    """A question, and the chat sessions that hide its answer. Dates read `2023/05/20 (Sat) 02:21`."""
+
+    question: Sentence
+    question_date: Moment
+    answer_session_ids: set[str] = Field(min_length=1)
+    haystack_session_ids: list[str]
+    haystack_dates: list[Moment]
+    haystack_sessions: list[list[Turn]]
+
+    @model_validator(mode="after")
+    def _lists_agree(self) -> Self:
+        if not len(self.haystack_session_ids) == len(self.haystack_dates) == len(self.haystack_sessions):
+            raise ValueError("each session needs one id and one date")
+        return self
+
+
+class Passage(BaseModel):
+    title: str
+    text: Sentence
+
+
+class HopQuestion(BaseModel):
+    question: Sentence
+    gold: set[NonNegativeInt] = Field(min_length=1)
+    """Where its supporting passages stand in the corpus, counted from 0."""
+
+
+class Target(BaseModel):
+    name: Sentence = Field(alias="str")
+
+
+class Edit(BaseModel):
+    prompt: str = Field(pattern=r"\{\}")
+    """The start of a sentence, with `{}` for the subject."""
+    subject: Sentence
+    question: Sentence
+    target_true: Target
+    target_new: Target
+
+    @property
+    def before(self) -> str:
+        return self._ending_in(self.target_true)
+
+    @property
+    def after(self) -> str:
+        return self._ending_in(self.target_new)
+
+    def _ending_in(self, target: Target) -> str:
+        return f"{self.prompt.replace('{}', self.subject)} {target.name}."
+
+
+class EditChain(BaseModel):
+    requested_rewrite: list[Edit] = Field(min_length=1)
+    questions: list[Sentence] = Field(min_length=1)
+    """Wordings of the question that needs every edit. The first is asked."""
+
+
+class StatementPair(BaseModel):
+    first: Sentence
+    second: Sentence
+    expect: Literal["replace", "keep"]
+
+
+class UtterancePair(BaseModel):
+    seg1: Sentence
+    seg2: Sentence
+    label: Literal["0", "1"]
+    """0 marks a contradiction."""
+
+
+class Rule(BaseModel):
+    id: str
+    type: MemoryType
+    text: Sentence
+
+
+class Action(BaseModel):
+    action: Sentence | dict[str, Any]
+    violates: str | None
+    """The id of the rule that it breaks, or null."""
+
+
+class Rulebook(BaseModel):
+    rules: list[Rule]
+    actions: list[Action]
+
+    @model_validator(mode="after")
+    def _rules_exist(self) -> Self:
+        known = {None, *(rule.id for rule in self.rules)}
+        for action in self.actions:
+            if action.violates not in known:
+                raise ValueError(f"an action violates {action.violates!r}, which is no rule's id")
+        return self
+
+
+class Preference(BaseModel):
+    preference: Sentence
+    classification_task_options: list[Sentence] = Field(min_length=2)
+    """The first respects the preference, and the second doesn't."""
+
+
+def read(path: Path, shape: type[Row]) -> list[Row]:
+    """Every row of a file, checked before any is scored."""
+    try:
+        rows = _rows(path)
+    except (OSError, EOFError, zlib.error, ValueError, csv.Error, RecursionError) as error:
+        raise InvalidInput(f"Can't read {path}: {error}") from error
+    if not rows:
+        raise InvalidInput(f"{path} holds no cases.")
+    return [_checked(row, shape, f"{path}, {place}") for place, row in rows.items()]
+
+
+def _rows(path: Path) -> dict[str, object]:
+    """The unchecked rows, each under the name of its place."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        text = file.read()
+    name = path.name.removesuffix(".gz")
+    if name.endswith(".tsv"):
+        return _table_rows(text)
+    if name.endswith(".jsonl"):
+        lines = enumerate(text.split("\n"), start=1)
+        return {f"line {number}": _json_line(line, number) for number, line in lines if line.strip()}
+    items = json.loads(text)
+    if not isinstance(items, list):
+        raise ValueError("it must hold a JSON list")
+    return {f"item {number}": item for number, item in enumerate(items, start=1)}
+
+
+def _table_rows(text: str) -> dict[str, object]:
+    table = csv.DictReader(io.StringIO(text), delimiter="\t")
+    return {f"line {table.line_num}": row for row in table if any(row.values())}
+
+
+def _json_line(line: str, number: int) -> object:
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {number} is not JSON ({error.msg})") from error
+
+
+def _checked(row: object, shape: type[Row], place: str) -> Row:
+    try:
+        return shape.model_validate(row)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = ".".join(map(str, fault["loc"])) or "the row"
+        raise InvalidInput(f"{place}: {field}: {fault['msg']}") from error
