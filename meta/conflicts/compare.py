@@ -26,6 +26,7 @@ from meta.conflicts.subjects import (
     clearly_others,
     different_owners,
     in_voice_of,
+    old_and_new,
     readings,
     same_subject,
     unmentioned,
@@ -77,7 +78,7 @@ def _may_amend_rule(old: Claim, new: Claim) -> bool:
 
 
 def _compare(old: Claim, new: Claim) -> Evidence:
-    if different_owners(old, new):
+    if different_owners(old, new) or old_and_new(old, new):
         return OTHERS
     if _rejects(old, new):
         return LIKELY
@@ -146,6 +147,8 @@ def _announces(old: Claim, new: Claim) -> bool:
     """A change or correction, in other words, that speaks of the old claim's subject and no other."""
     if not new.has(NEWS) or old.denies or new.denies or old.verb in lexicon.ATTITUDES:
         return False
+    if new.may_add:
+        return False
     if new.attribute and old.attribute != new.attribute and (old.attribute or new.is_personal):
         return False
     if unmentioned(new.topic, old) or (old.owner - old.speaker) - new.terms:
@@ -160,7 +163,8 @@ def _announces(old: Claim, new: Claim) -> bool:
     ):
         return False
     shared = old.terms - unmentioned(old.terms, new) - (lexicon.GENERAL_NOUNS - new.terms) - {old.verb}
-    shared -= old.topic if old.is_personal else frozenset()
+    other_deed = old.verb != new.verb and {old.verb, new.verb} <= old.terms | new.terms
+    shared -= old.topic if old.is_personal or (other_deed and new.cues & NEWS == Cue.NOW) else frozenset()
     return bool(shared) and _kinds(old, new) & MEASURES == _kinds(new, old) & MEASURES
 
 
@@ -175,15 +179,12 @@ def _compare_polarity(old: Claim, new: Claim) -> Evidence:
     if not denied or (_crossed(old, new) and not denial.has(Cue.ENDED)):
         return APART
     if beyond := denied - affirmation.terms:
-        reworded = beyond == {denial.verb} and denied != beyond and denial.values
+        reworded = beyond == {denial.deed} and denial.values - beyond
         if reworded and affirmation.verb not in lexicon.ATTITUDES and denial.verb not in lexicon.ATTITUDES:
             if new.has(NEWS):
                 return ANNOUNCED
-            return (
-                Evidence(Grade.ANNOUNCED, (old.verb, new.verb))
-                if old.is_directive and new.is_directive
-                else UNCLEAR
-            )
+            reverses = new.has(Cue.ENDED) or (old.is_directive and new.is_directive)
+            return Evidence(Grade.ANNOUNCED, (old.deed, new.deed)) if reverses else UNCLEAR
         unrelated = denial.values.isdisjoint(affirmation.values) and (old.verb == new.verb or not denial.verb)
         narrower = affirmation.terms <= denied or (old.verb == new.verb and len(denial.phrases) > 1)
         return APART if unrelated or narrower else UNCLEAR

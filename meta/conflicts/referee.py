@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from graph.errors import ModelUnavailable
 from graph.records import Memory
 from meta.conflicts.compare import compare
+from meta.conflicts.doubt import leaves_doubt, mentioned
 from meta.conflicts.evidence import Evidence, Grade
-from meta.conflicts.reading.claims import Claim
-from meta.conflicts.reading.cues import NEWS, Cue
-from meta.conflicts.reading.lexicon import PLACES
+from meta.conflicts.reading.claims import Claim, Statement
+from meta.conflicts.reading.lexicon import BE, PLACES
 from meta.conflicts.reading.reader import read_claims
 from meta.conflicts.relation import Relation
+from meta.conflicts.rewording import Rewording, rewordings
 
 if TYPE_CHECKING:
     from graph.language.models import Entailment, Models
@@ -34,6 +37,8 @@ SAME_SORT = 0.4
 """The cosine from which two values are taken for alternatives, as "red" and "blue" are."""
 UNCLEAR_PAIRS = 2
 """How many pairs with no structural evidence one write may spend entailment on."""
+REWORDINGS = 2
+"""How many rewordings one write may have the entailment model check."""
 LONGEST = 2000
 """A text of more characters is too many claims to retire or dispute as one."""
 CHARACTERS_A_CODE_MARK = 12
@@ -41,11 +46,6 @@ CHARACTERS_A_CODE_MARK = 12
 
 _CODE_MARKS = re.compile(r"[(){}\[\]<>=*\\/|]")
 _RULINGS = {"replaces": Relation.REPLACES, "conflicts": Relation.CONFLICTS, "compatible": Relation.UNRELATED}
-
-
-class Statement(NamedTuple):
-    text: str
-    claims: list[Claim]
 
 
 class Referee:
@@ -56,6 +56,7 @@ class Referee:
         self._models = models
         self._judge = judge
         self._unclear_left = UNCLEAR_PAIRS
+        self._rewordings_left = REWORDINGS
         self._statements: dict[str, Statement] = {}
 
     def relate(self, older: Memory, newer: Memory, similarity: float, *, rivals: bool = False) -> Relation:
@@ -76,20 +77,21 @@ class Referee:
 
     def _read(self, memory: Memory) -> Statement:
         if memory.id not in self._statements:
-            claims = read_claims(self._models.parse([memory.text])[0], memory.speaker)
-            self._statements[memory.id] = Statement(memory.text, claims)
+            self._statements[memory.id] = self._parse(memory.text, memory.speaker)
         return self._statements[memory.id]
 
+    def _parse(self, text: str, speaker: str | None) -> Statement:
+        return Statement(text, read_claims(self._models.parse([text])[0], speaker), speaker)
+
     def _decide(self, old: Statement, new: Statement, similarity: float) -> Relation:
-        grades = [self._strongest(claim, new.claims) for claim in old.claims]
+        grades = self._grades(old, new)
         grade = max(grades, default=Grade.OTHERS)
+        if grade >= Grade.ANNOUNCED and (relation := self._confirmed(old, new, grades)):
+            return relation
+        if grade not in (Grade.ALIKE, Grade.REFINES) and self._replaces_in_other_words(old, new):
+            return Relation.REPLACES
         if grade >= Grade.ANNOUNCED:
-            if grade is not Grade.SURE and not self._contradicts(old, new, CONFIRMS[grade]):
-                return Relation.UNRELATED
-            if grade is Grade.LIKELY and self._may_narrow(old, new):
-                return Relation.CONFLICTS
-            whole = _nothing_survives(old.claims, new.claims, grades)
-            return Relation.REPLACES if whole else Relation.CONFLICTS
+            return Relation.UNRELATED
         if grade is Grade.RIVAL:
             return Relation.CONFLICTS
         if grade is Grade.ALIKE and similarity >= SAME_MEANING and self._paraphrases(old, new):
@@ -103,6 +105,44 @@ class Referee:
         self._unclear_left -= 1
         return Relation.CONFLICTS if self._contradicts(old, new, ACCUSES) else Relation.UNRELATED
 
+    def _confirmed(self, old: Statement, new: Statement, grades: list[Grade]) -> Relation | None:
+        """What comes of a replacement that structure suggests, or None if entailment doesn't bear it out."""
+        grade = max(grades)
+        if grade is not Grade.SURE and not self._contradicts(old, new, CONFIRMS[grade]):
+            return None
+        if grade is Grade.LIKELY and self._may_narrow(old, new):
+            return Relation.CONFLICTS
+        return Relation.REPLACES if _nothing_survives(old.claims, new.claims, grades) else Relation.CONFLICTS
+
+    def _replaces_in_other_words(self, old: Statement, new: Statement) -> bool:
+        for rewording in islice(rewordings(old, new), REWORDINGS):
+            if not self._rewordings_left:
+                break
+            before, after = self._reworded(old, new, rewording)
+            grades = self._grades(before, after)
+            if max(grades, default=Grade.OTHERS) < Grade.LIKELY:
+                continue
+            self._rewordings_left -= 1
+            if self._is_faithful(rewording, new if rewording.of_newer else old):
+                return self._confirmed(before, after, grades) is Relation.REPLACES
+        return False
+
+    def _reworded(self, old: Statement, new: Statement, rewording: Rewording) -> tuple[Statement, Statement]:
+        if not rewording.of_newer:
+            return self._parse(rewording.text, old.speaker), new
+        after = self._parse(rewording.text, new.speaker)
+        claims = [replace(claim, cues=claim.cues | rewording.news) for claim in after.claims]
+        return old, after._replace(claims=claims)
+
+    def _is_faithful(self, rewording: Rewording, original: Statement) -> bool:
+        """News may say more than its rewording. Otherwise the extra words might name another thing."""
+        pairs = [(original.text, rewording.text), (rewording.text, original.text)]
+        asked = pairs[:1] if rewording.news else pairs
+        return all(self._models.entail([pair])[0].entails >= ENTAILS for pair in asked)
+
+    def _grades(self, old: Statement, new: Statement) -> list[Grade]:
+        return [self._strongest(claim, new.claims) for claim in old.claims]
+
     def _strongest(self, old: Claim, new: list[Claim]) -> Grade:
         return max((self._weigh(compare(old, claim)) for claim in new), default=Grade.OTHERS)
 
@@ -114,24 +154,22 @@ class Referee:
         names = next(filter(None, (compare(a, b).names for a in old.claims for b in new.claims)), None)
         if names is None:
             return False
-        if old.claims[0].phrase(*PLACES):
-            return any(each.contradicts < CONFIRMS[Grade.LIKELY] for each in self._both_ways(old, new))
-        wider, narrower = _as_written(names[0], old.text), _as_written(names[1], new.text)
+        if any(each.contradicts < ACCUSES for each in self._both_ways(old, new)):
+            return True
+        if old.claims[0].verb != BE or old.claims[0].phrase(*PLACES):
+            return False
+        first, second = _as_written(names[0], old.text), _as_written(names[1], new.text)
+        return self._is_kind_of(second, first) or self._is_kind_of(first, second)
+
+    def _is_kind_of(self, narrower: str, wider: str) -> bool:
         [kind] = self._models.entail([(f"It is {narrower}.", f"It is a kind of {wider}.")])
         return kind.entails > kind.contradicts
 
     def _worth_asking(self, old: list[Claim], new: list[Claim], grade: Grade) -> bool:
-        """Structure is trusted to clear two plain statements, but not loose talk of several clauses."""
-        if not old or not new:
-            return False
-        if all(claim.is_directive for claim in old + new) and _add_up(old, new):
+        if not leaves_doubt(old, new, grade):
             return False
         if len(old) > 1 or len(new) > 1:
-            return grade > Grade.OTHERS or any(claim.is_anaphoric or not claim.subject for claim in old + new)
-        if grade <= Grade.APART or (old[0].has(Cue.ENDED) and new[0].has(Cue.ENDED)):
-            return False
-        if _other_ties(old[0], new[0]):
-            return False
+            return True
         # A shared subject makes any two statements look alike, so the rest must be alike too.
         shared_subject = old[0].topic and old[0].topic == new[0].topic
         return not shared_subject or self._alike(old[0].predicate(new[0]), new[0].predicate(old[0]))
@@ -181,27 +219,11 @@ def _is_history(new: Statement, older: Memory) -> bool:
     return any(claim.year and claim.year < older.at.year for claim in new.claims)
 
 
-def _other_ties(old: Claim, new: Claim) -> bool:
-    """Whether they tie the subject to different names by different verbs: "manages Ana", "knows Mei"."""
-    objects = [claim.phrase("") for claim in (old, new)]
-    named = all(each and all(word.is_name for word in each.content) for each in objects)
-    return named and old.verb != new.verb and old.values.isdisjoint(new.values) and not new.has(NEWS)
-
-
-def _add_up(old: list[Claim], new: list[Claim]) -> bool:
-    """Whether two instructions can both be followed: both only forbid, or they have nothing in common."""
-    return all(claim.denies for claim in old + new) or _mentioned(old).isdisjoint(_mentioned(new))
-
-
-def _mentioned(claims: list[Claim]) -> frozenset[str]:
-    return frozenset[str]().union(*(claim.terms | claim.rejected for claim in claims))
-
-
 def _nothing_survives(old: list[Claim], new: list[Claim], grades: list[Grade]) -> bool:
     """Whether every fact of the older text is replaced or said again."""
-    mentioned = _mentioned(new)
+    said_again = mentioned(new)
     return all(
         grade in (Grade.ALIKE, Grade.REFINES)
-        or (grade >= Grade.ANNOUNCED and (not claim.compound or claim.terms <= mentioned))
+        or (grade >= Grade.ANNOUNCED and (not claim.compound or claim.terms <= said_again))
         for claim, grade in zip(old, grades, strict=True)
     )

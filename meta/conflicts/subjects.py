@@ -54,6 +54,11 @@ def different_owners(old: Claim, new: Claim) -> bool:
     return bool(old.owner and new.owner) and old.owner != new.owner
 
 
+def old_and_new(old: Claim, new: Claim) -> bool:
+    """Whether they are "the old boiler" and "the new boiler", which stand side by side."""
+    return "old" in old.topic and "old" not in new.terms and new.has(Cue.NOW)
+
+
 def same_subject(old: Claim, new: Claim) -> bool:
     """Whether both are about one thing, allowing for another order of words or a shorter name."""
     if old.verb != new.verb and old.terms == new.terms and (old.has(Cue.RULE) or new.has(Cue.RULE)):
@@ -63,7 +68,8 @@ def same_subject(old: Claim, new: Claim) -> bool:
     if not old.topic or not new.topic:
         return old.topic == new.topic or _speaker_and_thing(old, new)
     if old.topic.isdisjoint(new.topic):
-        return new.has(Cue.ENDED) and new.topic <= old.terms
+        bans_its_object = old.has(Cue.RULE) and Cue.RULE | Cue.NOT in new.cues and new.verb == BE
+        return (new.has(Cue.ENDED) or bans_its_object) and new.topic <= old.terms
     if (old.owner - old.speaker) - new.terms or (new.owner - new.speaker) - old.terms:
         return False
     missing, added = old.topic - new.terms, new.topic - old.terms

@@ -2,62 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from meta.conflicts.contrast import Contrast
 from meta.conflicts.evidence import APART, LIKELY, RIVAL, SURE, UNCLEAR, Evidence, Grade
 from meta.conflicts.reading import lexicon
 from meta.conflicts.reading.claims import Claim
 from meta.conflicts.reading.cues import NEWS, Cue
 from meta.conflicts.reading.lexicon import BE
-from meta.conflicts.reading.phrases import MEASURES, TIMES, Kind, Phrase, same_measure
-
-
-@dataclass(frozen=True, slots=True)
-class Contrast:
-    """Two claims, and the one phrase in which they differ."""
-
-    old: Claim
-    new: Claim
-    before: Phrase
-    after: Phrase
-
-    @property
-    def kinds(self) -> set[Kind]:
-        return {self.before.kind(self.old.said_by(self.new)), self.after.kind(self.new.said_by(self.old))}
-
-    @property
-    def same_verb(self) -> bool:
-        return self.old.verb == self.new.verb
-
-    @property
-    def same_frame(self) -> bool:
-        """Whether only the value was reworded."""
-        same_preposition = self.before.preposition == self.after.preposition
-        return self.same_verb and same_preposition and self.old.topic == self.new.topic
-
-    @property
-    def same_slot(self) -> bool:
-        """Whether both phrases answer one question, as "in Leeds" and "with Tom" don't."""
-        if self.new.has(Cue.CHANGED) or (self.old.attribute and self.old.attribute == self.new.attribute):
-            return True
-        first, second = self.before.preposition, self.after.preposition
-        if self.new.has(NEWS) and {first, second} <= lexicon.POSITIONS | (
-            {""} if self.kinds <= TIMES else set()
-        ):
-            return True
-        return first == second or not (
-            (self.same_verb and self.old.topic == self.new.topic) or (first and second)
-        )
-
-    @property
-    def shares_word(self) -> bool:
-        return bool(self.before.keys & self.after.keys)
-
-    def if_alike(self) -> Evidence:
-        """A likely replacement, provided that the two values are the same sort of thing."""
-        old_value = " ".join(word.text for word in self.before.content if word.key not in self.after.keys)
-        new_value = " ".join(word.text for word in self.after.content if word.key not in self.before.keys)
-        return Evidence(Grade.LIKELY, (old_value, new_value))
+from meta.conflicts.reading.phrases import MEASURES, TIMES, Kind, Phrase, same_measure, same_value
 
 
 def compare_values(old: Claim, new: Claim) -> Evidence:
@@ -76,10 +27,10 @@ def compare_values(old: Claim, new: Claim) -> Evidence:
         return _compare_denials(contrast)
     if old.has(Cue.PAST) and new.has(Cue.PAST) and not (new.has(Cue.CORRECTION) or old.attribute):
         return _compare_events(contrast)
+    if old.is_directive and not old.subject and not contrast.kinds <= MEASURES:
+        return _compare_instructions(contrast)
     if contrast.kinds & MEASURES:
         return _compare_measures(contrast)
-    if old.is_directive and not old.subject:
-        return _compare_instructions(contrast)
     return _compare_things(contrast) if contrast.same_slot else APART
 
 
@@ -129,6 +80,8 @@ def _compare_measures(contrast: Contrast) -> Evidence:
         numbered = all(phrase.has_number for phrase in (contrast.before, contrast.after))
         if not (numbered and new.has(NEWS) and Kind.DAY not in kinds):
             return UNCLEAR if Kind.AMOUNT in kinds else APART
+    if same_value(contrast.before, contrast.after):
+        return APART
     if not contrast.same_slot or old.is_indefinite or old.has(Cue.WHEN):
         return APART
     if Kind.AMOUNT in kinds and not same_measure(contrast.before, contrast.after):
@@ -186,7 +139,8 @@ def _compare_things(contrast: Contrast) -> Evidence:
         if new.has(Cue.CORRECTION | Cue.INSTEAD):
             return LIKELY
         return RIVAL if contrast.kinds == {Kind.NAME} and old.owner != old.speaker else APART
-    if old.is_indefinite:
+    is_also_kin = old.is_personal and old.verb == BE and (new.values - old.values) & lexicon.PEOPLE
+    if old.is_indefinite or (is_also_kin and not new.has(Cue.CORRECTION | Cue.INSTEAD)):
         return APART
     if new.has(Cue.CHANGED):
         return _compare_change(contrast)
@@ -218,14 +172,11 @@ def _compare_one_valued(contrast: Contrast) -> Evidence:
         described = old.verb == BE and not contrast.before.preposition and old.is_described
         sorted_alike = contrast.before.names_its_sort and contrast.shares_word
         sure = (is_attribute or described or sorted_alike) and not contrast.before.is_indefinite
-        if contrast.same_frame and sure:
+        nests = old.topic & lexicon.NESTING_NOUNS and not contrast.before.has_number
+        if contrast.same_frame and sure and (contrast.new.has(NEWS) or not nests):
             return SURE
-        unannounced = contrast.same_frame and old.verb == BE and not contrast.new.has(NEWS)
-        return (
-            Evidence(Grade.LIKELY, names=(contrast.before.text, contrast.after.text))
-            if unannounced
-            else LIKELY
-        )
+        names = (contrast.before.text, contrast.after.text)
+        return LIKELY if contrast.new.has(NEWS) else Evidence(Grade.LIKELY, names=names)
     if kinds == {Kind.QUALITY}:
         return contrast.if_alike()
     if contrast.before.names_its_sort and contrast.shares_word and contrast.same_frame:
@@ -262,8 +213,12 @@ def _compare_open(contrast: Contrast) -> Evidence:
         if is_version or new.has(Cue.INSTEAD | Cue.CORRECTION):
             return LIKELY
         return RIVAL if old.passive and contrast.same_frame else APART
-    if old.verb in lexicon.MANY_VALUED_VERBS or (old.verb == BE and contrast.before is not old.phrases[0]):
+    is_many_valued = old.verb in lexicon.MANY_VALUED_VERBS or new.verb in lexicon.ATTITUDES
+    if is_many_valued or (old.verb == BE and contrast.before is not old.phrases[0]):
         return _compare_many_valued(contrast)
+    is_target = contrast.before.preposition in lexicon.TARGETS and old.verb not in lexicon.LIGHT_VERBS
+    if new.may_add or (is_target and not new.has(Cue.INSTEAD | Cue.CORRECTION)):
+        return UNCLEAR if new.has(NEWS) else APART
     if new.has(NEWS):
         return (
             LIKELY if contrast.shares_word or (contrast.same_verb and old.verb != BE) else contrast.if_alike()
@@ -283,6 +238,8 @@ def _compare_many_valued(contrast: Contrast) -> Evidence:
     """Liking, owning or speaking one thing doesn't stop another."""
     old, new = contrast.old, contrast.new
     if new.has(Cue.INSTEAD | Cue.CORRECTION) and contrast.same_verb:
+        if old.verb == BE and old.is_personal and not new.has(Cue.INSTEAD):
+            return RIVAL  # "turns out I'm allergic to nuts" may be one more allergy
         only_emphatic = old.verb in lexicon.ATTITUDES and not contrast.shares_word
         return UNCLEAR if only_emphatic else LIKELY
     if old.verb == "use" and _has_purpose(old):

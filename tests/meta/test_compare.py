@@ -29,6 +29,8 @@ def grade(first, second, speakers=(None, None)):
         ("Never spend more than $50 without asking.", "Never spend more than $100 without asking."),
         ("Never push to main.", "From now on you may push to main."),
         ("Issue 88 is open.", "Issue 88 is closed."),
+        ("The minimum order is 50 units.", "Minimum order's 20 units."),
+        ("Students may use calculators in exams.", "Calculators are banned in exams."),
     ],
 )
 def test_a_new_value_an_ending_or_a_reversal_is_evidence_of_replacement(first, second):
@@ -51,6 +53,9 @@ def test_a_new_value_an_ending_or_a_reversal_is_evidence_of_replacement(first, s
         ("I live in Perth.", "I'm planning to move to Hobart."),
         ("I live in Perth.", "I used to live in Hobart."),
         ("Ed smokes.", "Ed is trying to quit smoking."),
+        ("The film lasts 2 hours.", "The film lasts 120 minutes."),
+        ("The meeting is at 3pm.", "The meeting is at 15:00."),
+        ("The old boiler is in the cellar.", "The new boiler is in the loft."),
         ("I ran 5 km.", "I ran 8 km."),
         ("I joined a choir.", "I joined a gym."),
         ("Hey Jude was performed by The Beatles.", "Yesterday was performed by Boyz II Men."),
@@ -70,9 +75,12 @@ def test_other_subjects_scopes_wishes_and_events_are_cleared_without_entailment(
         ("Admins can delete users.", "Users can't delete admins."),
         ("Ed smokes.", "Ed never stopped smoking."),
         ("He lives in Rome.", "She lives in Milan."),
+        ("The airline serves Oslo.", "The airline now serves Bergen."),
+        ("I'm allergic to wasps.", "Turns out I'm allergic to nuts."),
+        ("Ed smokes.", "Ed stopped drinking."),
     ],
 )
-def test_exceptions_reports_and_pronouns_retire_nothing(first, second):
+def test_exceptions_additions_reports_and_pronouns_retire_nothing(first, second):
     assert grade(first, second) < Grade.ANNOUNCED
 
 

@@ -112,6 +112,8 @@ def test_a_paraphrase_is_a_duplicate_and_a_refinement_is_kept_beside_it(mem):
     [
         ("The database is SQL.", "The database is Postgres.", False),
         ("The meeting is in Berlin.", "The meeting is in the Hilton.", False),
+        ("Our main database is SQL.", "Our main database is Postgres.", False),
+        ("Ana's location is Spain.", "Ana's location is Madrid.", False),
         ("The database is MySQL.", "The database is Postgres.", True),
     ],
 )
@@ -125,12 +127,31 @@ def test_a_name_replaces_its_rival_but_not_a_wider_name(mem, first, second, reti
     [
         ("I quit smoking.", "I quit my job."),
         ("Priya manages Ana.", "Priya knows Mei."),
+        ("Yesterday I planted a pear tree.", "Guess what - I planted a hedge last week!"),
         ("Don't modify anything in services/cart/generated/.", "Never restart cart on Fridays."),
     ],
 )
 def test_statements_that_add_up_open_no_conflict(mem, first, second):
     mem.remember(first)
     assert mem.remember(second).conflicts == []
+
+
+def test_what_two_speakers_say_of_themselves_opens_no_conflict(mem):
+    mem.remember("I swim at dawn and it's freezing.", speaker="Ana")
+    assert mem.remember("It's hot, so I swim at night.", speaker="Bo").conflicts == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "retired"),
+    [
+        ("The bakery opens at 7am.", "The bakery's opening time is 6:30.", True),
+        ("Bronwen coaches the under-12 team.", "The under-12 team's coach is Mattias now.", True),
+        ("Imke works at Mowbray Rail.", "Imke moved to Utrecht.", False),
+    ],
+)
+def test_a_new_value_in_other_words_replaces_only_the_same_attribute(mem, first, second, retired):
+    mem.remember(first)
+    assert bool(mem.remember(second).superseded) == retired
 
 
 def test_episodes_are_neither_merged_nor_superseded(mem):

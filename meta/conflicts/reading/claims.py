@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from meta.conflicts.reading import lexicon
-from meta.conflicts.reading.cues import Cue
-from meta.conflicts.reading.phrases import Kind, Phrase, split_phrases
+from meta.conflicts.reading.cues import NEWS, Cue
+from meta.conflicts.reading.phrases import MEASURES, Kind, Phrase, split_phrases
 from meta.conflicts.reading.words import Word, keys_of
 
 
@@ -69,6 +70,17 @@ class Claim:
     def values(self) -> frozenset[str]:
         return frozenset().union(*(phrase.keys for phrase in self.phrases))
 
+    @property
+    def deed(self) -> str:
+        """Its verb, or for "stopped taking cards" the verb that ended."""
+        ended = (word.key for phrase in self.phrases[:1] for word in phrase.content[:1] if word.tag == "VBG")
+        return self.verb or next(ended, "")
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        """Those of its subject and its phrases."""
+        return self.subject + tuple(word for phrase in self.phrases for word in phrase.words)
+
     def predicate(self, other: Claim) -> str:
         """What it says of its subject, in bare words, without the names that `other` has too."""
         words = (word for phrase in self.phrases for word in phrase.content)
@@ -104,9 +116,17 @@ class Claim:
         return self.has(Cue.NOT) != any(phrase.preposition == "without" for phrase in self.phrases)
 
     @property
+    def may_add(self) -> bool:
+        """Whether its news may be one more value, and not another in place of the old."""
+        is_open = self.attribute is None and self.verb != "use"
+        is_measure = any(phrase.kind() in MEASURES for phrase in self.phrases)
+        return self.has(Cue.LAUNCH) and self.cues & NEWS == Cue.NOW and is_open and not is_measure
+
+    @property
     def joins_a_group(self) -> bool:
         """Joining Acme is taken for a new job. Joining "a choir" ends nothing."""
-        return self.verb == "join" and any(phrase.is_indefinite for phrase in self.phrases[:1])
+        is_one_of_many = self.values & lexicon.MANY_VALUED_NOUNS
+        return self.verb == "join" and any(is_one_of_many or each.is_indefinite for each in self.phrases[:1])
 
     @cached_property
     def attribute(self) -> str | None:
@@ -128,3 +148,9 @@ class Claim:
             if self.has(Cue.CHANGED | Cue.ENDED)
             else None
         )
+
+
+class Statement(NamedTuple):
+    text: str
+    claims: list[Claim]
+    speaker: str | None

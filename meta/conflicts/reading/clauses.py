@@ -9,9 +9,7 @@ from meta.conflicts.reading import lexicon
 from meta.conflicts.reading.cues import Cue
 from meta.conflicts.reading.lexicon import BE
 from meta.conflicts.reading.phrases import Phrase, split_phrases
-from meta.conflicts.reading.words import Word, cues_of, keys_of
-
-_FINITE = ("VBZ", "VBP", "VBD", "MD")
+from meta.conflicts.reading.words import FINITE, Word, cues_of, keys_of
 
 
 class Clause(NamedTuple):
@@ -58,6 +56,7 @@ def _divide(words: list[Word]) -> Clause:
     start = _verb_start(words)
     start, end = (0, 0) if start is None else (start, _verb_end(words, start))
     subject, fronted = _take_fronted([word for word in words[:start] if not word.cue])
+    subject = _without_asides(subject)
     refers = any(word.is_content or word.text in lexicon.SELF | lexicon.PRONOUNS for word in subject)
     phrases = (*split_phrases(words[end:]), *fronted)
     return Clause(words, tuple(subject) if refers else (), words[start:end], phrases, rejected)
@@ -104,6 +103,12 @@ def _take_fronted(words: list[Word]) -> tuple[list[Word], list[Phrase]]:
     return words[start:], split_phrases(words[:start])
 
 
+def _without_asides(subject: list[Word]) -> list[Word]:
+    """Drop what talk puts around "I" and "we": "hello, I", "I usually"."""
+    rest = [word for word in subject if word.tag not in ("UH", "RB", ",")]
+    return rest if [word.text for word in rest] in (["i"], ["we"]) else subject
+
+
 def _verb_start(words: list[Word]) -> int | None:
     plain = [index for index, word in enumerate(words) if not word.cue and word.text != "just"]
     if not plain or _is_notice(words):
@@ -111,7 +116,7 @@ def _verb_start(words: list[Word]) -> int | None:
     phrasal = [i for i, word in enumerate(words) if word.cue & (Cue.ENDED | Cue.CHANGED) or word.tag == "MD"]
     if _opens_command(words, plain[0]) and plain[0] <= min(phrasal, default=plain[0]):
         return plain[0]
-    finite = [index for index in plain if words[index].tag in _FINITE and not words[index].is_name]
+    finite = [index for index in plain if words[index].tag in FINITE and not words[index].is_name]
     main = [index for index in finite if words[index].is_root or words[index].is_auxiliary]
     return min((main or finite) + phrasal, default=None) if finite or phrasal else _guess_verb(words, plain)
 

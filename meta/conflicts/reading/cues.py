@@ -19,6 +19,8 @@ class Cue(Flag):
     INSTEAD = auto()
     CORRECTION = auto()
     ALSO = auto()
+    LAUNCH = auto()
+    """Its "now" stands before the verb, as it does when something is added: "we now stock rye"."""
     HEDGE = auto()
     """Asked, wished, planned or reported, rather than asserted."""
     FORMERLY = auto()
@@ -58,10 +60,11 @@ _PHRASES = {
         (?:as of |right |by |starting )?now(?:adays)?, these days, at (?:this point|the moment|present),
         (?:starting|from|as of|effective) (?:next \w+|this \w+|today|tomorrow|immediately), currently, lately,
         any ?(?:more|longer), again, (?:update|new rule|new policy)(?=:), new(?= (?:\w+ ){1,2}is\b),
-        new(?= (?:\w+ )?(?:number|address|email|name|price|deadline|time|date|limit|job|manager|owner)\b)""",
+        new(?= (?:\w+ )?(?:number|address|email|name|price|deadline|time|date|limit|job|manager|owner)\b),
+        (?:(?<=is my )|(?<=is our )|(?<=is the ))new, (?<= a )new(?= \w+,\s), ^new(?= .*:)""",
     Cue.ALSO: r"""
         also, too(?=\W*$), as well(?! as), another, in addition, additionally, one of, sometimes,
-        occasionally, (?:(?<=my )|(?<=our ))(?:old|other|spare|second)""",
+        occasionally, temporarily, (?:(?<=my )|(?<=our ))(?:old|other|spare|second)""",
     Cue.HEDGE: r"""
         maybe, perhaps, possibly, probably, likely, might, could(?!n't), would(?! (?:like|rather|prefer)),
         what if, suppose, imagine, pretend, hypothetically, in theory, ideally, wish(?:es)?, hop(?:es?|ing),
@@ -85,7 +88,7 @@ _PHRASES = {
     Cue.RULE: r"""
         always, must, should, shall, please, (?:needs?|ha(?:ve|s)|ought) to, make sure(?: to| you)?,
         (?:allowed|permitted|required|free|welcome|encouraged|expected|supposed) to, be sure to, feel free to,
-        allowed, permitted, required, mandatory, compulsory, go ahead and,
+        allowed, permitted, (?<=are )welcome, required, mandatory, compulsory, go ahead and,
         (?:it's |it is )?(?:fine|okay|ok)(?: to)?, i(?:'d like| want| need)(?: you to|(?= .*from you))""",
     Cue.NOT | Cue.ENDED: rf"""
         (?:giv(?:e|es|en|ing)|gave) (?:it )?up(?: on)?, (?:broke|broken|split) up(?: with)?, shut down,

@@ -42,11 +42,12 @@ NEGATIONS = _words("not n't nt never no none neither nor cannot nobody nothing")
 SELF = _words("i me my mine myself we us our ours user")
 ADDRESSEE = _words("you your yours")
 PRONOUNS = _words("it he she they him her them his its their that this these those there")
+HONORIFICS = _words("dr prof")
 INDEFINITE = _words("a an some")
 FILLER = _words("""
     the every each all any just really very quite pretty still completely totally fully honestly definitely
     finally officially entirely ever yet already even so then well oh yes yeah hey lol btw fyi and or but
-    out back please only been being got 's here do does did ca wo can may will 'll 'd 've
+    anything out back please only been being got 's here do does did ca wo can may will 'll 'd 've
 """)
 QUESTION_OPENERS = _words("is are was were does did can could should shall will would")
 CONNECTIVES = _words("and but so because though although while , ; : - – — --")
@@ -62,6 +63,8 @@ DIRECTIONS = _words("""
 LIMITS = _words("over under above below before after than within until")
 PLACES = _words("in at on")
 MANNERS = _words("in with as using")
+TARGETS = _words("to about against")
+"""A verb can have any number of these at once: "ships to", "writes about"."""
 POSITIONS = PLACES | _words("under inside near")
 SCOPES = CONDITIONS | _words("for during before after")
 
@@ -85,7 +88,9 @@ UNITS = _classes(
 ENDING_VERBS = _stems("""
     stop quit cease cancel leave resign retire sell drop ditch abandon remove delete end terminate
     discontinue decommission unsubscribe uninstall divorce die expire revoke withdraw scrap lose disband
-    lapse separate unenrol unfollow finish deprecate sunset retract lift
+    lapse separate unenrol unfollow finish deprecate sunset retract lift abolish repeal rescind waive
+    eliminate halt dissolve shelve discard dump fire sack dismiss expel evict vacate relinquish forfeit
+    disconnect deactivate outgrow
 """)
 CHANGE_VERBS = _stems("""
     change switch move relocate migrate transfer become turn promote demote upgrade downgrade update raise
@@ -102,7 +107,7 @@ TRADING_VERBS = _stems("ditch drop leave")
 """With "for", they swap rather than end."""
 STOPPING_VERBS = _stems("stop quit cease drop ditch scrap forget")
 BECOMING_VERBS = _stems("become turn join switch")
-ACQUIRING_VERBS = _stems("get take start hire marry")
+ACQUIRING_VERBS = _stems("get take start hire marry settle")
 UNMARKED_PASTS = _stems("quit cut")
 """Their past tense looks like their present."""
 BEGINNING_VERBS = _stems("start begin resume")
@@ -166,10 +171,12 @@ ATTRIBUTE_NOUNS = _stems("""
     only
 """)
 """A noun phrase with one of these names something that has one value."""
+NESTING_NOUNS = _stems("location region zone home type favourite favorite main primary preferred")
+"""The one value may be given more or less exactly: Spain or Madrid, SQL or Postgres."""
 MANY_VALUED_NOUNS = _stems("""
     friend brother sister sibling child son daughter kid cousin aunt uncle nephew niece parent grandchild
     grandson granddaughter colleague coworker teammate neighbour neighbor roommate client customer student
-    member hobby interest skill allergy pet goal example feature option citizen fan
+    member hobby interest skill allergy pet goal example feature option citizen fan volunteer
 """)
 _OPPOSITES = _words("""
     enable/disable open/close open/shut up/down on/off public/private true/false alive/dead allow/block

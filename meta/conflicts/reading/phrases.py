@@ -7,14 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from math import isclose
 
 from meta.conflicts.reading import lexicon
 from meta.conflicts.reading.words import Word
+from meta.rules.quantities import SCALES, find_quantities
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CLOCK = re.compile(r"\d\d?:\d\d")
+_HOUR = re.compile(r"\b(\d\d?)(?:[:.](\d\d))?(?: ([ap])\.?m\b)?")
+_UNCOUNTED = lexicon.FREQUENCIES | {"k", *SCALES}
+
+CONVERSION_ERROR = 0.05
+"""How far apart one amount may come out in two units, since people round: "10 km", "six miles"."""
 
 
 class Kind(Enum):
@@ -135,6 +142,27 @@ def same_measure(old: Phrase, new: Phrase) -> bool:
     return first <= second or second <= first
 
 
+def same_value(old: Phrase, new: Phrase) -> bool:
+    """Whether one measure is written in two ways: "2 hours" and "120 minutes", "3 pm" and "15:00"."""
+    if old.kind() is new.kind() is Kind.CLOCK:
+        return bool(_minutes(old)) and _minutes(old) == _minutes(new)
+    first, second = (find_quantities(" ".join(word.text for word in each.words)) for each in (old, new))
+    if len(first) != 1 or len(second) != 1 or not old.kind() is new.kind() is Kind.AMOUNT:
+        return False
+    [one], [other] = first, second
+    converted = one.dimension in ("length", "mass") and not (old.keys & new.keys & lexicon.UNITS.keys())
+    is_close = isclose(one.value, other.value, rel_tol=CONVERSION_ERROR if converted else 1e-9)
+    return is_close and (one.dimension, one.per) == (other.dimension, other.per) and same_measure(old, new)
+
+
+def _minutes(phrase: Phrase) -> list[int]:
+    """Each time of day that it gives, in minutes from midnight."""
+    return [
+        60 * (int(hour) % 12 + 12 * (half == "p") if half else int(hour)) + int(minute or 0)
+        for hour, minute, half in _HOUR.findall(phrase.text.replace("noon", "12").replace("midnight", "0"))
+    ]
+
+
 def _measured(phrase: Phrase) -> set[str]:
-    words = (word for word in phrase.content if not word.is_number and word.text not in lexicon.FREQUENCIES)
+    words = (word for word in phrase.content if not word.is_number and word.text not in _UNCOUNTED)
     return {lexicon.UNITS.get(word.key, word.key) for word in words}

@@ -68,7 +68,7 @@ def _read_clause(clause: Clause, speaker: frozenset[str], inherited: Cue) -> Cla
         verb=_verb_key(clause),
         phrases=clause.phrases,
         rejected=clause.rejected,
-        cues=inherited | _polarity(clause) | _tense(clause) | _modality(clause),
+        cues=inherited | _polarity(clause) | _tense(clause) | _modality(clause) | _launch(clause),
         passive=verb is not None and verb.tag == "VBN" and any(word.key == BE for word in clause.verbs),
         compound=_is_compound(clause),
     )
@@ -113,6 +113,12 @@ def _modality(clause: Clause) -> Cue:
         return Cue.RULE
     conditional = clause.subject and any(word.text == "if" for word in clause.words)
     return Cue.HEDGE if conditional and Cue.RULE not in cues_of(clause.words) else Cue.NONE
+
+
+def _launch(clause: Clause) -> Cue:
+    pairs = pairwise(clause.words)
+    precedes = any(word.text == "now" and following is clause.verb for word, following in pairs)
+    return Cue.LAUNCH if precedes and len(clause.verbs) == 1 and _verb_key(clause) != BE else Cue.NONE
 
 
 def _is_compound(clause: Clause) -> bool:

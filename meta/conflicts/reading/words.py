@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
@@ -16,9 +16,12 @@ from meta.conflicts.reading.lexicon import stem
 if TYPE_CHECKING:
     from spacy.tokens import Span, Token
 
+FINITE = ("VBZ", "VBP", "VBD", "MD")
+
 _JOINERS = frozenset("-+#_")
 _QUANTITY = re.compile(r"(\d[\d,.:]*)([a-z]{1,3})")
 _AUXILIARY = ("aux", "auxpass")
+_EMPHASISED = frozenset({"always", "must", "now", "ok"})
 _CANNOT_STAND = ("stand", "bear", "abide")
 
 
@@ -34,6 +37,9 @@ class Word:
     is_root: bool = False
     is_auxiliary: bool = False
     cue: Cue = Cue.NONE
+    start: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
+    """Where it stands in the text, in characters."""
 
     @property
     def is_number(self) -> bool:
@@ -85,7 +91,10 @@ def read_words(sentence: Span) -> list[Word]:
     cues = _find_cues(sentence)
     words = []
     for tokens in _compounds(sentence):
-        words += _read(tokens, cues.get(tokens[0].i, Cue.NONE), first=tokens[0].i == sentence.start)
+        if _is_honorific(tokens[0]):
+            continue
+        read = _read(tokens, cues.get(tokens[0].i, Cue.NONE), first=tokens[0].i == sentence.start)
+        words += (replace(word, start=tokens[0].idx, end=tokens[-1].idx + len(tokens[-1])) for word in read)
     return words
 
 
@@ -118,11 +127,25 @@ def _compounds(sentence: Span) -> Iterator[list[Token]]:
 
 def _is_name(token: Token) -> bool:
     """A capital that the start of the sentence doesn't explain. "NOT" is only emphasis."""
-    emphatic = (
-        token.is_upper and len(token) > 1 and token.lower_ in lexicon.NEGATIONS | {"always", "must", "now"}
-    )
+    emphatic = token.is_upper and len(token) > 1 and token.lower_ in lexicon.NEGATIONS | _EMPHASISED
     after_break = token.is_sent_start or token.nbor(-1).text in ':"“'
     return token.text[0].isupper() and token.text != "I" and not emphatic and not after_break
+
+
+def _is_honorific(token: Token) -> bool:
+    """It comes and goes before a name: "Dr Okoye" may be "Ngozi Okoye"."""
+    is_last = not any(each.is_alpha for each in token.doc[token.i + 1 : token.i + 3])
+    return token.lower_.removesuffix(".") in lexicon.HONORIFICS and not is_last
+
+
+def _stands_for_is(token: Token) -> bool:
+    """Whether "'s" is the verb, as in "the rent's 900". The tagger takes most for possessives."""
+    following = token.doc[token.i + 1 : token.i + 2]
+    if following.text in lexicon.PREPOSITIONS | {"been"}:
+        return True
+    opens_predicate = any(each.like_num or each.tag_ in ("DT", "VBG", "VBN", "$") for each in following)
+    others = (each for each in token.sent if each.i != token.i)
+    return opens_predicate and not any(each.tag_ in FINITE or each.text == ":" for each in others)
 
 
 def _is_title(token: Token) -> bool:
@@ -138,7 +161,7 @@ def _read(tokens: list[Token], cue: Cue, *, first: bool) -> list[Word]:
     following = head.doc[head.i + 1 : head.i + 2].text
     if (quantity := _QUANTITY.fullmatch(text)) and quantity[2] not in ("st", "nd", "rd", "th"):
         return [Word(quantity[1], key_of(quantity[1]), "CD"), Word(quantity[2], key_of(quantity[2]), "NN")]
-    if text == "'s" and following in lexicon.PREPOSITIONS | {"been"}:
+    if text == "'s" and _stands_for_is(head):
         return [Word("is", lexicon.BE, "VBZ", is_auxiliary=True)]
     if text in lexicon.NEGATIONS and not cue and not _is_name(tokens[0]) and (text, following) != ("no", ","):
         cue = Cue.NOT
