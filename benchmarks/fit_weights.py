@@ -58,7 +58,7 @@ def analysed(models: Models, memories: Sequence[Memory]) -> list[Analysis]:
 
 
 def observed(parts: Parts, query: Query, answers: Sequence[set[str]]) -> tuple[Scores, Mask]:
-    evidence = examine(parts, query, parts.catalog.visible(query.filters), {})
+    evidence = examine(parts, query, parts.catalog.visible(query.filters))
     ids = [parts.catalog.ids[row] for row in evidence.rows]
     return measure(evidence), np.array([[id in answer for id in ids] for answer in answers])
 

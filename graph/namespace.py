@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
@@ -20,8 +22,11 @@ from graph.search.index import Match
 from graph.search.query import Filters, Query
 from graph.search.terms import forget_words
 from graph.storage import Storage
+from graph.store.engine import GraphFailure
 from graph.usage import combined
 from graph.view import Draft, View
+
+log = logging.getLogger("memory")
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
@@ -79,10 +84,12 @@ class Namespace:
         min_score: float | None = None,
         graph_signals: bool = True,
     ) -> list[Hit]:
-        query = Query(text, self.models.embed_query(text), k, filters, min_score, graph_signals)
-        with self.read() as view:
-            view.require_embedder()
-            return self.hits(view, view.index.search(query))
+        query = Query(text, self.models.start_query(text), k, filters, min_score, graph_signals)
+        try:
+            return self._search(query)
+        except GraphFailure as error:
+            log.warning("Searching again, in a graph rebuilt from the journal: %s", error)
+            return self._search(query)
 
     def hits(self, view: View, matches: Sequence[Match]) -> list[Hit]:
         memories = view.many(match.id for match in matches)
@@ -97,7 +104,7 @@ class Namespace:
             return
         with self.read() as view:
             for key in ids:
-                view.index.usage[key] = combined(view.index.usage.get(key), increment)
+                view.index.set_usage(key, combined(view.index.usage.get(key), increment))
         self.storage.usage.add(self.name, ids, increment)
 
     def record(self, event: Event) -> None:
@@ -120,6 +127,11 @@ class Namespace:
     def require_writable(self) -> None:
         if self.read_only:
             raise PermissionDenied("This view is read-only. Changes need one with the role write.")
+
+    def _search(self, query: Query) -> list[Hit]:
+        with self.read() as view:
+            view.require_embedder()
+            return self.hits(view, view.index.search(query))
 
     def _gave_up(self) -> StoreError:
         return StoreError(
@@ -189,6 +201,8 @@ class Namespace:
 
 def as_hit(memory: Memory, score: float, why: dict[str, float], namespace: str, passage: str) -> Hit:
     """A hit that shares nothing with the stored record, so the caller may change it freely."""
-    fields = memory.model_dump()
-    fields.update(text=passage, score=score, why=why, namespace=namespace)
-    return Hit.model_construct(**fields)
+    # Validating copies each list and dict, and is several times as quick as `model_construct`.
+    nested = {name: deepcopy(value) for name in ("metadata", "details") if (value := getattr(memory, name))}
+    return Hit(
+        **vars(memory) | nested | {"text": passage, "score": score, "why": why, "namespace": namespace}
+    )

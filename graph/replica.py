@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import logging
-import shutil
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
-from graph.changes import Change, Delete, Put, SetState, decode
+from graph.analysis import Analysis
+from graph.changes import Change, Delete, Put, SetState, decode, load_analysis
 from graph.errors import StoreError
 from graph.journal.entries import Diverged, Head
 from graph.journal.log import Journal
 from graph.search.index import Index
-from graph.store.copies import Copy, sweep
+from graph.store.copies import Copy, Seal, sweep
 from graph.store.database import GraphDatabase
 from graph.store.engine import GraphFailure
 
@@ -23,8 +23,9 @@ LAST_ARRIVAL_STATE = "last_arrival"
 
 # About 400 short memories. An empty graph file is already several megabytes, and this much replays at once.
 FILE_FROM_BYTES = 1 << 20
-FLUSH_CHANGES = 128
-SAVE_INDEX_FROM = 2000  # memories; fewer are indexed from the graph in well under a second
+FLUSH_CHANGES = 256
+FLUSH_SHARE = 50
+"""A write to the engine costs in proportion to the graph, so the backlog may reach one part in this many."""
 REPLAY_BYTES = 16 << 20
 # Graph files never shrink, so one that has outgrown its contents is dropped and rebuilt.
 BLOAT_FACTOR = 5
@@ -37,30 +38,29 @@ class Replica:
     def __init__(self, journal: Journal, namespace: str, folder: Path, engine: str) -> None:
         self._journal, self._namespace, self._folder, self._engine = journal, namespace, folder, engine
         self._copy: Copy | None = None
+        self._seal: Seal | None = None
         self._may_use_disk = True
         self.head = journal.head(namespace)
-        self.database = self._open_graph(reuse=True)
+        self.memo: dict[Hashable, Any] = {}
+        self.index = Index()
+        self.states: dict[str, Any] = {}
+        self.last_arrival = 0
+        self._open_graph(self._load)
         try:
-            self.index = self._saved_index() or self._built_index()
-            self.index.usage.update(journal.activity.usage(namespace))
-            self.states = self.database.states()
-            self.last_arrival: int = max(self.database.last_arrival(), self.states.get(LAST_ARRIVAL_STATE, 0))
+            for memory_id, usage in journal.activity.usage(namespace).items():
+                self.index.set_usage(memory_id, usage)
         except BaseException:
             self.discard()
             raise
-        self.memo: dict[Hashable, Any] = {}
 
     def catch_up(self) -> None:
         """Apply what other writers appended. Raises `Diverged` when only a rebuild will do."""
         head = self._journal.head(self._namespace)
         if head.epoch != self.head.epoch or not self.database.is_intact():
             raise Diverged(self._namespace)
-        if head == self.head:
-            return
-        for entry in self._journal.between(self._namespace, self.head, head):
-            if change := decode(entry):
-                self.apply(change)
-        self.head = head
+        if head != self.head:
+            self._replay(self.head, head, self.apply)
+            self.head = head
 
     def apply(self, change: Change) -> None:
         self.database.apply(change)
@@ -77,25 +77,24 @@ class Replica:
                 if key == LAST_ARRIVAL_STATE:
                     self.last_arrival = max(self.last_arrival, value)
 
+    def analysis(self, memory_id: str) -> Analysis:
+        return load_analysis(self.database.extraction(memory_id), self.index.vectors(memory_id).tobytes())
+
     def tidy(self) -> None:
         """Write a full backlog, and move a graph that has outgrown memory into a file."""
         if self._copy is None and self._wants_file():
-            outgrown, self.database = self.database, self._open_graph(reuse=False)
+            outgrown = self.database
+            self._open_graph(lambda copy: self._build_graph(copy, self._apply_to_graph))
             outgrown.close()
-        elif self.database.unwritten >= FLUSH_CHANGES:
+        elif self.database.unwritten >= max(FLUSH_CHANGES, len(self.index) // FLUSH_SHARE):
             self.database.flush()
 
     def close(self) -> None:
-        """Seal the graph file, so that the next owner replays only what comes after it."""
+        """Seal the files, so that the next owner replays only what comes after them."""
         copy, sealed = self._copy, False
         try:
             if copy is not None and self.database.is_intact() and self._is_worth_keeping(copy):
-                self.database.save()
-                self.database.close()
-                if len(self.index) >= SAVE_INDEX_FROM:
-                    copy.index_folder.mkdir()
-                    self.index.save(copy.index_folder)
-                copy.seal(self.head)
+                copy.seal(self._unchanged_seal() or self._save(copy))
                 sealed = True
         except (StoreError, OSError) as error:
             log.warning("The graph file was not saved, and will be rebuilt from the journal: %s", error)
@@ -114,62 +113,79 @@ class Replica:
         is_bloated = copy.size() > BLOAT_FACTOR * self.head.size + BLOAT_ALLOWANCE_BYTES
         return not is_bloated and self._journal.head(self._namespace).epoch == self.head.epoch
 
-    def _saved_index(self) -> Index | None:
-        if self._copy is None or not self._copy.index_folder.exists():
+    def _unchanged_seal(self) -> Seal | None:
+        """The seal that the files came with, while a short replay is cheaper than saving them again."""
+        if self._seal is None or self.database.has_written:
             return None
-        try:
-            return Index.load(self._copy.index_folder)
-        except StoreError as error:
-            log.info("Building the index again: %s", error)
-            return None
-        finally:
-            shutil.rmtree(self._copy.index_folder)  # the next change makes it stale
+        return self._seal if self.head.seq - self._seal.head.seq < FLUSH_CHANGES else None
 
-    def _built_index(self) -> Index:
-        index = Index()
-        for memory, analysis in self.database.scan():
-            index.put(memory, analysis)
-        return index
+    def _save(self, copy: Copy) -> Seal:
+        self.database.save()
+        self.database.close()
+        self.index.save(copy.folder)
+        return copy.measure(self.head)
 
-    def _open_graph(self, *, reuse: bool) -> GraphDatabase:
-        """A graph at `self.head`. A reused file sets that back to its own head, for `catch_up` to advance."""
+    def _open_graph(self, fill: Callable[[Copy | None], None]) -> None:
+        """Have `fill` set up the graph: in a copy on disk where one is wanted and works, else in memory."""
         sweep(self._folder, self.head.epoch)
         if self._wants_file():
             try:
-                return self._open_file(reuse=reuse)
-            except (GraphFailure, OSError) as error:
+                self._copy = Copy(self._folder, self.head.epoch, self._engine)
+                return fill(self._copy)
+            except BaseException as error:
+                self._release_copy(keep=False)
+                if not isinstance(error, GraphFailure | OSError):
+                    raise
                 log.warning("Can't keep the graph in a file, so it is held in memory: %s", error)
                 self._may_use_disk = False
-        return self._replayed(None)
+        return fill(None)
 
-    def _open_file(self, *, reuse: bool) -> GraphDatabase:
-        self._copy = copy = Copy(self._folder, self.head.epoch, self._engine)
+    def _load(self, copy: Copy | None) -> None:
+        if copy is None or not self._reuse(copy):
+            self.index, self.states = Index(), {}
+            self._build_graph(copy, self.apply)
+
+    def _reuse(self, copy: Copy) -> bool:
+        """Take up sealed files. That sets the head back to theirs, for `catch_up` to advance."""
+        if (seal := copy.unseal()) is None:
+            return False
         try:
-            if reuse and (sealed_at := copy.unseal()):
-                database, self.head = GraphDatabase(self._engine, copy.graph_path), sealed_at
-                return database
+            self.index = Index.load(copy.folder)
+        except StoreError as error:
+            log.info("Building the graph again: %s", error)
+            return False
+        self.database = GraphDatabase(self._engine, copy.graph_path)
+        try:
+            self.states = self.database.states()
+        except BaseException:
+            self.database.close()
+            raise
+        self.last_arrival = max(self.index.last_order(), self.states.get(LAST_ARRIVAL_STATE, 0))
+        self.head, self._seal = seal.head, seal
+        return True
+
+    def _build_graph(self, copy: Copy | None, apply: Callable[[Change], None]) -> None:
+        if copy is not None:
             copy.clear()
-            return self._replayed(copy.graph_path)
+        self.database = GraphDatabase(self._engine, copy and copy.graph_path, expected_bytes=self.head.size)
+        try:
+            self._replay(Head(), self.head, apply)
         except BaseException:
-            self._release_copy(keep=False)
+            self.database.close()
             raise
 
-    def _replayed(self, path: Path | None) -> GraphDatabase:
-        database = GraphDatabase(self._engine, path)
-        try:
-            unwritten = 0
-            for entry in self._journal.between(self._namespace, Head(), self.head):
-                if change := decode(entry):
-                    database.apply(change)
-                unwritten += len(entry.payload or b"")
-                if unwritten >= REPLAY_BYTES:
-                    database.flush()
-                    unwritten = 0
-            database.flush()
-        except BaseException:
-            database.close()
-            raise
-        return database
+    def _apply_to_graph(self, change: Change) -> None:
+        self.database.apply(change)
+
+    def _replay(self, start: Head, end: Head, apply: Callable[[Change], None]) -> None:
+        unwritten = 0
+        for entry in self._journal.between(self._namespace, start, end):
+            if change := decode(entry):
+                apply(change)
+            unwritten += len(entry.payload or b"")
+            if unwritten >= REPLAY_BYTES:
+                self.database.flush()
+                unwritten = 0
 
     def _release_copy(self, *, keep: bool) -> None:
         copy, self._copy = self._copy, None

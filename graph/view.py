@@ -58,7 +58,7 @@ class View:
     def analysis(self, memory_id: str) -> Analysis:
         if memory_id not in self.index:
             self.get(memory_id)
-        return self._replica.database.analysis(memory_id)
+        return self._replica.analysis(memory_id)
 
     def state(self, key: str) -> Any:
         return self._replica.states.get(key)

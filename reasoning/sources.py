@@ -79,7 +79,8 @@ class Sources:
     def versions(self, memory_id: str) -> list[Memory]:
         """A memory, and all that it replaced or was replaced by."""
         view = self._view(memory_id)
-        return view.many(lineage.versions(view.graph, memory_id))
+        has_others = view.index.has_rivals(memory_id)  # asking the graph would first write all its edges
+        return view.many(lineage.versions(view.graph, memory_id) if has_others else [memory_id])
 
     def analysis(self, memory_id: str) -> Analysis:
         if memory_id not in self._analyses:

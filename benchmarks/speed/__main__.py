@@ -1,84 +1,88 @@
-"""Times whole calls, embedding included and cache off, on a store filled with LoCoMo's turns.
+"""Times whole calls, embedding included and cache off, on stores filled with LoCoMo's turns.
 
-python -m venv /tmp/peers && /tmp/peers/bin/pip install chromadb wavemind mem0ai onnxruntime "tokenizers<1"
-python -m benchmarks.speed DATA_FOLDER --sizes 1000 100000 --peer-python /tmp/peers/bin/python
+python -m venv PEERS && PEERS/bin/pip install chromadb wavemind mem0ai onnxruntime "tokenizers<1"
+python -m benchmarks.speed DATA --sizes 1000 100000 --peer-python PEERS/bin/python --chart docs/speed.svg
 """
 
 from __future__ import annotations
 
 import argparse
-import json
-import os
 import shutil
-import subprocess
-import sys
-import tempfile
-import time
-from dataclasses import replace
+from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import mean, median, quantiles
 
-import numpy as np
-
-from benchmarks import datasets
-from benchmarks.speed.corpus import Corpus
+from benchmarks.speed.bench import OURS, PATIENCE_SECONDS, QUERIES, Bench, add_arguments, bench, in_turn
+from benchmarks.speed.chart import P50, P95, WRITE, Figures, draw
+from benchmarks.speed.corpus import TIMED_WRITES
 from benchmarks.speed.systems import SYSTEMS
-from graph.changes import dump_extraction
-from graph.language.analyse import Utterance, analyse
-from graph.language.models import Models
+from graph.storage import GRAPHS_FOLDER
 
-QUERIES = 300
-NO_TELEMETRY = {"MEM0_TELEMETRY": "False", "ANONYMIZED_TELEMETRY": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
+Stores = dict[tuple[str, int], Path]
 
-
-def prepare(data: Path, scratch: Path) -> None:
-    talks = list(datasets.locomo(data))[:3]
-    turns = [
-        turn | {"session": f"{n}-{turn['session']}"} for n, talk in enumerate(talks) for turn in talk.turns
-    ]
-    analyses = analyse(Models(), [Utterance(turn["text"], turn["speaker"], turn["at"]) for turn in turns])
-    extractions = [dump_extraction(replace(each, passages=each.passages[:1])) for each in analyses]
-    (scratch / "extractions.json").write_text(json.dumps(extractions))
-    Corpus(
-        [turn | {"at": turn["at"].isoformat()} for turn in turns],
-        [question.text for talk in talks for question in talk.questions][:QUERIES],
-        np.array([each.vectors[0] for each in analyses]),
-    ).save(scratch)
+EMBEDDER = ("embedder alone", 0)
+OPENINGS = 3
 
 
-def run(python: str, stage: str, name: str, size: int, scratch: Path) -> dict[str, float]:
-    """A stage's figures, with the seconds from starting its process to its first answer."""
-    command = [python, "-m", "benchmarks.speed.stage", stage, name, str(size), str(scratch)]
-    variables, started = os.environ | NO_TELEMETRY | {"MEM0_DIR": str(scratch / "mem0")}, time.time()
-    figures: dict[str, float] = json.loads(subprocess.check_output(command, env=variables).splitlines()[-1])
-    return {"open and recall s": figures.pop("ready", started) - started} | figures
+def time_openings(lab: Bench, stores: Stores, figures: Figures) -> None:
+    seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for _ in range(OPENINGS):
+        seconds[EMBEDDER].append(lab.first_answer(OURS, lab.scratch, "embed", 0, 1)[0])
+        for key, store in stores.items():
+            if sum(seconds[key]) < PATIENCE_SECONDS:
+                seconds[key].append(lab.first_answer(key[0], store, "open")[0])
+    for key, taken in seconds.items():
+        figures[key]["new process to first answer, s"] = median(taken)
+
+
+def time_calls(lab: Bench, stores: Stores, figures: Figures) -> None:
+    with ExitStack() as stack:
+        workers = {key: stack.enter_context(lab.worker(key[0], store)) for key, store in stores.items()}
+        for worker in workers.values():
+            worker("open")
+        recalls = {key: (worker, "recall") for key, worker in workers.items()}
+        recalls[EMBEDDER] = stack.enter_context(lab.worker(OURS, lab.scratch)), "embed"
+        for key, taken in in_turn(recalls, QUERIES).items():
+            figures[key] |= {P50: median(taken), P95: quantiles(taken, n=20)[-1], "recalls timed": len(taken)}
+        for key, taken in in_turn(
+            {key: (each, "write") for key, each in workers.items()}, TIMED_WRITES
+        ).items():
+            figures[key] |= {WRITE: median(taken), "writes a second": 1000 / mean(taken)}
+        for key, worker in workers.items():
+            if key[0] == OURS:
+                figures[key]["remember_many a second"] = 1000 * TIMED_WRITES / worker("write_many")[0]
+            figures[key]["peak MB"] = worker("peak_megabytes")
+
+
+def time_rebuilds(lab: Bench, stores: Stores, figures: Figures) -> None:
+    for key, store in stores.items():
+        if key[0] == OURS:
+            shutil.rmtree(store / GRAPHS_FOLDER, ignore_errors=True)
+            figures[key]["rebuild, s"], figures[key]["rebuild, peak MB"] = lab.first_answer(
+                OURS, store, "open"
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds LoCoMo")
+    add_arguments(parser)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000])
     parser.add_argument("--peer-python", help="the Python that has the peers; without it, they are left out")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
+    parser.add_argument("--chart", type=Path, help="where to draw the times; it needs matplotlib")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        prepare(arguments.data, scratch)
-        print(f"embedder alone: {run(sys.executable, 'embedder', '', 0, scratch)['open and recall s']:.2f} s")
-        for size in arguments.sizes:
-            for name in arguments.systems:
-                if python := sys.executable if name == "coherent" else arguments.peer_python:
-                    run(python, "fill", name, size, scratch)
-                    figures = run(python, "measure", name, size, scratch)
-                    if name == "coherent":
-                        shutil.rmtree(scratch / f"{name}-{size}" / "graphs")
-                        figures["rebuild and recall s"] = run(python, "open", name, size, scratch)[
-                            "open and recall s"
-                        ]
-                    print(
-                        f"{name} at {size:,}:",
-                        "; ".join(f"{k} {v:.4g}" for k, v in figures.items()),
-                        flush=True,
-                    )
+    names = [name for name in arguments.systems if name == OURS or arguments.peer_python]
+    figures: Figures = defaultdict(dict)
+    with bench(arguments.data, arguments.keep, arguments.peer_python) as lab:
+        stores = {(name, size): lab.store(name, size) for size in arguments.sizes for name in names}
+        for stage in (time_openings, time_calls, time_rebuilds):
+            stage(lab, stores, figures)
+    for (name, size), measured in figures.items():
+        print(f"{name} at {size:,}" if size else name)
+        print(*(f"  {measure}: {value:.4g}" for measure, value in measured.items()), sep="\n")
+    if arguments.chart:
+        draw({key: figures[key] for key in stores}, arguments.chart)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 
 from graph.analysis import Vectors
 
+EXTRACTIONS = "extractions.json"
 PAGE = 2000
 TIMED_WRITES = 200
 """The last turns are kept out of the filling, to be written by the clock."""
@@ -28,12 +29,12 @@ class Corpus(NamedTuple):
     turns: list[dict[str, Any]]
     questions: list[str]
     vectors: Vectors
+    folder: Path = Path()
 
     @classmethod
     def load(cls, folder: Path) -> Corpus:
-        return cls(
-            **json.loads((folder / "corpus.json").read_text()), vectors=np.load(folder / "vectors.npy")
-        )
+        texts = json.loads((folder / "corpus.json").read_text())
+        return cls(texts["turns"], texts["questions"], np.load(folder / "vectors.npy"), folder)
 
     def save(self, folder: Path) -> None:
         (folder / "corpus.json").write_text(json.dumps({"turns": self.turns, "questions": self.questions}))

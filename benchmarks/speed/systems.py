@@ -7,11 +7,12 @@ import uuid
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import numpy as np
 
-from benchmarks.speed.corpus import Corpus, Filler
+from benchmarks.speed.corpus import EXTRACTIONS, Corpus, Filler
 from graph.analysis import Span, Vectors
 from graph.language.onnx_embedder import DIMENSIONS, OnnxEmbedder
 
@@ -43,14 +44,14 @@ class Coherent:
     def __init__(self, folder: Path, corpus: Corpus) -> None:
         from memory import MemoryManager
 
-        self._corpus, self._scratch = corpus, folder.parent
+        self._corpus = corpus
         self.mem = MemoryManager(folder, cache=False)
 
     def fill(self, page: list[Filler]) -> None:
         from graph.changes import load_analysis
         from graph.records import Memory
 
-        extractions = json.loads((self._scratch / "extractions.json").read_text())
+        extractions = json.loads((self._corpus.folder / EXTRACTIONS).read_text())
 
         def decide(draft: Any) -> None:
             for each in page:
@@ -66,6 +67,26 @@ class Coherent:
 
     def search(self, query: str) -> int:
         return len(self.mem.recall(query, K))
+
+    def agreement(self, questions: list[str]) -> dict[str, float]:
+        """The share of an exact search's best ten that the default one finds. A tie counts as found."""
+        from unittest.mock import patch
+
+        def best_ten(question: str) -> tuple[list[float], set[str]]:
+            vector = self.mem.settings.models.embed_query(question)
+            with self.mem.long_term.namespace.read() as view:
+                cosines = [cosine for _, cosine in view.index.nearest(vector, 10)]
+            return cosines, {hit.id for hit in self.mem.recall(question, 10, reinforce=False)}
+
+        found = list(map(best_ten, questions))
+        with patch("graph.search.vectors.EXACT_UP_TO", float("inf")):
+            pairs = list(zip(found, map(best_ten, questions), strict=True))
+        return {
+            "nearest vectors": mean(
+                sum(c > exact[0][-1] - 1e-6 for c in own[0]) / 10 for own, exact in pairs
+            ),
+            "hits of recall": mean(len(own[1] & exact[1]) / 10 for own, exact in pairs),
+        }
 
     def close(self) -> None:
         self.mem.close()
@@ -105,6 +126,7 @@ class WaveMind:
 
     def fill(self, page: list[Filler]) -> None:
         self._encoder.known = {each.text: each.vector for each in page}
+        self._mind._evolve_n = 0  # only while filling, which would otherwise take most of an hour
         self._mind.remember_batch({"text": each.text} for each in page)
 
     def add(self, turn: dict[str, Any]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from graph.analysis import Analysis, Span, Vectors
 from graph.errors import ModelUnavailable
+from graph.language import background
 from graph.language.dates import find_periods
 from graph.language.extraction import Prepared, extract, prepare
 from graph.language.models import Models
@@ -51,18 +51,15 @@ def _analyse_batch(models: Models, utterances: Sequence[Utterance]) -> Iterator[
     texts = [utterance.text for utterance in utterances]
     passages = [split_passages(text) for text in texts]
     prepared = [prepare(text) for text in texts]
-    if models.thread_count > 1 and len(texts) > 1:
-        # Parsing uses one core, and the embedder releases the interpreter's lock, so the two overlap.
-        with ThreadPoolExecutor(1, thread_name_prefix="embed") as pool:
-            embedding = pool.submit(_embed, models, texts, passages)
-            docs = _parse(models, prepared)
-            vectors = embedding.result()
-    else:
-        vectors, docs = _embed(models, texts, passages), _parse(models, prepared)
-    for utterance, spans, rows, text, doc in zip(utterances, passages, vectors, prepared, docs, strict=True):
-        mentions, facts = extract(text, doc, utterance.speaker)
-        dates = find_periods(utterance.text, utterance.at)[:MAX_DATES]
-        yield Analysis(tuple(spans), rows, mentions, facts, tuple(dates), reduced=doc is None)
+    # Parsing uses one core, and the embedder releases the interpreter's lock, so the two overlap.
+    vectors = background.start(lambda: _embed(models, texts, passages), in_background=models.thread_count > 1)
+    docs = _parse(models, prepared)
+    findings = [
+        (*extract(text, doc, each.speaker), tuple(find_periods(each.text, each.at)[:MAX_DATES]))
+        for each, text, doc in zip(utterances, prepared, docs, strict=True)
+    ]
+    for spans, rows, found, doc in zip(passages, vectors(), findings, docs, strict=True):
+        yield Analysis(tuple(spans), rows, *found, reduced=doc is None)
 
 
 def _embed(models: Models, texts: list[str], passages: list[list[Span]]) -> list[Vectors]:

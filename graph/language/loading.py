@@ -34,6 +34,10 @@ class Shelf(Generic[Model]):
         self._kind = kind
         self._slots: dict[Hashable, _Slot[Model]] = {}
 
+    def __contains__(self, name: str) -> bool:
+        """Whether that model is loaded."""
+        return name in self._slots and self._slots[name].model is not None
+
     def get(self, name: str, load: Callable[[], Model]) -> Model:
         """The model of that name, loaded now if need be. Raises `ModelUnavailable`."""
         slot = self._slots.get(name) or self._slots.setdefault(name, _Slot())

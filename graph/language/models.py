@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from graph.analysis import Vectors
 from graph.errors import InvalidInput
-from graph.language import onnx_embedder
+from graph.language import background, onnx_embedder
 from graph.language.loading import Shelf, well_formed
 from graph.language.onnx_embedder import OnnxEmbedder
 from graph.language.parser import Parser
@@ -65,6 +65,16 @@ class Models:
     def embed_query(self, text: str) -> Vectors:
         """One unit vector, made with the model's query prompt if it has one."""
         return self._embedder().embed_query(_readable(text))
+
+    def start_query(self, text: str) -> Callable[[], Vectors]:
+        """Begin `embed_query`, and give the function that waits for it. The wait is a few milliseconds.
+
+        An embedder that is slower, or still has to load, finishes before this returns.
+        """
+        is_quick = self.embedder == DEFAULT_EMBEDDER and self.embedder in _embedders
+        return background.start(
+            lambda: self.embed_query(text), in_background=is_quick and self.thread_count > 1
+        )
 
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         """A parse of each text's first 20,000 characters. Parses are shared: don't change them."""

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from graph.language.spacy_loading import load_pipeline
+
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
@@ -26,17 +28,22 @@ class Parser:
     """Parses texts, and keeps the latest parses so that the steps of one write share them."""
 
     def __init__(self, folder: Path) -> None:
+        from threadpoolctl import ThreadpoolController
+
+        self._native_pools = ThreadpoolController().select(user_api="blas")
         self._folder = folder
         self._lock = threading.Lock()
         self._recent: OrderedDict[str, Doc] = OrderedDict()
-        self._pipeline: Language | None = self._load()
+        self._pipeline: Language | None = load_pipeline(folder)
 
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         texts = [text[:MAX_CHARACTERS] for text in texts]
         with self._lock:
             docs = {text: self._recent[text] for text in texts if text in self._recent}
             if missing := [text for text in dict.fromkeys(texts) if text not in docs]:
-                docs.update(zip(missing, self._current().pipe(missing, batch_size=BATCH), strict=True))
+                pipeline = self._current()
+                with self._native_pools.limit(limits=1):  # BLAS's idle threads spin on the embedder's core
+                    docs.update(zip(missing, pipeline.pipe(missing, batch_size=BATCH), strict=True))
             self._keep(docs)
         return [docs[text] for text in texts]
 
@@ -57,10 +64,5 @@ class Parser:
     def _current(self) -> Language:
         if self._pipeline is None or len(self._pipeline.vocab.strings) > MAX_STRINGS:
             self._recent.clear()
-            self._pipeline = self._load()
+            self._pipeline = load_pipeline(self._folder)
         return self._pipeline
-
-    def _load(self) -> Language:
-        import spacy
-
-        return spacy.load(self._folder, exclude=["senter"])

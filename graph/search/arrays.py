@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress, count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,15 +32,21 @@ def best(scores: Scores, count: int) -> Rows:
     """The positions of the highest scores, in no order."""
     if count >= len(scores):
         return np.arange(len(scores))
-    return np.argpartition(-scores, count)[:count]
+    return (-scores).argpartition(count)[:count]
 
 
 def distinct(rows: Rows) -> Rows:
     """Each row once, in rising order. On a few hundred, `np.unique` takes several times as long."""
     rows = np.sort(rows, axis=None)
-    is_first = np.ones(len(rows), np.bool_)
-    is_first[1:] = rows[1:] != rows[:-1]
-    return rows[is_first]
+    return rows[firsts(rows)]
+
+
+def firsts(rows: Rows) -> Mask:
+    """Which of these sorted rows differ from the one before."""
+    is_first = np.empty(len(rows), np.bool_)
+    is_first[:1] = True
+    np.not_equal(rows[1:], rows[:-1], out=is_first[1:])
+    return is_first
 
 
 def renumbering(keep: Mask) -> Rows:
@@ -93,7 +100,10 @@ class Postings:
     """For each key, the rows that have it and one number for each."""
 
     def __init__(self) -> None:
-        self._lists: dict[str, array[int]] = {}
+        # A restored key holds only its place in `_bounds` until it changes, since most never do.
+        self._lists: dict[str, array[int] | int] = {}
+        self._restored = np.zeros(0, np.int32)
+        self._bounds = np.zeros(1, np.int64)
 
     def __contains__(self, key: str) -> bool:
         return key in self._lists
@@ -103,14 +113,14 @@ class Postings:
 
     def add(self, row: int, entries: Iterable[tuple[str, int]]) -> None:
         for key, value in entries:
-            if key in self._lists:
-                self._lists[key].extend((row, value))
-            else:
-                self._lists[key] = array("i", (row, value))
+            pairs = self._lists.get(key)
+            if not isinstance(pairs, array):
+                pairs = self._lists[key] = array("i", b"" if pairs is None else self._pairs(pairs).tobytes())
+            pairs.extend((row, value))
 
     def get(self, key: str) -> tuple[Rows, Rows]:
         """The rows in the order that they were added, removed ones included, and their numbers."""
-        pairs = np.frombuffer(self._lists.get(key, b""), np.int32)
+        pairs = self._pairs(self._lists[key]) if key in self._lists else self._restored[:0]
         return pairs[::2].astype(np.intp), pairs[1::2].astype(np.intp)
 
     def renumber(self, numbers: Rows) -> None:
@@ -124,17 +134,21 @@ class Postings:
         self.restore(state)
 
     def dump(self) -> dict[str, Any]:
-        return {
-            "keys": list(self._lists),
-            "sizes": np.fromiter(map(len, self._lists.values()), np.int64, len(self._lists)),
-            "pairs": np.frombuffer(b"".join(self._lists.values()), np.int32),
-        }
+        sizes, joined = array("q"), bytearray()
+        for pairs in map(self._pairs, self._lists.values()):
+            sizes.append(len(pairs))
+            joined += pairs.data
+        return {"keys": list(self._lists), "sizes": np.array(sizes), "pairs": np.frombuffer(joined, np.int32)}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        pairs = array("i", state["pairs"].tobytes())
-        ends = np.cumsum(state["sizes"]).tolist()
-        spans = zip(state["keys"], [0, *ends], ends, strict=False)
-        self._lists = {key: pairs[start:end] for key, start, end in spans if end > start}
+        used = state["sizes"] > 0
+        self._lists = dict(zip(compress(state["keys"], used.tolist()), count()))
+        self._restored, self._bounds = state["pairs"], np.append(0, state["sizes"][used].cumsum())
+
+    def _pairs(self, held: array[int] | int) -> NDArray[np.int32]:
+        if isinstance(held, int):
+            return self._restored[self._bounds[held] : self._bounds[held + 1]]
+        return np.frombuffer(held, np.int32)
 
 
 class Codes:

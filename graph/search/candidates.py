@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
-from graph.search.arrays import NONE, Mask, Rows, best, distinct
+from graph.analysis import Vectors
+from graph.search.arrays import NONE, Mask, Rows, Scores, best, distinct
 from graph.search.catalog import DAY, EPOCH_DAY, Catalog
 from graph.search.parts import Parts
 from graph.search.query import Query
@@ -18,35 +20,63 @@ _SIDE_SEEDS = 12
 _DAYS_TO_TELL = 10
 
 
-def gather(parts: Parts, query: Query, reading: Reading, shown: Mask) -> Rows:
+class Source(NamedTuple):
+    """Some of the passages, and how many of them each index offers."""
+
+    allowed: Mask
+    count_each: int
+    worded: Rows
+    """Those that hold terms of the query."""
+    scores: Scores
+    best_worded: Rows
+
+
+class Sources(NamedTuple):
+    """Where candidates come from. Choosing them needs the query's words, and not yet its vector."""
+
+    shown: Source
+    dated: Source | None
+    replaced: Source | None
+
+
+def sources_of(parts: Parts, query: Query, reading: Reading, shown: Mask) -> Sources:
+    def source(allowed: Mask, count: int) -> Source:
+        worded, scores = parts.keywords.bm25(reading.terms, allowed)
+        return Source(allowed, count, worded, scores, worded[best(scores, count)])
+
+    dated = replaced = None
+    if reading.periods:
+        dated = source(shown & _said_around(parts, *reading.periods[0]), _SIDE_SEEDS)
+    if parts.catalog.rivals and query.graph_signals and not query.filters.as_of:
+        replaced = source(parts.catalog.table["replaced"] & parts.catalog.table["alive"], _SIDE_SEEDS)
+    return Sources(source(shown, _SEEDS + query.k), dated, replaced)
+
+
+def gather(parts: Parts, query: Query, sources: Sources, vector: Vectors) -> Rows:
     """The candidate rows, in rising order. Some may be superseded ones that are not shown."""
     catalog, table = parts.catalog, parts.catalog.table
-    rows = _seeds(parts, reading, shown, _SEEDS + query.k, query.k)
+    rows = _seeds(parts, sources.shown, vector, query.k)
+    if sources.dated:
+        rows = np.concatenate((rows, _seeds(parts, sources.dated, vector)))
     if query.graph_signals:
-        if reading.periods:
-            dated = shown & _said_around(parts, reading.periods[0].first, reading.periods[0].last)
-            rows = np.concatenate((rows, _seeds(parts, reading, dated, _SIDE_SEEDS)))
         after = table["after"][rows]
         rows = np.concatenate((rows, table["before"][rows], after, table["after"][after[after != NONE]]))
-        rows = rows[(rows != NONE) & shown[rows]]
-    if catalog.rivals:
-        if query.graph_signals and not query.filters.as_of:
-            replaced = _seeds(parts, reading, table["replaced"] & table["alive"], _SIDE_SEEDS)
-            rows = np.concatenate((rows, replaced))
-        rows = _with_rivals(catalog, rows)
-    return distinct(rows)
+        rows = rows[(rows != NONE) & sources.shown.allowed[rows]]
+    if sources.replaced:
+        rows = np.concatenate((rows, _seeds(parts, sources.replaced, vector)))
+    return distinct(_with_rivals(catalog, rows) if catalog.rivals else rows)
 
 
-def _seeds(parts: Parts, reading: Reading, allowed: Mask, count: int, memories: int = 1) -> Rows:
+def _seeds(parts: Parts, source: Source, vector: Vectors, memories: int = 1) -> Rows:
     """The best passages by meaning and by keyword, from at least so many memories if there are any."""
-    worded, scores = parts.keywords.bm25(reading.terms, allowed)
-    wanted = count
+    wanted, worded = source.count_each, source.best_worded
     while True:
-        near, _ = parts.vectors.nearest(reading.vector, wanted, allowed)
-        rows = np.concatenate((near, worded[best(scores, wanted)]))
+        near, _ = parts.vectors.nearest(vector, wanted, source.allowed)
+        rows = np.concatenate((near, worded))
         if len(near) < wanted or len(set(parts.catalog.table["head"][rows].tolist())) >= memories:
             return rows
         wanted *= 2
+        worded = source.worded[best(source.scores, wanted)]
 
 
 def _said_around(parts: Parts, first: date, last: date) -> Mask:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -69,6 +70,7 @@ class Catalog:
         self._labels = Postings()
         self._turns: dict[int, list[int]] = {}
         self._called: dict[str, list[int]] = {}
+        self._spoken: Counter[int] = Counter()
 
     def rows(self, id: str) -> range:
         head = self.heads[id]
@@ -118,7 +120,7 @@ class Catalog:
         return [code for code in self._called[key] if self.passages_by(code)]
 
     def passages_by(self, speaker: int) -> int:
-        return int(np.count_nonzero((self.table["speaker"] == speaker) & self.table["alive"]))
+        return self._spoken[speaker]
 
     def rivals_of(self, row: int) -> list[int]:
         return [self.heads[id] for id in self.rivals.get(self.ids[row], ()) if id in self.heads]
@@ -208,6 +210,7 @@ class Catalog:
         names, self.speakers, self._called = self.speakers.names, Codes(), {}
         for name in names:
             self._speaker_code(name)
+        self._spoken = Counter(self.table["speaker"][self.table["alive"]].tolist())
         sessions = self.table["session"]
         turns = self.newest_first(heads[self.are_turns(heads)])[::-1]
         self._turns = {}
@@ -276,6 +279,7 @@ class Catalog:
         return turns, bisect_left(turns, (at[head], order[head], head), key=lambda r: (at[r], order[r], r))
 
     def _link(self, rows: range) -> None:
+        self._spoken[int(self.table["speaker"][rows.start])] += len(rows)
         before = after = NONE
         if place := self._place(rows.start):
             turns, position = place
@@ -288,6 +292,7 @@ class Catalog:
         self._join(rows[-1], after)
 
     def _unlink(self, rows: range) -> None:
+        self._spoken[int(self.table["speaker"][rows.start])] -= len(rows)
         if place := self._place(rows.start):
             turns, position = place
             del turns[position]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graph.records import Usage
+from graph.analysis import Vectors
 from graph.search.arrays import NONE, Mask, Rows, Scores, distinct
 from graph.search.keywords import Occurrences, occurrences
 from graph.search.parts import Parts
@@ -25,15 +26,18 @@ _SHORTEST = 0.1  # squared; centring a store of near duplicates would otherwise 
 class Evidence:
     """The last axis of every array runs over the candidates."""
 
-    def __init__(
-        self, parts: Parts, query: Query, reading: Reading, rows: Rows, usage: Mapping[str, Usage]
-    ) -> None:
-        self.parts, self.query, self.reading, self.rows, self.usage = parts, query, reading, rows, usage
+    def __init__(self, parts: Parts, query: Query, reading: Reading, rows: Rows, asked: Vectors) -> None:
+        """`asked` is the query's vector, less what all the memories share and less the speakers' names."""
+        self.parts, self.query, self.reading, self.rows = parts, query, reading, rows
         self.window = self._window()
         """The rows around each candidate, which is at HERE. NONE where the conversation ends."""
+        self.passages_before: Rows = np.add.reduce(self.window[:HERE] != NONE)
         self.is_turn: Mask = parts.catalog.are_turns(rows) & query.graph_signals
+        self.are_all_turns = np.count_nonzero(self.is_turn) == len(rows)
+        self._sessions = np.where(self.is_turn, self.field("session"), NONE)
+        self._speakers = self.field("speaker")
         self._read_terms()
-        self._read_vectors()
+        self._read_vectors(asked)
 
     def field(self, name: str) -> NDArray[Any]:
         return self.parts.catalog.table[name][self.rows]
@@ -42,27 +46,29 @@ class Evidence:
         """A trait of each candidate, or of the passage so many steps from it."""
         rows = self.window[HERE + step]
         values: NDArray[Any] = self.parts.traits[name][rows]
-        return np.where(rows == NONE, 0, values) if step else values
+        return values * (rows != NONE) if step else values
 
     def spoken_by(self, codes: list[int]) -> Mask:
-        found: Mask = (self.field("speaker")[:, None] == codes).any(axis=1)
+        found: Mask = reduce(or_, [self._speakers == code for code in codes])
         return found
 
     def session_lead(self, values: Scores) -> Scores:
         """How far the best turn of each turn's session is ahead of it."""
-        sessions = np.where(self.is_turn, self.field("session"), NONE)
-        highest = np.full(len(self.parts.catalog.sessions) + 1, values.min())
-        np.maximum.at(highest, sessions, values)
-        return np.where(self.is_turn, highest[sessions] - values, 0)
+        highest = np.empty(len(self.parts.catalog.sessions) + 1, values.dtype)
+        highest[self._sessions] = values
+        np.maximum.at(highest, self._sessions, values)
+        lead: Scores = (highest[self._sessions] - values) * self.is_turn
+        return lead
 
     def _window(self) -> Rows:
         window = np.full((BACK + 1 + AHEAD, len(self.rows)), NONE)
         window[HERE] = self.rows
         if self.query.graph_signals:
-            for link, step, reach in (("before", -1, BACK), ("after", 1, AHEAD)):
-                links, rows = self.parts.catalog.table[link], self.rows
-                for distance in range(1, reach + 1):
-                    rows = window[HERE + step * distance] = np.where(rows == NONE, NONE, links[rows])
+            for link, side in (("before", window[HERE::-1]), ("after", window[HERE:])):
+                links = self.parts.catalog.table[link]
+                for distance in range(1, len(side)):
+                    side[distance] = links[side[distance - 1]]
+                side[np.logical_or.accumulate(side == NONE)] = NONE  # from NONE, links led to the last row
         return window
 
     def _read_terms(self) -> None:
@@ -70,7 +76,8 @@ class Evidence:
         around = distinct(self.window)
         numbers, places = occurrences(terms, around).numbers, around.searchsorted(self.window)
         self.own = Occurrences(numbers[:, places[HERE]])
-        self.previous = Occurrences(numbers[:, places[HERE - 1]])
+        self.asked_before = Occurrences(numbers[:, places[HERE - 1]]).only_asked
+        """By term and candidate: the passage before has the term in a question alone."""
         self.presence = Occurrences(numbers).presence.take(places, axis=1)
         """By term, place in the window, and candidate."""
         strengths = self.parts.keywords.strengths(self.own.numbers, self.rows)
@@ -86,10 +93,10 @@ class Evidence:
         bm25 = self.shares @ strengths
         self.bm25: Scores = bm25 / (bm25.max() + 1e-9)
 
-    def _read_vectors(self) -> None:
+    def _read_vectors(self, asked: Vectors) -> None:
         before = self.window[HERE - 1]
         own, previous = self.parts.vectors.get(self.rows), self.parts.vectors.get(before)
-        centre, asked = self.parts.vectors.centre(), self.reading.vector
+        centre = self.parts.vectors.centre()
         self.cosine: Scores = own @ self.query.vector
 
         # The vectors have unit length, so centring them needs only these products, not another copy.
@@ -102,6 +109,6 @@ class Evidence:
         self.similarity: Scores = similarity / max(similarity.max(), _WEAKEST_MATCH)
         """The centred cosine with the query, as a part of the best one."""
         self.similarity_before: Scores = (previous @ asked - centre @ asked) / previous_length
-        overlap = np.einsum("ij,ij->i", own, previous) - own_common - previous_common + common
+        overlap = np.vecdot(own, previous) - own_common - previous_common + common
         self.continuity: Scores = overlap / (own_length * previous_length)
         """The centred cosine with the passage before."""

@@ -21,6 +21,7 @@ from graph.search.query import Filters, Match, Query
 from graph.search.ranking import rank
 from graph.search.reading import named_entities
 from graph.search.terms import key_terms
+from graph.search.traits import strength
 
 __all__ = ["Index", "Match"]
 
@@ -35,7 +36,7 @@ class Index:
 
     def __init__(self) -> None:
         self.usage: dict[str, Usage] = {}
-        """How each memory has been used. The store fills it."""
+        """How each memory has been used. Change it with `set_usage`."""
         self._parts = Parts()
         self._catalog = self._parts.catalog
         self._versions = dict.fromkeys(MemoryType, next(_versions))
@@ -58,7 +59,15 @@ class Index:
             self._parts.vectors.check(analysis.vectors)
             self._drop(memory.id)
             self._parts.add(memory, analysis)
+            if memory.id in self.usage:
+                self.set_usage(memory.id, self.usage[memory.id])
         self._touch(memory.id)
+
+    def set_usage(self, id: str, usage: Usage) -> None:
+        """The memory may come later."""
+        self.usage[id] = usage
+        if id in self:
+            self._parts.traits.set(self._catalog.rows(id), strength=strength(usage))
 
     def remove(self, id: str) -> None:
         """Remove a memory, if it is there."""
@@ -67,7 +76,7 @@ class Index:
 
     def search(self, query: Query) -> list[Match]:
         """The best matches, best first, one for each memory."""
-        return rank(self._parts, query, self.usage)
+        return rank(self._parts, query)
 
     def nearest(
         self, vector: Vectors, k: int, types: Collection[MemoryType] | None = None, current_only: bool = True
@@ -137,6 +146,20 @@ class Index:
         vector: Vectors = self._parts.vectors.get(np.array([self._head(id)]))[0]
         return vector
 
+    def vectors(self, id: str) -> Vectors:
+        """The vector of each of a memory's passages."""
+        self._head(id)
+        return self._parts.vectors.get(np.array(self._catalog.rows(id)))
+
+    def has_rivals(self, id: str) -> bool:
+        """Whether it replaced, was replaced by, or contradicts another memory."""
+        rivals = self._catalog.rivals
+        return id in rivals or any(id in others for others in rivals.values())
+
+    def last_order(self) -> int:
+        """The highest place in the order of arrival."""
+        return int(self._catalog.table["order"].max(initial=0))
+
     def next_expiry(self, now: datetime) -> datetime | None:
         """When the next current memory ends by itself."""
         return self._catalog.next_expiry(now)
@@ -150,6 +173,7 @@ class Index:
         """The index that `save` wrote. Raises `StoreError` if it is missing, damaged or too old."""
         index = cls()
         index._parts.restore(snapshot.read(folder))
+        index._parts.traits["strength"][:] = 0
         return index
 
     @property

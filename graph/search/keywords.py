@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graph.search.arrays import Mask, Postings, Rows, Scores, Table, renumbering
+from graph.search.arrays import Mask, Postings, Rows, Scores, Table, firsts, renumbering
 from graph.search.terms import MINOR, sentence_terms
 
 _SATURATION = 0.9
@@ -43,8 +43,10 @@ class TermHits:
         """With more rows that count as holding the term."""
         if numbers is None:
             numbers = np.full(len(rows), _STATED | 1)
-        merged, first = np.unique(np.concatenate((self.rows, rows)), return_index=True)
-        return replace(self, rows=merged, numbers=np.concatenate((self.numbers, numbers))[first])
+        every = np.concatenate((self.rows, rows))
+        order = every.argsort(kind="stable")
+        kept = order[firsts(every[order])]
+        return TermHits(self.term, self.rarity, every[kept], np.concatenate((self.numbers, numbers))[kept])
 
 
 class Occurrences(NamedTuple):
@@ -151,8 +153,10 @@ class KeywordIndex:
             return np.zeros(0, np.intp), np.zeros(0)
         every = np.concatenate(rows)
         gains = self.strengths(np.concatenate(numbers), every) * np.repeat(rarities, list(map(len, rows)))
-        distinct, positions = np.unique(every, return_inverse=True)
-        return distinct, np.bincount(positions, gains).astype(np.float64)
+        order = every.argsort(kind="stable")  # quick, since each term's rows are in order already
+        every = every[order]
+        starts = np.flatnonzero(firsts(every))
+        return every[starts], np.add.reduceat(gains[order], starts)
 
     def keep(self, keep: Mask) -> None:
         self._postings.renumber(renumbering(keep))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -37,12 +37,17 @@ class Filters:
 @dataclass(frozen=True, slots=True, eq=False)
 class Query:
     text: str
-    vector: Vectors
+    embedding: Vectors | Callable[[], Vectors]
+    """Its vector, or a function that waits for it. A search reads the words first."""
     k: int
     filters: Filters
     min_score: float | None = None
     graph_signals: bool = True
     """False ranks each memory on its own text: no neighbours, sessions, speakers, entities or dates."""
+
+    @property
+    def vector(self) -> Vectors:
+        return self.embedding() if callable(self.embedding) else self.embedding
 
 
 class Match(NamedTuple):

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from operator import itemgetter
-
 import numpy as np
 
 from graph.analysis import Span
-from graph.records import Usage
 from graph.search.arrays import Mask, Rows, Scores
-from graph.search.candidates import gather
+from graph.search.candidates import gather, sources_of
 from graph.search.catalog import Catalog
 from graph.search.evidence import HERE, Evidence
 from graph.search.parts import Parts
@@ -18,45 +14,44 @@ from graph.search.query import Match, Query
 from graph.search.reading import read
 from graph.search.weights import WEIGHTS
 
-_NAMES = [signal.__name__ for signal in WEIGHTS]
+_NAMES = [signal.__name__ for signal in WEIGHTS] + ["succession"]
 _WEIGHTS = np.array(list(WEIGHTS.values()))[:, None]
 _JUST_AHEAD = 0.01
+_NOTHING = 1e-6
 _HALVING = 4.0
 """A hit this many points behind the best has half its score."""
 _KEYWORD_TRUST = 0.6
 _CONTRAST = 1.5  # unrelated texts still have a cosine of about 0.2; this brings them nearer to 0
 
 
-def rank(parts: Parts, query: Query, usage: Mapping[str, Usage]) -> list[Match]:
+def rank(parts: Parts, query: Query) -> list[Match]:
     shown = parts.catalog.visible(query.filters)
     if query.k < 1 or not shown.any():
         return []
-    evidence = examine(parts, query, shown, usage)
+    evidence = examine(parts, query, shown)
     points = _WEIGHTS * measure(evidence)
     own_totals = points.sum(axis=0)
     totals = _newer_first(parts.catalog, evidence.rows, own_totals)
     chosen = _best_of_each_memory(evidence, totals, shown)
-    scores = _relevance(evidence, own_totals, totals[chosen[0]]) * 2 ** (
-        (totals - totals[chosen[0]]) / _HALVING
-    )
+    top = totals[chosen[0]]
+    scores = _relevance(evidence, own_totals, top) * 2 ** ((totals[chosen] - top) / _HALVING)
+    earned = np.concatenate((points[:, chosen], [(totals - own_totals)[chosen]])).T
 
-    table, matches = parts.catalog.table, []
-    for place in chosen:
-        row, score = evidence.rows[place], float(scores[place])
-        if query.min_score is not None and score < query.min_score:
-            break
-        earned = dict(zip(_NAMES, points[:, place].tolist(), strict=True))
-        earned["succession"] = float(totals[place] - own_totals[place])
-        passage = Span(int(table["start"][row]), int(table["end"][row]))
-        matches.append(Match(parts.catalog.ids[row], score, passage, _shares(score, earned)))
-    return matches
+    table, rows = parts.catalog.table, evidence.rows[chosen]
+    passages = map(Span, table["start"][rows].tolist(), table["end"][rows].tolist())
+    found = zip(rows.tolist(), scores.tolist(), passages, _shares(scores, earned), strict=True)
+    matches = [Match(parts.catalog.ids[row], score, passage, why) for row, score, passage, why in found]
+    return [match for match in matches if match.score >= (query.min_score or 0)]
 
 
-def examine(parts: Parts, query: Query, shown: Mask, usage: Mapping[str, Usage]) -> Evidence:
+def examine(parts: Parts, query: Query, shown: Mask) -> Evidence:
     """Find the candidates and what is known of them. Something must be shown."""
-    parts.vectors.check(query.vector)
     reading = read(parts, query)
-    return Evidence(parts, query, reading, gather(parts, query, reading, shown), usage)
+    sources = sources_of(parts, query, reading, shown)
+    vector = query.vector
+    parts.vectors.check(vector)
+    asked = reading.without_names(vector) - parts.vectors.centre()
+    return Evidence(parts, query, reading, gather(parts, query, sources, asked), asked)
 
 
 def measure(evidence: Evidence) -> Scores:
@@ -106,16 +101,19 @@ def _relevance(evidence: Evidence, totals: Scores, top: float) -> float:
     terms that a passage has, mean the same for every query.
     """
     covered = evidence.rarities @ evidence.presence[:, HERE] / (evidence.rarities.sum() + 1e-9)
-    fit = 1 - (1 - evidence.cosine.clip(0, 1)) * (1 - _KEYWORD_TRUST * covered)
-    return float((fit**_CONTRAST * 2 ** (-np.abs(totals - top) / _HALVING)).max())
+    fit = 1 - (1 - np.maximum(evidence.cosine, 0)) * (1 - _KEYWORD_TRUST * covered)
+    return min(float((fit**_CONTRAST * np.exp2(np.abs(totals - top) / -_HALVING)).max()), 1)
 
 
-def _shares(score: float, earned: dict[str, float]) -> dict[str, float]:
-    """Divide a score among its signals, largest first. Penalties are negative, and all add up to it."""
-    ranked = sorted((item for item in earned.items() if abs(item[1]) > 1e-6), key=itemgetter(1), reverse=True)
-    gained = sum(points for _, points in ranked if points > 0)
-    if not gained:
-        return {}
-    unit = score / gained
-    gain_unit = unit * (2 - sum(earned.values()) / gained)
-    return {name: points * (gain_unit if points > 0 else unit) for name, points in ranked}
+def _shares(scores: Scores, earned: Scores) -> list[dict[str, float]]:
+    """Divide each score among its signals, largest first. Penalties are negative, and all add up to it."""
+    explained = []
+    for score, points, order in zip(
+        scores.tolist(), earned.tolist(), (-earned).argsort().tolist(), strict=True
+    ):
+        gained = sum([each for each in points if each > _NOTHING])
+        unit = score / (gained or 1)
+        gain_unit = unit * (2 - sum(points) / (gained or 1))
+        telling = [signal for signal in order if gained and abs(points[signal]) > _NOTHING]
+        explained.append({_NAMES[n]: points[n] * (gain_unit if points[n] > 0 else unit) for n in telling})
+    return explained

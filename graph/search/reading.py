@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import islice
+from math import sqrt
 
 import numpy as np
 
@@ -33,8 +34,6 @@ _NAME_SAMPLE = range(16, 64)
 @dataclass(frozen=True, slots=True, eq=False)
 class Reading:
     terms: list[TermHits]
-    vector: Vectors
-    """The query's vector, less what all the memories share and less the speakers' names."""
     asks_time: bool
     asks_name: bool
     speakers: list[int] = field(default_factory=list)
@@ -45,6 +44,15 @@ class Reading:
     entities: list[Rows] = field(default_factory=list)
     """For each entity that it names, the memories that mention it."""
     periods: list[Period] = field(default_factory=list)
+    name_directions: list[Vectors] = field(default_factory=list)
+    """What each speaker's name adds to the vector of a text."""
+
+    def without_names(self, vector: Vectors) -> Vectors:
+        """A name dominates a sentence's vector, yet people seldom say their own. Project it out."""
+        for direction in self.name_directions:
+            vector = vector - direction * float(vector @ direction / (direction @ direction + 1e-6))
+            vector /= sqrt(vector @ vector) + 1e-6
+        return vector
 
 
 def read(parts: Parts, query: Query) -> Reading:
@@ -52,7 +60,7 @@ def read(parts: Parts, query: Query) -> Reading:
     terms = [parts.keywords.with_variants(hits) for hits in parts.keywords.find(key_terms(text))]
     asks_time, asks_name = bool(_ASKS_TIME.search(text)), bool(_ASKS_NAME.search(text))
     if not query.graph_signals:
-        return Reading(terms, query.vector - parts.vectors.centre(), asks_time, asks_name)
+        return Reading(terms, asks_time, asks_name)
 
     periods = find_periods(text, query.filters.as_of or query.filters.now)[:_MOST_PERIODS]
     terms = _without_years(terms, periods)
@@ -60,7 +68,7 @@ def read(parts: Parts, query: Query) -> Reading:
     entities = dict(islice(named_entities(parts, keys), _MOST_ENTITIES))
     speakers = _named_speakers(parts, keys, text)
     names = _name_terms(terms, speakers)
-    vector = _without_names(parts, query.vector, [terms[position] for position in names])
+    directions = _name_directions(parts, [terms[position] for position in names])
     for position, codes in names.items():
         terms[position] = _as_common_as_its_speakers(parts, terms[position], codes)
     for key in entities:
@@ -68,7 +76,6 @@ def read(parts: Parts, query: Query) -> Reading:
     is_personal = not speakers and personal(text) > 0
     return Reading(
         terms,
-        vector,
         asks_time,
         asks_name,
         speakers=parts.catalog.speakers_called(USER) if is_personal else next(iter(speakers.values()), []),
@@ -76,6 +83,7 @@ def read(parts: Parts, query: Query) -> Reading:
         names=names,
         entities=[rows for key, rows in entities.items() if key not in speakers],
         periods=periods,
+        name_directions=directions,
     )
 
 
@@ -114,16 +122,10 @@ def _as_common_as_its_speakers(parts: Parts, name: TermHits, codes: list[int]) -
     return replace(name, rarity=parts.keywords.rarity(len(name.rows) + said))
 
 
-def _without_names(parts: Parts, vector: Vectors, names: list[TermHits]) -> Vectors:
-    """A name dominates a sentence's vector, yet people seldom say their own. Project it out."""
-    centre = parts.vectors.centre()
-    for name in names:
-        if len(name.rows) >= _NAME_SAMPLE.start:
-            sample = name.rows[:: len(name.rows) // _NAME_SAMPLE.stop + 1]
-            direction = parts.vectors.get(sample).mean(axis=0) - centre
-            vector = vector - direction * (vector @ direction) / (direction @ direction + 1e-6)
-            vector = vector / (np.linalg.norm(vector) + 1e-6)
-    return vector - centre
+def _name_directions(parts: Parts, names: list[TermHits]) -> list[Vectors]:
+    common = [name.rows for name in names if len(name.rows) >= _NAME_SAMPLE.start]
+    samples = [rows[:: len(rows) // _NAME_SAMPLE.stop + 1] for rows in common]
+    return [parts.vectors.get(sample).mean(axis=0) - parts.vectors.centre() for sample in samples]
 
 
 def _with_aliases(parts: Parts, terms: list[TermHits], key: str) -> list[TermHits]:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import log1p
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graph.records import Usage
 from graph.search.arrays import NONE
 from graph.search.catalog import DAY, EPOCH_DAY
 from graph.search.evidence import AHEAD, BACK, HERE, Evidence
@@ -19,6 +17,7 @@ Values: TypeAlias = Any
 Signal: TypeAlias = Callable[[Evidence], Values]
 
 _FADING = (0.8 ** np.arange(BACK, -1, -1, dtype=np.float32))[:, None]
+_OPENING = 1 / (1 + np.arange(BACK + 1)) - 1 / (1 + BACK)
 _USUAL_TURN_TERMS = 15
 _DAYS_BEFORE, _DAYS_AFTER = 3, 10  # people tell of an event for longer after it than before
 _RECENT_DAYS = 90
@@ -39,7 +38,8 @@ def coverage(e: Evidence) -> Values:
 
 def phrase(e: Evidence) -> Values:
     """Terms that are neighbours in the query are neighbours in it too."""
-    first, second = e.own.positions[:-1], e.own.positions[1:]
+    positions = e.own.positions
+    first, second = positions[:-1], positions[1:]
     adjacent = (np.abs(first - second) == 1) & (first * second > 0)
     return adjacent.sum(axis=0) / max(len(adjacent), 1)
 
@@ -84,12 +84,12 @@ def reply_meaning(e: Evidence) -> Values:
 
 def reply_keywords(e: Evidence) -> Values:
     """It answers a question that has the query's terms."""
-    return e.shares @ e.previous.only_asked
+    return e.shares @ e.asked_before
 
 
 def already_said(e: Evidence) -> Values:
     """The turn before stated the query's terms, so this one is likely a comment on it."""
-    return e.shares @ (e.previous.presence * ~e.previous.only_asked) * e.is_turn
+    return e.shares @ (e.presence[:, HERE - 1] * ~e.asked_before) * e.is_turn
 
 
 def echo(e: Evidence) -> Values:
@@ -99,8 +99,7 @@ def echo(e: Evidence) -> Values:
 
 def opening(e: Evidence) -> Values:
     """It comes early in its session, where people give their news."""
-    earlier = (e.window[:HERE] != NONE).sum(axis=0)
-    return (1 / (1 + earlier) - 1 / (1 + BACK)) * e.is_turn
+    return _OPENING.take(e.passages_before) * e.is_turn
 
 
 def substance(e: Evidence) -> Values:
@@ -126,7 +125,7 @@ def session_meaning(e: Evidence) -> Values:
 
 def standalone(e: Evidence) -> Values:
     """It is no turn, yet competes with turns. This makes up for the neighbours that it can't have."""
-    return ~e.is_turn if e.is_turn.any() else 0
+    return ~e.is_turn if not e.are_all_turns and e.is_turn.any() else 0
 
 
 # Who, what and when
@@ -140,7 +139,8 @@ def speaker(e: Evidence) -> Values:
     if reading.is_personal:
         return e.spoken_by([*reading.speakers, NONE])
     names = [position for position, codes in reading.names.items() if codes == reading.speakers]
-    return e.spoken_by(reading.speakers) | (e.own.numbers[names].any(axis=0) & ~e.is_turn)
+    spoken = e.spoken_by(reading.speakers)
+    return spoken if e.are_all_turns else spoken | (e.own.numbers[names].any(axis=0) & ~e.is_turn)
 
 
 def about_self(e: Evidence) -> Values:
@@ -200,16 +200,7 @@ def confidence(e: Evidence) -> Values:
 
 def strength(e: Evidence) -> Values:
     """How often it was recalled and found useful, from -1 to 1."""
-    if not e.usage:
-        return 0
-    ids = e.parts.catalog.ids
-    used = (e.usage.get(ids[row]) for row in e.rows.tolist())
-    return np.tanh([_merit(usage) if usage else 0 for usage in used])
-
-
-def _merit(usage: Usage) -> float:
-    # Being recalled counts for little, or whatever ranks first would keep itself there.
-    return 0.05 * log1p(usage.recalls) + 0.4 * (usage.useful - usage.not_useful)
+    return e.trait("strength")
 
 
 def outdated(e: Evidence) -> Values:

@@ -1,51 +1,46 @@
-"""An index on disk: one checksummed file of plain arrays and JSON. It can always be rebuilt."""
+"""An index on disk: a line of JSON, then plain arrays. The seal of its graph copy holds its checksum."""
 
 from __future__ import annotations
 
 import json
-import tempfile
-import zipfile
 from collections.abc import Iterator, Mapping
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
 from graph.errors import StoreError
 
-FILE_NAME = "index.npz"
-FORMAT = 1
+FILE_NAME = "index"
+FORMAT = 2
 """Raise it with any change to the columns, the terms or the traits, so that old files are rebuilt."""
-
-_MANIFEST = "manifest"
 
 
 def write(folder: Path, state: Mapping[str, Any]) -> None:
-    """Replace the folder's snapshot in one step."""
     leaves = dict(_flattened(state))
-    arrays: dict[str, Any] = {path: leaf for path, leaf in leaves.items() if isinstance(leaf, np.ndarray)}
+    arrays = {path: leaf for path, leaf in leaves.items() if isinstance(leaf, np.ndarray)}
     lists = {path: leaf for path, leaf in leaves.items() if path not in arrays}
-    arrays[_MANIFEST] = np.frombuffer(json.dumps([_version(), lists]).encode(), np.uint8)
+    layouts = {path: (array.shape, array.dtype.str) for path, array in arrays.items()}
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            draft = Path(scratch, FILE_NAME)
-            draft.touch(mode=0o600)
-            np.savez(draft, allow_pickle=False, **arrays)
-            draft.replace(folder / FILE_NAME)
+        with (folder / FILE_NAME).open("wb") as file:
+            file.write(json.dumps([_version(), lists, layouts]).encode() + b"\n")
+            for array in arrays.values():
+                file.write(np.ascontiguousarray(array).data)
     except OSError as error:
         raise StoreError(f"The search index could not be saved in {folder}: {error}") from error
 
 
 def read(folder: Path) -> dict[str, Any]:
     try:
-        with (folder / FILE_NAME).open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            version, leaves = json.loads(archive[_MANIFEST].tobytes())
+        with (folder / FILE_NAME).open("rb") as file:
+            version, leaves, layouts = json.loads(file.readline())
             if version != _version():
                 raise StoreError(f"The search index in {folder} was saved by another release.")
-            leaves |= {path: archive[path] for path in archive.files if path != _MANIFEST}
-    except (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile) as error:
+            leaves |= {path: _read_array(file, *layout) for path, layout in layouts.items()}
+    except (OSError, ValueError) as error:
         raise StoreError(f"The search index in {folder} is missing or damaged: {error}") from error
     state: dict[str, Any] = {}
     for path, leaf in leaves.items():
@@ -55,6 +50,14 @@ def read(folder: Path) -> dict[str, Any]:
             node = node.setdefault(branch, {})
         node[name] = leaf
     return state
+
+
+def _read_array(file: BufferedReader, shape: list[int], kind: str) -> NDArray[Any]:
+    """Unlike `np.load`'s, this array owns its memory, so it can grow in place."""
+    array = np.empty(shape, kind)
+    if file.readinto(array.reshape(-1).data) != array.nbytes:
+        raise ValueError("it ends too soon")
+    return array
 
 
 def _version() -> str:

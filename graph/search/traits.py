@@ -1,14 +1,16 @@
-"""What a passage is like, whatever the query: the form of its words, and the dates that it tells of."""
+"""What a passage is like, whatever the query: the form of its words, its dates, and how it was used."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from math import log1p, tanh
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from graph.analysis import Period
+from graph.records import Usage
 from graph.search.words import FIRST_PERSON, SECOND_PERSON
 
 _PERIODS = 3
@@ -19,6 +21,7 @@ _NAME = re.compile(r"""\b[a-z]++ ["“]?(?:[A-Z][A-Za-z]|\d)""")
 TRAITS: dict[str, DTypeLike] = {
     "asking": np.float32,  # the share of its terms that stand in questions
     "personal": np.float32,  # from -1, all about the listener, to 1, all about the speaker
+    "strength": np.float32,
     "has_name": np.bool_,
     "events": np.dtype((np.int32, (_PERIODS, 2))),  # first and last days as ordinals; 0 where there is none
 }
@@ -33,6 +36,11 @@ def personal(text: str) -> float:
 
 def has_name(text: str) -> bool:
     return _NAME.search(text) is not None
+
+
+def strength(usage: Usage) -> float:
+    """From -1 to 1. Being recalled counts for little, or whatever ranks first would keep itself there."""
+    return tanh(0.05 * log1p(usage.recalls) + 0.4 * (usage.useful - usage.not_useful))
 
 
 def event_days(dates: Sequence[Period]) -> list[tuple[int, int]]:

@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graph.analysis import Vectors
 from graph.errors import EmbedderMismatch
-from graph.search.arrays import Mask, Rows, Scores, best, grown
+from graph.search.arrays import Mask, Rows, Scores, best
+from graph.search.neighbours import NeighbourGraph
 
-EXACT_UP_TO = 20_000
-"""A search among more rows than this scores only a shortlist, chosen by the vectors' signs."""
-_SHORTLIST = 1_000
-_SHORTLIST_SHARE = 200
-_CHUNK = 32_768  # small enough to stay in the processor's cache
+EXACT_UP_TO = 8_000
+"""A search among more rows than this goes through the neighbour graph."""
+_LINKED_TOGETHER = 64
+"""New rows join the neighbour graph in batches. Until then every search scores them."""
+_GRAPH_COST = 20
+"""Each row that the graph finds costs about as much as scoring this many."""
 _CENTRE_SHRINKAGE = 50
 
 
@@ -27,7 +28,7 @@ class VectorIndex:
         self._matrix: Vectors = np.zeros((0, 0), np.float32)
         self._sum = np.zeros(0)
         self._size = self._living = 0
-        self._signs: _Signs | None = None
+        self._graph: NeighbourGraph | None = None
 
     def check(self, vectors: Vectors) -> None:
         """Refuse vectors that cannot be compared with the stored ones."""
@@ -42,11 +43,14 @@ class VectorIndex:
         if not self._size:
             self._matrix, self._sum = np.zeros((0, vectors.shape[1]), np.float32), np.zeros(vectors.shape[1])
         size = self._size + len(vectors)
-        self._matrix = grown(self._matrix, size)
+        if size > len(self._matrix):
+            # In place, since a copy would double the peak. No view of the matrix outlives a call.
+            self._matrix.resize((size + size // 8, vectors.shape[1]), refcheck=False)
         self._matrix[self._size : size] = vectors
         self._size = size
         self._sum += vectors.sum(axis=0, dtype=np.float64)
         self._living += len(vectors)
+        self._link()
 
     def remove(self, rows: range) -> None:
         self._sum -= self._matrix[rows.start : rows.stop].sum(axis=0, dtype=np.float64)
@@ -62,80 +66,56 @@ class VectorIndex:
     def nearest(self, vector: Vectors, count: int, allowed: Mask) -> tuple[Rows, Scores]:
         """The closest allowed rows and their cosines, in no order."""
         self.check(vector)
-        total = int(np.count_nonzero(allowed))
-        if not total:
-            return np.zeros(0, np.intp), np.zeros(0, np.float32)
         vector = vector.astype(np.float32, copy=False)
-        shortlist = max(_SHORTLIST, total // _SHORTLIST_SHARE, 10 * count)
-        if total > max(EXACT_UP_TO, 4 * shortlist):
-            rows = self._current_signs().closest(vector, shortlist, allowed)
-        else:
-            rows = np.flatnonzero(allowed)
+        rows = self._shortlist(vector, count, allowed)
+        if not len(rows):
+            return rows, np.zeros(0, np.float32)
+        # Not `@`, for which BLAS wakes threads that then spin.
         if 4 * len(rows) < self._size:  # copying a row out costs about as much as scoring four in place
-            cosines = self.get(rows) @ vector
+            cosines = np.vecdot(self.get(rows), vector)
         else:
-            cosines = (self._matrix[: self._size] @ vector)[rows]
+            cosines = np.vecdot(self._matrix[: self._size], vector)[rows]
         top = best(cosines, count)
         return rows[top], cosines[top]
 
     def keep(self, keep: Mask) -> None:
-        self.restore({"matrix": self._matrix[: self._size][keep]})
+        self._take(self._matrix[: self._size][keep])
+        if self._graph is not None:
+            self._graph.keep(keep)
+            if self._graph.is_mostly_dropped():
+                self._graph = None
+        self._link()
 
     def dump(self) -> dict[str, Any]:
-        return {"matrix": self._matrix[: self._size]}
+        """It holds a view of the matrix, so write it out before the next `add`."""
+        return {"matrix": self._matrix[: self._size]} | ({"graph": self._graph.dump()} if self._graph else {})
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self._matrix, self._signs = state["matrix"], None
-        self._size = self._living = len(self._matrix)
-        self._sum = self._matrix.sum(axis=0, dtype=np.float64)
+        self._take(state["matrix"])
+        self._graph = NeighbourGraph(self._matrix.shape[1], state["graph"]) if "graph" in state else None
 
-    def _current_signs(self) -> _Signs:
-        if self._signs is None or self._size > 2 * self._signs.first_size:  # the centre may have moved
-            self._signs = _Signs(self.centre(), self._size)
-        self._signs.extend(self._matrix[: self._size])
-        return self._signs
+    def _take(self, matrix: Vectors) -> None:
+        self._matrix = matrix
+        self._size = self._living = len(matrix)
+        self._sum = np.zeros(matrix.shape[1])
+        for start in range(0, len(matrix), 1024):  # four times as fast as one sum in double precision
+            self._sum += matrix[start : start + 1024].sum(axis=0)
 
+    def _link(self) -> None:
+        if self._graph is None and self._size > EXACT_UP_TO:
+            self._graph = NeighbourGraph(self._matrix.shape[1])
+        if self._graph is not None and self._size - self._graph.linked >= _LINKED_TOGETHER:
+            self._graph.extend(self._matrix[self._graph.linked : self._size])
 
-class _Signs:
-    """One bit for each dimension of each vector: which side of the centre it lies on.
-
-    The Hamming distance between such codes tracks the angle (Charikar, 2002). Unlike a neighbour graph,
-    they cost almost nothing to build, and no filter or removal can cut a row off.
-    """
-
-    def __init__(self, centre: Vectors, first_size: int) -> None:
-        self.first_size = first_size
-        self._centre = centre
-        self._size = 0
-        self._words = [np.zeros(0, np.uint64) for _ in _packed(centre[None])[0]]
-
-    def extend(self, matrix: Vectors) -> None:
-        self._words = [grown(column, len(matrix)) for column in self._words]
-        for start in range(self._size, len(matrix), _CHUNK):
-            codes = _packed(matrix[start : start + _CHUNK], self._centre)
-            for column, words in zip(self._words, codes.T, strict=True):
-                column[start : start + len(words)] = words
-        self._size = len(matrix)
-
-    def closest(self, vector: Vectors, count: int, allowed: Mask) -> Rows:
-        """At least `count` allowed rows, those with the nearest codes."""
-        centre = self._centre
-        (code,) = _packed(vector[None], centre * (vector @ centre) / (centre @ centre + 1e-9))
-        distances = np.zeros(self._size, np.uint16)
-        for start in range(0, self._size, _CHUNK):
-            part = distances[start : start + _CHUNK]
-            for column, word in zip(self._words, code, strict=True):
-                part += np.bitwise_count(column[start : start + len(part)] ^ word)
-        step = count // 100  # a sample finds the cut-off far sooner than a partition would
-        sampled = np.bincount(distances[::step][allowed[::step]]).cumsum()
-        limit = int(sampled.searchsorted(count / step))
-        while len(rows := np.flatnonzero((distances <= limit) & allowed)) < count:
-            limit += 2
-        return rows
-
-
-def _packed(vectors: Vectors, centre: Scores | float = 0) -> NDArray[np.uint64]:
-    octets = np.packbits(vectors > centre, axis=1)
-    padded = np.zeros((len(octets), -(-octets.shape[1] // 8) * 8), np.uint8)
-    padded[:, : octets.shape[1]] = octets
-    return padded.view(np.uint64)
+    def _shortlist(self, vector: Vectors, count: int, allowed: Mask) -> Rows:
+        """The allowed rows that may be among the closest: all of them, unless the graph is quicker."""
+        total = int(np.count_nonzero(allowed))
+        if self._graph is not None and total > EXACT_UP_TO:
+            wanted = 2 * count * self._size // total
+            while wanted * _GRAPH_COST < total:
+                rows = self._graph.nearest(vector, wanted)
+                if len(rows := rows[allowed[rows]]) >= count:
+                    linked = self._graph.linked
+                    return np.concatenate((rows, linked + np.flatnonzero(allowed[linked:])))
+                wanted *= 4
+        return np.flatnonzero(allowed)

@@ -12,6 +12,7 @@ import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import xxhash
 from filelock import FileLock, Timeout
@@ -20,6 +21,12 @@ from graph.journal.entries import Head
 from graph.store.schema import VERSION
 
 SEAL = "seal.json"
+
+
+class Seal(NamedTuple):
+    head: Head
+    """Where in the journal the files stand."""
+    checksums: dict[str, str]
 
 
 def namespace_folder(root: Path, namespace: str) -> Path:
@@ -47,23 +54,26 @@ class Copy:
                 break
         self.folder = folder / f"{epoch}-{slot}"
         self.graph_path = self.folder / "graph"
-        self.index_folder = self.folder / "index"
         self._layout = f"{engine} {VERSION}"
 
-    def unseal(self) -> Head | None:
-        """The head that the files stand at, or None if they can't be trusted."""
+    def unseal(self) -> Seal | None:
+        """Take the seal off the files. None if they can't be trusted."""
         try:
             seal = json.loads((self.folder / SEAL).read_bytes())
             (self.folder / SEAL).unlink()
             if seal["layout"] == self._layout and seal["files"] == self._checksums():
-                return Head(*seal["head"])
+                return Seal(Head(*seal["head"]), seal["files"])
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
         return None
 
-    def seal(self, head: Head) -> None:
-        seal = {"layout": self._layout, "head": head, "files": self._checksums()}
-        (self.folder / SEAL).write_text(json.dumps(seal))
+    def measure(self, head: Head) -> Seal:
+        """The seal of the files as they are now."""
+        return Seal(head, self._checksums())
+
+    def seal(self, seal: Seal) -> None:
+        fields = {"layout": self._layout, "head": seal.head, "files": seal.checksums}
+        (self.folder / SEAL).write_text(json.dumps(fields))
 
     def clear(self) -> None:
         _remove(self.folder)

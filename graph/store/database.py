@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
 
-from graph.analysis import Analysis
-from graph.changes import Change, Put, load_analysis
+from graph.changes import Change, dump_extraction
 from graph.records import Memory
 from graph.store.backlog import Backlog
 from graph.store.engine import Engine, GraphFailure
@@ -19,23 +18,22 @@ from graph.store.writer import GraphWriter
 
 RECENT_RECORD_BYTES = 4 << 20
 RECORD_OVERHEAD_BYTES = 2000
-SCAN_ROWS = 5000
+READ_AHEAD_AFTER = 32
+"""So many lookups show a process that is here to stay. One scan then fetches the newest short records."""
+READ_AHEAD_RECORDS = 1500
 
 
 class GraphDatabase:
-    """Not thread-safe: the namespace's lock guards it."""
+    """Not thread-safe: the namespace's lock guards it. With no path it lives in memory."""
 
-    def __init__(self, engine: str, path: Path | None) -> None:
-        is_new = path is None or not path.exists()
-        self._engine = Engine(engine, path)
+    def __init__(self, engine: str, path: Path | None, *, expected_bytes: int = 0) -> None:
+        self._has_tables = path is not None and path.exists()
+        self._engine = Engine(engine, path, expected_bytes)
         self._writer = GraphWriter(self._engine)
         self._backlog = Backlog()
-        self._recent: LRUCache[str, Memory] = LRUCache(
-            RECENT_RECORD_BYTES, getsizeof=lambda memory: len(memory.text) + RECORD_OVERHEAD_BYTES
-        )
-        if is_new:
-            for statement in TABLES:
-                self._engine.rows(statement)
+        self._recent: LRUCache[str, Memory] = LRUCache(RECENT_RECORD_BYTES, getsizeof=_size_of)
+        self._lookups = 0
+        self.has_written = False
 
     @property
     def unwritten(self) -> int:
@@ -43,12 +41,18 @@ class GraphDatabase:
 
     def apply(self, change: Change) -> None:
         self._backlog.add(change)
-        if isinstance(change, Put):
-            self._recent.pop(change.memory.id, None)
 
     def flush(self) -> None:
+        # Not before: a small namespace that is only recalled from never needs the engine started.
+        if not self._has_tables:
+            for statement in TABLES:
+                self._engine.rows(statement)
+            self._has_tables = True
         if self._backlog:
+            self.has_written = True
             self._writer.write(self._backlog)
+            for memory in self._backlog.memories.values():
+                self._keep(memory)
             self._backlog = Backlog()
 
     def settled(self) -> Engine:
@@ -61,30 +65,14 @@ class GraphDatabase:
         """These memories, in the order asked. The graph must hold each."""
         return [self._backlog.memories.get(key) or self._recent.get(key) or self._fetch(key) for key in ids]
 
-    def analysis(self, memory_id: str) -> Analysis:
-        if memory_id in self._backlog.analyses:
-            return self._backlog.analyses[memory_id]
-        return load_analysis(*self._row(memory_id, "m.extraction, m.vectors"))
+    def extraction(self, memory_id: str) -> str:
+        if analysis := self._backlog.analyses.get(memory_id):
+            return dump_extraction(analysis)
+        return str(self._row(memory_id, "m.extraction")[0])
 
     def states(self) -> dict[str, Any]:
         self.flush()
         return {key: json.loads(value) for key, value in self._engine.rows("MATCH (s:State) RETURN s.*")}
-
-    def last_arrival(self) -> int:
-        self.flush()
-        return int(self._engine.rows("MATCH (m:Memory) RETURN max(m.arrival)")[0][0] or 0)
-
-    def scan(self) -> Iterator[tuple[Memory, Analysis]]:
-        """Every memory in order of arrival. The indexes are built from this."""
-        for first in range(1, self.last_arrival() + 1, SCAN_ROWS):
-            rows = self._engine.rows(
-                "MATCH (m:Memory) WHERE m.arrival >= $first AND m.arrival < $beyond "
-                "RETURN m.arrival, m.record, m.text, m.extraction, m.vectors",
-                first=first,
-                beyond=first + SCAN_ROWS,
-            )
-            for _, record, text, extraction, vectors in sorted(rows):
-                yield read_record(record, text), load_analysis(extraction, vectors)
 
     def is_intact(self) -> bool:
         return self._engine.is_intact()
@@ -97,13 +85,33 @@ class GraphDatabase:
         self._engine.close()
 
     def _fetch(self, memory_id: str) -> Memory:
-        memory = read_record(*self._row(memory_id, "m.record, m.text"))
-        if self._recent.getsizeof(memory) < RECENT_RECORD_BYTES:
-            self._recent[memory_id] = memory
+        self._lookups += 1
+        if self._lookups == READ_AHEAD_AFTER:
+            self._read_ahead()
+        return self._keep(read_record(*self._row(memory_id, "m.record, m.text")))
+
+    def _read_ahead(self) -> None:
+        ((last,),) = self._engine.rows("MATCH (m:Memory) RETURN max(m.arrival)")
+        for row in self._engine.rows(
+            "MATCH (m:Memory) WHERE m.arrival > $after AND size(m.text) + size(m.record) < $short "
+            "RETURN m.record, m.text",
+            after=(last or 0) - READ_AHEAD_RECORDS,
+            short=RECORD_OVERHEAD_BYTES,
+        ):
+            self._keep(read_record(*row))
+
+    def _keep(self, memory: Memory) -> Memory:
+        self._recent.pop(memory.id, None)
+        if _size_of(memory) < RECENT_RECORD_BYTES:
+            self._recent[memory.id] = memory
         return memory
 
     def _row(self, memory_id: str, columns: str) -> list[Any]:
         # One key lookup each is quick on both engines at any size; `IN` scans the table.
-        for row in self._engine.rows(f"MATCH (m:Memory {{id: $id}}) RETURN {columns}", id=memory_id):
+        for row in self._engine.repeated(f"MATCH (m:Memory {{id: $id}}) RETURN {columns}", id=memory_id):
             return row
         raise GraphFailure(f"The graph has lost memory {memory_id}. The next call rebuilds it.")
+
+
+def _size_of(memory: Memory) -> int:
+    return len(memory.text) + RECORD_OVERHEAD_BYTES

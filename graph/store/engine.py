@@ -14,6 +14,9 @@ from graph.errors import StoreError
 
 ENGINES = ("kuzu", "ladybug")
 BUFFER_POOL_BYTES = 256 << 20
+POOL_FACTOR = 3
+"""A checkpoint may copy a whole column within the pool, so the pool grows with the contents."""
+RESTART_BYTES = 32 << 20
 # Each database reserves this much address space. At the default, 8 TiB, the sixteenth fails to open.
 MAX_DATABASE_BYTES = 64 << 30
 
@@ -33,40 +36,35 @@ def load_engine(name: str) -> Any:
 
 
 class Engine:
-    """Not thread-safe: the namespace's lock guards it. With no path it lives in memory."""
+    """Not thread-safe: the namespace's lock guards it. It starts on first use, in memory without a path."""
 
-    def __init__(self, name: str, path: Path | None) -> None:
-        module = load_engine(name)
-        try:
-            # Statements are small, and more threads only add to their cost.
-            self.database = module.Database(
-                ":memory:" if path is None else str(path),
-                buffer_pool_size=BUFFER_POOL_BYTES,
-                max_db_size=MAX_DATABASE_BYTES,
-                max_num_threads=1,
-            )
-            self.connection = module.Connection(self.database)
-        except (RuntimeError, IndexError, MemoryError) as error:
-            raise GraphFailure(f"Can't open the graph: {error}") from error
-        self._path, self._has_failed = path, False
+    def __init__(self, name: str, path: Path | None, expected_bytes: int = 0) -> None:
+        self._module, self._path = load_engine(name), path
         self._size = self._size_on_disk()
-        # A checkpoint on closing could not report a failure, and is wasted on a file that is being dropped.
-        self.rows("CALL force_checkpoint_on_close = false")
+        self._room = expected_bytes if path is None else self._size or 0
+        self._has_failed = False
+        self._database: Any = None
+        self._connection: Any = None
+        self._prepared: dict[str, Any] = {}
 
     def rows(self, cypher: str, **parameters: Any) -> list[list[Any]]:
-        if self._has_failed:
-            raise GraphFailure("The graph engine failed earlier.")
         try:
-            result = self.connection.execute(cypher, parameters)
-            try:
-                return list(result.get_all())
-            finally:
-                result.close()
-        except RuntimeError as error:
-            self._has_failed = True
-            raise GraphFailure(f"The graph engine failed: {error}") from error
+            return self._run(cypher, parameters)
         finally:
             self._size = self._size_on_disk()
+
+    def repeated(self, cypher: str, **parameters: Any) -> list[list[Any]]:
+        """As `rows`, for a read that is run again and again. It is parsed once, which halves a lookup."""
+        # Ladybug does this by itself.
+        if cypher not in self._prepared and self._module.__name__ == "kuzu":
+            self._start()
+            self._prepared[cypher] = self._module.PreparedStatement(self._connection, cypher, parameters)
+        return self._run(self._prepared.get(cypher, cypher), parameters)
+
+    def connect(self) -> Any:
+        """Another connection, which the caller closes."""
+        self._start()
+        return self._module.Connection(self._database)
 
     def is_intact(self) -> bool:
         """False if it has failed, or something else has cut or removed its file."""
@@ -78,13 +76,57 @@ class Engine:
         if rows.num_rows:
             self.rows(f"COPY {table} FROM $rows", rows=rows)
 
+    def restart_if_grown(self) -> None:
+        """Reopen a file that has grown. That widens the pool, and frees the stale pages that fill it."""
+        if (self._size or 0) > self._room + RESTART_BYTES:
+            self.rows("CHECKPOINT")
+            self.close()
+            self._size = self._size_on_disk()
+            self._room = self._size or 0
+
     def close(self) -> None:
+        if self._database is None:
+            return
         if self._path is not None and self._has_failed:
             # After a failed write, as on a full disk, the engine's destructor ends the process. So leak it.
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
             return
-        self.connection.close()
-        self.database.close()
+        self._prepared.clear()
+        self._connection.close()
+        self._database.close()
+        self._database = self._connection = None
+
+    def _start(self) -> None:
+        if self._has_failed:
+            raise GraphFailure("The graph engine failed earlier.")
+        if self._database is not None:
+            return
+        try:
+            # Statements are small, and more threads only add to their cost.
+            database = self._module.Database(
+                ":memory:" if self._path is None else str(self._path),
+                buffer_pool_size=BUFFER_POOL_BYTES + POOL_FACTOR * self._room,
+                max_db_size=MAX_DATABASE_BYTES,
+                max_num_threads=1,
+            )
+            self._database, self._connection = database, self._module.Connection(database)
+        except (RuntimeError, IndexError, MemoryError) as error:
+            self._has_failed = True
+            raise GraphFailure(f"Can't open the graph: {error}") from error
+        # A checkpoint on closing could not report a failure, and is wasted on a file that is being dropped.
+        self.rows("CALL force_checkpoint_on_close = false")
+
+    def _run(self, statement: Any, parameters: dict[str, Any]) -> list[list[Any]]:
+        self._start()
+        try:
+            result = self._connection.execute(statement, parameters)
+            try:
+                return list(result.get_all())
+            finally:
+                result.close()
+        except RuntimeError as error:
+            self._has_failed = True
+            raise GraphFailure(f"The graph engine failed: {error}") from error
 
     def _size_on_disk(self) -> int | None:
         try:

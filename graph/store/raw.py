@@ -30,7 +30,7 @@ _PIECE = re.compile(
     r"""|(?P<unclosed>['"`]|/\*)""",
     re.DOTALL,
 )
-_INTERNAL_FIELDS = {"_id", "_src", "_dst", "vectors"}
+_INTERNAL_FIELDS = {"_id", "_src", "_dst"}
 
 
 class QueryResult(Record):
@@ -48,7 +48,7 @@ def run_read_only(
     """Any failure is `InvalidInput`, and leaves the graph as it was."""
     statement = read_only_statement(cypher)
     # A connection of its own takes the transaction and the time-out away with it.
-    with closing(type(engine.connection)(engine.database)) as connection:
+    with closing(engine.connect()) as connection:
         try:
             connection.execute("BEGIN TRANSACTION READ ONLY").close()
             connection.set_query_timeout(math.ceil(timeout * 1000))

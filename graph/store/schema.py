@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from graph.records import Memory
 
-VERSION = 1
+VERSION = 2
 
 LINKS = {
     "SUPERSEDED_BY": "superseded_by",
@@ -43,7 +44,7 @@ RECORD_COLUMNS: dict[str, tuple[str, Callable[[Memory], Any]]] = {
 
 _record_columns = ", ".join(f"{name} {kind}" for name, (kind, _) in RECORD_COLUMNS.items())
 TABLES = [
-    f"CREATE NODE TABLE Memory({_record_columns}, extraction STRING, vectors BLOB, PRIMARY KEY (id))",
+    f"CREATE NODE TABLE Memory({_record_columns}, extraction STRING, PRIMARY KEY (id))",
     "CREATE NODE TABLE Entity(key STRING PRIMARY KEY, name STRING, kind STRING)",
     "CREATE NODE TABLE Session(name STRING PRIMARY KEY)",
     "CREATE NODE TABLE State(key STRING PRIMARY KEY, value STRING)",
@@ -71,8 +72,7 @@ def record_columns(memories: Sequence[Memory]) -> dict[str, Any]:
 
 
 def read_record(record: str, text: str) -> Memory:
-    memory = Memory.model_validate_json('{"text":"",' + record[1:])
-    return memory.replace(text=text)
+    return Memory.model_validate_json(f'{{"text":{json.dumps(text)},{record[1:]}')
 
 
 def links_of(memory: Memory) -> list[tuple[str, str]]:

@@ -57,7 +57,6 @@ def take_a_step(mem, rng):
 def test_the_live_graph_equals_one_rebuilt_from_the_journal(seed, store, monkeypatch):
     monkeypatch.setattr(replica, "FILE_FROM_BYTES", 8000 if seed % 2 else 1 << 30)
     monkeypatch.setattr(replica, "FLUSH_CHANGES", 5)
-    monkeypatch.setattr(replica, "SAVE_INDEX_FROM", 1 if seed == 3 else 1 << 30)
     rng = random.Random(seed)
     with MemoryManager(store) as follower:
         for _ in range(3):
@@ -101,3 +100,57 @@ def test_a_graph_ahead_of_a_restored_journal_is_rebuilt(store, tmp_path, monkeyp
     shutil.copy(other / "journal.sqlite3", store)
     with MemoryManager(store) as mem:
         assert {memory.text for memory in mem.list()} == {"Kept.", "Written in its place."}
+
+
+def notes(count, start=0):
+    return [{"text": f"Note {n}.", "memory_type": "episode"} for n in range(start, start + count)]
+
+
+def test_a_short_visit_leaves_the_saved_files_as_they_are(store, monkeypatch):
+    monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+    with MemoryManager(store) as mem:
+        mem.remember_many(notes(3))
+    (seal,) = store.glob("graphs/*/*/*/seal.json")
+    before, saved_at = seal.read_text(), seal.with_name("index").stat().st_mtime_ns
+    for visit in range(2):
+        with MemoryManager(store) as mem:
+            mem.remember_many(notes(1, start=3 + visit))
+            assert len(mem.list()) == 4 + visit
+    assert (seal.read_text(), seal.with_name("index").stat().st_mtime_ns) == (before, saved_at)
+    with MemoryManager(store) as mem:
+        assert mem.stats().memories == 5
+    assert seal.read_text() != before
+
+
+def test_a_graph_that_is_reopened_as_it_grows_loses_nothing(store, monkeypatch):
+    monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+    monkeypatch.setattr("graph.store.engine.RESTART_BYTES", -(1 << 30))
+    monkeypatch.setattr("graph.store.writer.STATEMENT_CHARACTERS", 2000)
+    monkeypatch.setattr("graph.store.mentions.MENTIONS_A_STATEMENT", 2)
+    with MemoryManager(store) as mem:
+        mem.remember_many([note | {"session": "one"} for note in notes(5)])
+        graph = graph_of(mem)
+    assert (len(graph["Memory"]), len(graph["NEXT"])) == (5, 4)
+
+
+def test_reading_ahead_hides_no_change(store, monkeypatch):
+    monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+    monkeypatch.setattr("graph.store.database.READ_AHEAD_AFTER", 3)
+    with MemoryManager(store) as mem:
+        ids = [receipt.id for receipt in mem.remember_many(notes(6))]
+    with MemoryManager(store) as mem:
+        mem.update(ids[0], tags=["changed"])
+        mem.forget(ids[1])
+        for _ in ("from the backlog", "from the engine"):
+            assert [memory.tags for memory in mem.list()] == [[], [], [], [], ["changed"]]
+            mem.stats()
+
+
+def test_a_recall_whose_graph_fails_under_it_is_answered_from_a_new_one(store, monkeypatch):
+    monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+    with MemoryManager(store) as mem:
+        mem.remember_many(notes(1))
+    with MemoryManager(store) as mem:
+        with mem.long_term.namespace.read() as view:
+            view.graph.rows("MATCH (m:Memory) DETACH DELETE m")
+        assert mem.recall("note")[0].text == "Note 0."

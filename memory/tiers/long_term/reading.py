@@ -45,7 +45,8 @@ def reinforce(namespace: Namespace, hits: Sequence[Hit], request: Recall) -> Non
     for hit in hits:
         ids[hit.namespace].append(hit.id)
     for name, used in ids.items():
-        replace(namespace, name=name).reinforce(used, Usage(recalls=1, last_used=request.now or utc_now()))
+        home = namespace if name == namespace.name else replace(namespace, name=name)
+        home.reinforce(used, Usage(recalls=1, last_used=request.now or utc_now()))
 
 
 def listed(namespace: Namespace, request: Listing) -> list[Memory]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from graph.errors import InvalidInput, ModelUnavailable
-from graph.language import loading, parser
+from graph.language import background, loading, parser
 from graph.language.fetch import fetch_models, model_status
 from graph.language.models import Models
 from graph.language.torch_models import label_columns
@@ -110,3 +110,22 @@ def test_a_bad_thread_count_is_refused(monkeypatch):
     monkeypatch.setenv("MEMORY_THREADS", "many")
     with pytest.raises(InvalidInput, match="MEMORY_THREADS"):
         MODELS.embed(["text"])
+
+
+def test_a_failure_in_the_background_reaches_the_caller():
+    wait = background.start(lambda: 1 / 0, in_background=True)
+    with pytest.raises(ZeroDivisionError):
+        wait()
+
+
+def test_a_query_has_one_vector_in_the_background_or_not():
+    vector = Models().embed_query("Where does Ana live?")
+    assert np.array_equal(Models(threads=2).start_query("Where does Ana live?")(), vector)
+
+
+def test_parsing_leaves_torch_unloaded_and_findable():
+    program = (
+        "import sys, importlib.util; from graph.language.models import Models; Models().parse(['Hi.']); "
+        "print('torch' in sys.modules, bool(importlib.util.find_spec('torch')))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "True"]

@@ -10,7 +10,7 @@ from graph.records import Memory, MemoryType
 from graph.search import snapshot
 from graph.search.index import Index
 from graph.search.query import Filters, Query
-from graph.search.vectors import EXACT_UP_TO, VectorIndex
+from graph.search.vectors import VectorIndex
 
 NOW = datetime(2025, 6, 1, tzinfo=UTC)
 DAY = timedelta(days=1)
@@ -147,7 +147,8 @@ def test_a_missing_damaged_or_foreign_snapshot_is_refused(tmp_path, monkeypatch)
     with pytest.raises(StoreError, match="another release"):
         Index.load(tmp_path)
     file = tmp_path / snapshot.FILE_NAME
-    file.write_bytes(file.read_bytes()[:-100])
+    monkeypatch.undo()
+    file.write_bytes(file.read_bytes()[:-4])
     with pytest.raises(StoreError, match="damaged"):
         Index.load(tmp_path)
 
@@ -188,15 +189,43 @@ def test_a_refused_write_changes_nothing(shelf):
     assert shelf.find("rain") == [id]
 
 
-def test_a_large_index_finds_the_exact_neighbours_among_the_allowed_rows():
-    rng, size = np.random.default_rng(0), 3 * EXACT_UP_TO
-    topics = rng.normal(size=(300, 96))
-    matrix = unit(topics[rng.integers(300, size=size)] + rng.normal(size=(size, 96)) + 1)
-    vectors, allowed = VectorIndex(), np.arange(size) % 2 == 1
-    vectors.add(matrix)
-    for query in matrix[:5]:
+def clustered(size):
+    rng = np.random.default_rng(0)
+    topics = rng.normal(size=(30, 32))
+    return unit(topics[rng.integers(30, size=size)] + rng.normal(size=(size, 32)) + 1)
+
+
+def share_found(vectors, matrix, allowed):
+    found = 0
+    for query in matrix[-20:]:
         exact = np.argsort(np.where(allowed, matrix @ query, -1))[-10:]
-        assert set(vectors.nearest(query, 10, allowed)[0]) == set(exact)
+        found += len(set(vectors.nearest(query, 10, allowed)[0]) & set(exact))
+    return found / 200
+
+
+@pytest.mark.parametrize("every", [1, 2, 50])
+def test_a_large_index_finds_the_neighbours_among_the_allowed_rows(every, monkeypatch):
+    monkeypatch.setattr("graph.search.vectors.EXACT_UP_TO", 500)
+    matrix, vectors = clustered(4000), VectorIndex()
+    for row in matrix:
+        vectors.add(row[None])
+    assert "graph" in vectors.dump()
+    assert share_found(vectors, matrix, np.arange(4000) % every == 0) >= 0.98
+
+
+@pytest.mark.parametrize("kept_share", [0.7, 0.3])
+def test_a_large_index_survives_removals_a_snapshot_and_more_rows(kept_share, tmp_path, monkeypatch):
+    monkeypatch.setattr("graph.search.vectors.EXACT_UP_TO", 500)
+    matrix, vectors, loaded = clustered(4100), VectorIndex(), VectorIndex()
+    vectors.add(matrix[:3990])
+    vectors.add(matrix[3990:4000])
+    keep = np.random.default_rng(1).random(4000) < kept_share
+    vectors.keep(keep)
+    snapshot.write(tmp_path, vectors.dump())
+    loaded.restore(snapshot.read(tmp_path))
+    loaded.add(matrix[4000:])
+    left = np.concatenate((matrix[:4000][keep], matrix[4000:]))
+    assert share_found(loaded, left, np.ones(len(left), bool)) >= 0.98
 
 
 def test_of_type_can_start_after_an_arrival(churned):

@@ -165,14 +165,14 @@ def test_a_prior_breaks_a_tie(shelf, fields):
 def test_feedback_breaks_a_tie(shelf):
     first, second = shelf.add(OTHERS[0]), shelf.add(OTHERS[0])
     assert shelf.find("plants") == [second, first]
-    shelf.index.usage[first] = Usage(useful=1)
+    shelf.index.set_usage(first, Usage(useful=1))
     assert shelf.find("plants") == [first, second]
 
 
 def test_priors_do_not_bury_an_old_exact_match(shelf):
     old = shelf.add("The boiler's serial is KX4471.", at=shelf.now - timedelta(days=3000), importance=0.0)
     new = shelf.add("The boiler was serviced.", importance=1.0)
-    shelf.index.usage[new] = Usage(recalls=500, useful=50)
+    shelf.index.set_usage(new, Usage(recalls=500, useful=50))
     assert shelf.find("boiler serial", 1) == [old]
 
 

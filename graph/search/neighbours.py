@@ -1,0 +1,58 @@
+"""Approximate nearest neighbours for large namespaces: USearch's HNSW graph (Malkov and Yashunin, 2018).
+
+Not Faiss, whose OpenMP runtime crashes beside PyTorch's on macOS.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from graph.analysis import Vectors
+from graph.search.arrays import NONE, Mask, Rows, Table, renumbering
+
+# With these, a search finds about 0.98 of the exact ten; see benchmarks/scale.py.
+_LINKS = 16
+_BREADTH_TO_ADD = 96
+_BREADTH_TO_SEARCH = 96
+
+
+class NeighbourGraph:
+    """Covers the first `linked` rows. A dropped row's node stays, as a way to the others."""
+
+    def __init__(self, dimensions: int, state: Mapping[str, Any] | None = None) -> None:
+        from usearch.index import Index
+
+        self._graph = Index(
+            ndim=dimensions, metric="cos", dtype="i8", connectivity=_LINKS, enable_key_lookups=False
+        )
+        self._nodes = Table({"row": np.intp})
+        if state is not None:
+            self._graph.load(memoryview(state["links"]))
+            self._nodes.restore(state["nodes"])
+        self._graph.expansion_add, self._graph.expansion_search = _BREADTH_TO_ADD, _BREADTH_TO_SEARCH
+        self.linked = int(np.count_nonzero(self._nodes["row"] != NONE))
+
+    def extend(self, vectors: Vectors) -> None:
+        """Link the next rows. One thread does it, so that the same journal gives the same graph."""
+        nodes = self._nodes.extend(len(vectors))
+        self._nodes.set(nodes, row=self.linked + np.arange(len(vectors)).squeeze())
+        self._graph.add(np.array(nodes), vectors, threads=1)
+        self.linked += len(vectors)
+
+    def nearest(self, vector: Vectors, count: int) -> Rows:
+        """Up to `count` rows that are probably the closest."""
+        rows: Rows = self._nodes["row"][self._graph.search(vector, count, threads=1).keys]
+        return rows[rows != NONE]
+
+    def keep(self, keep: Mask) -> None:
+        self._nodes["row"][:] = renumbering(keep)[self._nodes["row"]]
+        self.linked = int(np.count_nonzero(keep[: self.linked]))
+
+    def is_mostly_dropped(self) -> bool:
+        return 2 * self.linked < len(self._nodes)
+
+    def dump(self) -> dict[str, Any]:
+        return {"links": np.frombuffer(self._graph.save() or b"", np.uint8), "nodes": self._nodes.dump()}
