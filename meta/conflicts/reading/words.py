@@ -89,7 +89,7 @@ def cues_of(words: Iterable[Word]) -> Cue:
 
 def read_words(sentence: Span) -> list[Word]:
     cues = _find_cues(sentence)
-    words = []
+    words: list[Word] = []
     for tokens in _compounds(sentence):
         if _is_honorific(tokens[0]):
             continue
