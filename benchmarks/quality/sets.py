@@ -26,18 +26,32 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    model_validator,
+)
 
 from memory import InvalidInput, MemoryType
 
 Row = TypeVar("Row", bound=BaseModel)
-Sentence = Annotated[str, Field(pattern=r"\S")]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    return text
 
 
 def _moment(written: object) -> datetime:
     return datetime.strptime(str(written), "%Y/%m/%d (%a) %H:%M").replace(tzinfo=UTC)
 
 
+Sentence = Annotated[str, AfterValidator(_not_blank)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 
 
@@ -161,9 +175,10 @@ def read(path: Path, shape: type[Row]) -> list[Row]:
 
 def _rows(path: Path) -> dict[str, object]:
     """The unchecked rows, each under the name of its place."""
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+    name = path.name.lower()
+    with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
         text = file.read()
-    name = path.name.removesuffix(".gz")
+    name = name.removesuffix(".gz")
     if name.endswith(".tsv"):
         return _table_rows(text)
     if name.endswith(".jsonl"):
@@ -177,7 +192,10 @@ def _rows(path: Path) -> dict[str, object]:
 
 def _table_rows(text: str) -> dict[str, object]:
     table = csv.DictReader(io.StringIO(text), delimiter="\t")
-    return {f"line {table.line_num}": row for row in table if any(row.values())}
+    if len(table.fieldnames or ()) == 1:
+        raise ValueError("its first line must name the columns, with tabs between them")
+    filled = (row for row in table if any(str(cell).strip() for cell in row.values() if cell))
+    return {f"line {table.line_num}": row for row in filled}
 
 
 def _json_line(line: str, number: int) -> object:
