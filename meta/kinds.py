@@ -111,6 +111,12 @@ _OBLIGATION = _pattern(r"""
 |\b(?:is|are)(?:n't| not| strictly| never| only)? (?:forbidden|prohibited|banned|allowed|permitted|mandatory
 |off[- ]limits)\b|\b(?:requires?|needs?) (?:[\w']+ ){0,3}(?:approval|sign-off|permission|consent)\b
 |\b(?:want|need) you to (?:always|never)\b
+|^(?:nobody|no[ -]one|nothing) (?:(?:but|except|other than|apart from) .{1,60} (?:may|can|should|is to)\b
+|(?:[\w/.'-]+ ){0,4}(?:may|is to)\b|(?:should|can) .*\b(?:but|except|unless|without)\b)
+|^only (?!time\b|you\b|then\b)(?:[\w.'-]+ ){1,4}(?:may|can|should)\b|^no (?:[\w'-]+ ){1,4}(?:may|should)\b
+|\b(?:is|are) (?:never|not) to be \w+(?:ed|en|t|d)\b|^(?:on no account|at no time|hands off)\b
+|\b(?:may not|cannot|can't|should not|shouldn't) exceed\b|\bfor .{1,40} eyes only\b
+|\b(?:has|have|needs?) to be (?:approved|authori[sz]ed|signed off|cleared) (?:by|with)\b
 """)
 _SMALL_TALK = _pattern(r"""
 ^(?:please )?(?:never|don't|dont|do not|always) (?:ever )?(?:give up|worry|mind|quit|lose (?:hope|heart)
@@ -119,6 +125,8 @@ _SMALL_TALK = _pattern(r"""
 |believe in|follow your|look on|here|there|a|an|too late|again|happy|glad|good|great|nice)\b
 |\b(?:i|we) must (?:say|admit|confess|go|try|catch up|meet up|get together)\b
 |^(?:don't|do not) forget\b(?!.*\b(?:always|never|every|whenever)\b)|, but (?:it|they)\b|\btrust me\b
+|^(?:nobody|no[ -]one|nothing|only) .*\b(?:can|may) (?:\w+ly |ever )?(?:know|understand|tell|imagine|beat
+|compare|stop|replace|take (?:that|it|away)|make (?:me|you)|help|do it alone)\b
 |^no (?:\w+ )?(?:worries|problems?|idea|luck|news|plans)\b
 """)
 
