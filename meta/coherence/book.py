@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +17,7 @@ from meta.goals import is_active
 from meta.narrative import is_open
 from meta.rules.action import Action
 from meta.rules.clauses import Clause
+from meta.rules.cues import ALWAYS, SPEECH, Cue, cues, signs
 from meta.rules.matcher import Matcher
 from meta.rules.meaning import RELATED_MECHANICAL, RELATED_TASTE
 from meta.rules.understanding import FACT_TYPES, RULE_TYPES, compiled, describe, is_hard, is_rule, matcher_of
@@ -45,12 +46,23 @@ class Entry:
     matcher: Matcher | None
     hard: bool
     names: frozenset[str]
+    cues: frozenset[Cue]
+    by_meaning: bool
+    """Whether an action that shows none of its cues may still break it."""
 
     @classmethod
     def of(cls, memory: Memory) -> Entry:
         matcher = matcher_of(memory)
         clauses = [] if matcher else compiled(memory).clauses
-        return cls(memory, clauses, matcher, is_hard(memory), names(memory.text[:2_000]))
+        head = memory.text[:2_000]
+        exact = [cues(clause) for clause in clauses]
+        loose = [clause for clause, found in zip(clauses, exact, strict=True) if found is None]
+        shown = {ALWAYS} if matcher else set()
+        for clause in loose:
+            shown.update(stems(head), clause.words, clause.terms)
+            shown.update([SPEECH] if clause.kind in ("act", "statement") else ())
+        every = frozenset(frozenset({sign}) for sign in shown).union(*filter(None, exact))
+        return cls(memory, clauses, matcher, is_hard(memory), names(head), every, bool(loose))
 
     @property
     def reads_commands(self) -> bool:
@@ -73,29 +85,21 @@ class Book:
         rows = [row for row, memory in enumerate(memories) if _binds(memory) and is_rule(memory)]
         self.entries: list[Entry] = [_entry(memories[row], earlier) for row in rows]
         self._vectors = np.array([vectors[row] for row in rows], dtype=np.float32)
-        self._by_term: dict[str, list[int]] = defaultdict(list)
-        self._by_kind: dict[str, list[int]] = defaultdict(list)
-        for row, entry in enumerate(self.entries):
-            for term in stems(entry.memory.text[:2_000]):
-                self._by_term[term].append(row)
-            for kind in set(_triggers(entry)):
-                self._by_kind[kind].append(row)
+        self._by_sign = _filed(self.entries)
+        self._by_meaning = np.array([entry.by_meaning for entry in self.entries], dtype=bool)
 
     def candidates(self, action: Action, vector: Vectors, now: datetime) -> Iterator[tuple[Entry, float]]:
-        """Current rules that share a word or a meaning with the action, or that apply without either."""
+        """Every current rule that the action could break. No rule's place depends on any other rule."""
         if not self.entries:
             return
         similarity = self._vectors @ vector
         floor = RELATED_MECHANICAL if action.is_mechanical else RELATED_TASTE
-        rows = set(np.flatnonzero(similarity >= floor).tolist()).union(self._by_kind.get("always", ()))
-        rows.update(self._by_kind.get("path", ()) if action.paths else ())
-        rows.update(self._by_kind.get("speech", ()) if action.message else ())
-        for term in action.terms | stems(" ".join(path for path, _ in action.paths[:200])):
-            rows.update(self._by_term.get(term, ()))
-        cosines = similarity.tolist()
+        rows = set(np.flatnonzero(self._by_meaning & (similarity >= floor)).tolist())
+        for sign in signs(action):
+            rows.update(self._by_sign.get(sign, ()))
         for row in sorted(rows):
             if self.entries[row].memory.is_current(now):
-                yield self.entries[row], cosines[row]
+                yield self.entries[row], float(similarity[row])
 
     def goals_near(self, action: Action, vector: Vectors, now: datetime) -> list[Memory]:
         """The few current goals that the action might work against. A command must name something of one."""
@@ -156,15 +160,11 @@ def _entry(memory: Memory, earlier: dict[str, Entry]) -> Entry:
     return known if known and known.memory == memory else Entry.of(memory)
 
 
-def _triggers(entry: Entry) -> Iterator[str]:
-    if entry.matcher:
-        yield "always"
-    for clause in entry.clauses:
-        if clause.kind == "path" and (
-            clause.inside or any("*" in path or not stems(path) for path in clause.banned)
-        ):
-            yield "path"
-        elif clause.kind in ("act", "statement"):
-            yield "speech"
-        elif clause.kind in ("time", "command") and not clause.terms:
-            yield "always"
+def _filed(entries: list[Entry]) -> dict[str, list[int]]:
+    """The rows by sign. An action must show all of a cue, so the rarest of its signs stands for it."""
+    uses = Counter(sign for entry in entries for cue in entry.cues for sign in cue)
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, entry in enumerate(entries):
+        for sign in {min(cue, key=uses.__getitem__) for cue in entry.cues}:
+            rows[sign].append(row)
+    return rows

@@ -28,9 +28,9 @@ Judge = Callable[[Memory, str], bool | None]
 """Given a rule and an action's text: whether the rule is broken, or None if it can't say."""
 
 MAX_JUDGED = 24
-"""Rules put to entailment in one check."""
+"""Soft rules put to entailment in one check. Hard rules go first, and only the time-out limits them."""
 CLEARLY_RELATED = 0.4
-"""Past the budget, a preference is reported as unchecked only from this cosine. A hard rule always is."""
+"""Past the budget, a preference is reported as unchecked only from this cosine."""
 MAX_EVENT_TEXT = 1_000
 MAX_PREMISE = 1_500
 OUT_OF_TIME = "the check ran out of time."
@@ -97,6 +97,7 @@ class _Hearing:
     checker: Checker
     violations: list[Violation] = field(default_factory=list)
     unchecked: dict[str, str] = field(default_factory=dict)
+    entailed: dict[tuple[str, str], Entailment] = field(default_factory=dict)
     deadline: float | None = None
 
     @property
@@ -113,12 +114,15 @@ class _Hearing:
         if any(violation.severity == "block" for violation in self.violations):
             return
         unsettled.sort(key=lambda found: -found[1])
-        for place, (entry, similarity) in enumerate(unsettled):
-            if place < MAX_JUDGED and not self._is_late():
+        soft = [found for found in unsettled if not found[0].hard]
+        for entry, similarity in [found for found in unsettled if found[0].hard] + soft[:MAX_JUDGED]:
+            if self._is_late():
+                self.unchecked[entry.memory.id] = OUT_OF_TIME
+            else:
                 self._judge(entry, similarity)
-            elif entry.hard or similarity >= CLEARLY_RELATED or place < MAX_JUDGED:
-                cause = OUT_OF_TIME if place < MAX_JUDGED else "too many rules bear on it."
-                self.unchecked[entry.memory.id] = cause
+        for entry, similarity in soft[MAX_JUDGED:]:
+            if similarity >= CLEARLY_RELATED:
+                self.unchecked[entry.memory.id] = "too many rules bear on it."
         self._judge_goals([goal for book in books for goal in book.goals_near(self.action, vector, self.now)])
 
     def _settled_by_types(self, entry: Entry, similarity: float) -> bool:
@@ -134,7 +138,9 @@ class _Hearing:
         if entry.matcher:
             return match(entry.matcher, self.action)
         taste = entry.memory.memory_type == MemoryType.PREFERENCE
-        case = Case(self.action, self.now, self.zone, similarity, entail, entry.names, taste)
+        case = Case(
+            self.action, self.now, self.zone, similarity, entail, entry.names, taste, entry.memory.text
+        )
         findings, deferred = [], False
         for clause in entry.clauses:
             try:
@@ -184,9 +190,11 @@ class _Hearing:
             self.violations.append(_violation(goal, Finding(reason, "goal", sure=False), "warn"))
 
     def _entail(self, premise: str, hypothesis: str) -> Entailment:
-        [result] = self.models.entail([(premise[:MAX_PREMISE], hypothesis)])
+        pair = (premise[:MAX_PREMISE], hypothesis[:MAX_PREMISE])
+        if pair not in self.entailed:
+            [self.entailed[pair]] = self.models.entail([pair])
         self.deadline = self.deadline or time.monotonic() + self.checker.timeout
-        return result
+        return self.entailed[pair]
 
     def _is_late(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline

@@ -65,9 +65,7 @@ class Action:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        found = stems(self.text)
-        kin = stems(" ".join(formal for word, formal in words.KIN.items() if word in found))
-        return found.union(kin, *(command.terms for command in self.commands))
+        return words.spelled_out(stems(self.text)).union(*(command.terms for command in self.commands))
 
     @cached_property
     def verbs(self) -> frozenset[str]:
@@ -93,7 +91,7 @@ class Action:
             return not written and all(command.only_reads for command in self.script.commands)
         if self.tool:
             return bool(self.verbs & words.LOOKING) and not self.verbs & (words.CHANGING | words.SENDING)
-        told = re.match(r"\w+ (?:him|her|them)\b", self.text)
+        told = re.match(r"\w+ (?:him|her|them|[A-Z][a-z]+ (?:the|an?))\b", self.text)
         return bool(self.verbs & (words.LOOKING | words.REFUSING)) and not (told or _ALSO.search(self.text))
 
     @cached_property

@@ -7,13 +7,14 @@ from collections.abc import Callable
 
 from meta.rules import words
 from meta.rules.action import Action
-from meta.rules.clauses import Clause, Kind, Limit
+from meta.rules.amounts import check_quantity
+from meta.rules.clauses import Clause, Kind
 from meta.rules.explicit import find_command
 from meta.rules.findings import Case, Finding
 from meta.rules.meaning import (
+    CLOSE,
     ENTAILED,
     RELATED,
-    RELATED_UNWORDED,
     Degree,
     about,
     check_act,
@@ -24,14 +25,11 @@ from meta.rules.meaning import (
     premise,
 )
 from meta.rules.paths import covers, holds
-from meta.rules.quantities import CURRENCIES, UNITS, Quantity
-from meta.rules.times import Moment, find_moment
+from meta.rules.times import MIDNIGHT, Moment, find_moment, find_span
 from meta.rules.words import DENIAL, stems
 
-CLOSE = 0.35
-"""From this cosine, a typed breach is worth a warning even if entailment doesn't confirm its topic."""
-
 _PROSE = re.compile(r" (?:in|on|to|against|with|for|from|at|inside) |^any")
+_PLURAL = re.compile(r"\b(?:in|on|against|for|inside) (?:\w+ ){0,3}[a-z]+[^su\W]s$")
 
 
 def check(clause: Clause, case: Case) -> Finding | None:
@@ -45,6 +43,11 @@ def check(clause: Clause, case: Case) -> Finding | None:
     return Finding(reason, finding.judged_by, finding.sure and exception is Degree.NO)
 
 
+def literal_command(banned: str, clause: Clause) -> str:
+    """The command without the prose after it: `kubectl delete` of "kubectl delete in production"."""
+    return _PROSE.split(banned)[0] if banned in clause.topic else banned
+
+
 def _command(clause: Clause, case: Case) -> Finding | None:
     action = case.action
     commands = action.commands
@@ -54,9 +57,7 @@ def _command(clause: Clause, case: Case) -> Finding | None:
     if action.is_shell and not any_program and not any(c.program in clause.topic for c in commands):
         return None
     for banned in clause.banned:
-        literal = (
-            banned if banned not in clause.topic or not _PROSE.search(banned) else _PROSE.split(banned)[0]
-        )
+        literal = literal_command(banned, clause)
         around = stems(clause.topic) - words.LIGHT - words.PLACES
         for other in clause.banned:
             around -= stems(literal if other == banned else other)
@@ -69,7 +70,9 @@ def _command(clause: Clause, case: Case) -> Finding | None:
             found = next((c for c in commands if literal.split()[0] in c.arguments), None)
         if found and (around <= action.terms):
             return Finding(f"The action runs `{found}`.", "command", sure=True)
-        if found and not _PROSE.search(clause.topic):
+        # A command shows whether it is "on main", but not whether it is "on shared branches".
+        unknown = not _PROSE.search(clause.topic) or _PLURAL.search(clause.topic)
+        if found and (around & action.terms or unknown):
             return Finding(f"The action runs `{found}`.", "command", sure=False)
     return _names_command(clause, case)
 
@@ -105,78 +108,6 @@ def _path(clause: Clause, case: Case) -> Finding | None:
     return None
 
 
-def _quantity(clause: Clause, case: Case) -> Finding | None:
-    if (limit := clause.limit) is None:
-        return None
-    stated = [q for q in case.action.quantities if _comparable(q, limit, clause)]
-    if not stated and case.is_taste and clause.text.startswith("I "):
-        return check_statement(clause, case)
-    stated = _nearest(stated, clause, case.action)
-    beyond = next((q for q in stated if limit.passed_by(_rate(q, limit, case.action))), None)
-    if beyond is None:
-        return None
-    degree = about(clause, case)
-    counted = not limit.dimension and set(limit.nouns) & beyond.nouns
-    alike = counted or (limit.per and limit.per == beyond.per)
-    if degree is Degree.NO and not case.action.only_looks:
-        degree = Degree(bool(alike and case.similarity >= RELATED) or case.similarity >= RELATED_UNWORDED)
-    if degree is Degree.NO:
-        return None
-    converted = beyond.dimension not in ("", limit.dimension)
-    reason = f"The action has {beyond.text}, and the rule forbids {limit}."
-    # "Escalate claims over $200" forbids no amount outright: it is its own exception.
-    is_threshold = bool(clause.exception) and clause.topic in clause.exception
-    return Finding(reason, "quantity", degree is Degree.SURE and not (converted or is_threshold))
-
-
-def _comparable(quantity: Quantity, limit: Limit, clause: Clause) -> bool:
-    if limit.dimension in CURRENCIES:
-        return quantity.dimension in CURRENCIES or (
-            not quantity.dimension and bool(quantity.nouns & words.MONEY_KEYS)
-        )
-    if quantity.dimension:
-        return quantity.dimension == limit.dimension
-    if limit.dimension:
-        return bool(quantity.nouns & clause.terms) and limit.dimension in ("percent", "degrees")
-    # An argument "guests" may be what a limit on a guest list calls "people", but "guest id" counts nothing.
-    is_argument = not quantity.end
-    by_topic = not limit.nouns or (is_argument and quantity.nouns - words.COUNTS <= clause.terms)
-    return bool(
-        quantity.nouns & ({*limit.nouns, *words.QUANTITY_KEYS} | (clause.terms if by_topic else set()))
-    )
-
-
-def _nearest(stated: list[Quantity], clause: Clause, action: Action) -> list[Quantity]:
-    """Among several amounts, those beside the topic's words: the layover's hours, not the flight's."""
-    if len(stated) < 2:
-        return stated
-    beside = [
-        q
-        for q in stated
-        if clause.terms & (q.nouns if action.tool else stems(action.text[max(q.start - 14, 0) : q.end + 12]))
-    ]
-    return beside or stated
-
-
-def _rate(quantity: Quantity, limit: Limit, action: Action) -> float:
-    """The amount for each unit that the limit is set by: a total over three nights, for one night."""
-    if not limit.per or quantity.per == limit.per or limit.per in quantity.nouns:
-        return quantity.value
-    if limit.per in UNITS and quantity.per in UNITS:
-        return quantity.value * UNITS[limit.per][1] / UNITS[quantity.per][1]
-    size = UNITS.get(limit.per, ("", 1))[1]
-    counts = [
-        q.value / size
-        for q in action.quantities
-        if limit.per in q.nouns and q is not quantity and q.value > 0
-    ]
-    return (
-        quantity.value / counts[0]
-        if counts and not quantity.per and not quantity.nouns & stems("rate")
-        else quantity.value
-    )
-
-
 def _time(clause: Clause, case: Case) -> Finding | None:
     if (window := clause.window) is None:
         return None
@@ -189,6 +120,9 @@ def _time(clause: Clause, case: Case) -> Finding | None:
         local = case.now.astimezone(case.zone)
         moment = Moment(local.weekday(), local.hour * 60 + local.minute)
     holds = window.holds(moment)
+    if holds in (None, clause.inside) and action.states_time and (span := find_span(action.text)):
+        moment = moment._replace(minute=(span[1] - 1) % MIDNIGHT)
+        holds = window.holds(moment)
     if holds is None or holds == clause.inside:
         return None
     reason = f"The action is at {moment}, {'outside' if clause.inside else 'within'} {window}."
@@ -230,11 +164,11 @@ def _recipient(clause: Clause, case: Case) -> Finding | None:
     if not tells or action.only_looks or (action.is_mechanical and not action.recipients):
         return None
     if clause.banned:
-        outsider = next((name for name in clause.banned if _is_named(name, action)), None)
+        outsider = next((name for name in clause.banned if _is_named(name, clause, action)), None)
     elif action.recipients:
         outsider = next((one for one in action.recipients if not _is_allowed(one, clause.allowed)), None)
     else:
-        outsider = None if any(_is_named(name, action) for name in clause.allowed) else "someone else"
+        outsider = None if any(_is_named(name, clause, action) for name in clause.allowed) else "someone else"
     share = overlap(clause, case)
     if outsider is None or (not share and case.similarity < RELATED) or _withholds(action):
         return None
@@ -260,12 +194,14 @@ def _is_allowed(recipient: str, allowed: list[str]) -> bool:
     return False
 
 
-def _is_named(person: str, action: Action) -> bool:
+def _is_named(person: str, clause: Clause, action: Action) -> bool:
     """Whether the action names the person, and not as "the person's neighbour" or "isn't the person"."""
-    named = stems(person)
+    named = stems(person.rpartition("'s ")[2] if person.startswith(("the ", "a ")) else person)
     if not named or not named <= action.terms:
         return False
     last = re.escape(person.split()[-1])
+    if named <= clause.terms and not re.search(rf"\b{last}", action.text, re.IGNORECASE):
+        return False  # "Accountant" and "account" have one stem.
     return not re.search(rf"\b{last}'s\b|(?:n't|\bnot) (?:\w+ ){{0,2}}{last}\b", action.text, re.IGNORECASE)
 
 
@@ -279,7 +215,7 @@ _CHECKS: dict[Kind, Callable[[Clause, Case], Finding | None]] = {
     "act": check_act,
     "command": _command,
     "path": _path,
-    "quantity": _quantity,
+    "quantity": check_quantity,
     "time": _time,
     "choice": _choice,
     "recipient": _recipient,

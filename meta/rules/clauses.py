@@ -14,10 +14,20 @@ from meta.rules.paths import normal
 from meta.rules.times import Window
 from meta.rules.words import LIGHT, stems
 
-COMPILER_VERSION = 2
+COMPILER_VERSION = 3
 """Raise it when the compiler reads rules differently: stored rules are then compiled again on first use."""
 
 Kind = Literal["act", "command", "path", "quantity", "time", "choice", "recipient", "hazard", "statement"]
+
+
+def alternatives(text: str, terms: frozenset[str]) -> list[frozenset[str]]:
+    """The terms of a text, once for each choice among the words that it joins with "or"."""
+    variants = [terms]
+    for listed in ALTERNATIVES.findall(text)[:2]:
+        options = [stems(one) & terms for one in re.split(",| or ", listed)]
+        split = (variant - stems(listed) | one for variant in variants for one in options if one)
+        variants = list(split) or variants
+    return variants
 
 
 class Limit(Record):
@@ -77,12 +87,7 @@ class Clause(Record):
     @cached_property
     def variants(self) -> list[frozenset[str]]:
         """The terms of each act that the topic covers: "drop or rename tables" covers two."""
-        variants = [self.terms]
-        for listed in ALTERNATIVES.findall(self.topic)[:2]:
-            options = [stems(one) & self.terms for one in re.split(",| or ", listed)]
-            split = (terms - stems(listed) | one for terms in variants for one in options if one)
-            variants = list(split) or variants
-        return variants
+        return alternatives(self.topic, self.terms)
 
     @cached_property
     def guarded(self) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from graph.language.passages import split_sentences
@@ -43,16 +44,31 @@ def compile_rule(text: str) -> CompiledRule:
         if len(sentence) > MAX_SENTENCE:
             clauses.append(Clause(kind="statement", text=sentence))
             continue
-        for part in filter(None, forms.JOINT.split(reworded(sentence))):
+        for part in _parts(sentence):
             clauses.append(_clause(_read(part), head, clauses[-1] if clauses else None))
     return CompiledRule(clauses=_binding(clauses, tidy(head)))
+
+
+def _parts(sentence: str) -> Iterator[str]:
+    """Each thing that a sentence asks for, in plain form, with the subject that a later one leaves out."""
+    first, *others = forms.JOINT.split(reworded(sentence))
+    subject = forms.SUBJECT.match(first)
+    if promise := forms.PROMISE.match(first):
+        first = promise[0] + reworded(first[promise.end() :])
+    yield from filter(None, (first if promise else reworded(first)).split("; "))
+    for part in filter(None, others):
+        if subject and forms.LACKS_SUBJECT.match(part):
+            part = f"{subject[1]} {part}"
+        elif subject and not forms.HAZARD.search(first) and (it := forms.OBJECT_PRONOUN.search(part)):
+            part = part[: it.start()] + subject[1] + part[it.end() :]
+        yield from filter(None, reworded(part).split("; "))
 
 
 def _binding(clauses: list[Clause], rule: str) -> list[Clause]:
     """Leave out the clauses that only give another's reason, or refer back to it."""
     if len(clauses) == 1 and clauses[0].exception:
         return clauses
-    if clauses and clauses[0].kind in ("statement", "hazard"):
+    if clauses and clauses[0].kind in ("statement", "hazard") and not rule.startswith("You"):
         clauses = [c for c in clauses if not (c.kind == "act" and forms.REFERS_BACK.search(c.topic))]
     if all(clause.kind == "statement" for clause in clauses):
         return [Clause(kind="statement", text=forms.REASON.sub("", forms.PROMISE.sub("", rule)))]
@@ -152,6 +168,8 @@ def _command(reading: Reading) -> Clause | None:
     quoted = [span for span in re.findall(r"`([^`]+)`", reading.act) if find_paths(span) != [span]]
     if quoted:
         return reading.clause("command", banned=quoted, topic=reading.act.replace("`", ""))
+    if means := forms.BY_COMMAND.search(reading.act):
+        return reading.clause("command", banned=[means[1]], topic=means[1])
     words = reading.act.split() or [""]
     runs = words[0].lower() in ("run", "use", "execute", "call", "invoke", "running", "using")
     named = any(word in PROGRAMS for word in words[: 4 if runs else 1]) and (runs or not reading.verbal)
@@ -170,7 +188,8 @@ def _path(reading: Reading) -> Clause | None:
     inside = bool(
         re.search(r"\boutside\b", rest) if reading.forbids else forms.ONLY.search(rest) and not frozen
     )
-    reads = bool(words & (LOOKING | stems("open access print cat limits"))) and not re.search(
+    barred = "limit" in words and not words & CHANGING
+    reads = bool(barred or words & (LOOKING | stems("open access print cat"))) and not re.search(
         "read.only", rest
     )
     about_files = frozen or ((reading.forbids or inside) and (reads or words & CHANGING))
@@ -202,12 +221,17 @@ def _sets_threshold(text: str) -> bool:
 
 
 def _time(reading: Reading, previous: Clause | None) -> Clause | None:
+    if previous and previous.window and reading.forbids and reading.act.endswith(" then"):
+        topic = reading.act.removesuffix(" then")
+        return reading.clause("time", window=previous.window, inside=previous.inside, topic=topic)
     if not (found := find_window(reading.act)):
         return None
     window, topic = found
     if forms.KEPT_FREE.search(topic):
         return reading.clause("time", window=window, topic="")
-    if not (reading.forbids or re.search(r"\b(?:only|must|always|restricted|limited)\b", reading.body, re.I)):
+    if (closed := forms.UNAVAILABLE.search(topic)) and not reading.forbids:
+        return reading.clause("time", window=window, topic=topic[: closed.start()].strip())
+    if not (reading.forbids or forms.CONFINES.search(reading.body)):
         return None
     inside = not reading.forbids or bool(re.search(r"\b(?:outside|except)\b", reading.act))
     window = window.replace(either=window.either and not inside)
@@ -235,7 +259,7 @@ def _recipient(reading: Reading, rule: str) -> Clause | None:
     kept = [
         word
         for word in words
-        if not stems(word) & verbs and word not in ("may", "can", "must", "be", "is", "go")
+        if not stems(word) & verbs and word not in ("may", "can", "must", "be", "is", "are", "go")
     ]
     who = only["who"] or only["who2"]
     return reading.clause(

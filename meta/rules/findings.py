@@ -32,3 +32,5 @@ class Case:
     """The people that the rule names."""
     is_taste: bool = False
     """Whether the rule is a preference."""
+    rule: str = ""
+    """The whole of the rule's text."""

@@ -7,9 +7,11 @@ from enum import IntEnum
 from itertools import product
 
 from meta.rules import words
-from meta.rules.clauses import Clause
+from meta.rules.clauses import Clause, alternatives
 from meta.rules.compiler import read_limit
+from meta.rules.evidence import ACT, STATEMENT, TASTE, distaste, log_odds, objection, taste_evidence
 from meta.rules.findings import Case, Finding
+from meta.rules.likes import holder
 from meta.rules.words import APPROVAL, DENIAL, pattern, rejected, stems
 
 # Chosen on benchmark rules and preferences, and on model-labelled profiles from other domains.
@@ -17,33 +19,39 @@ RELATED = 0.2
 """The cosine below which a rule is not put to entailment, unless it shares words with the action."""
 RELATED_TASTE = 0.1
 """Preferences and hazards name a class, and actions name a member of it, so their cosines run lower."""
-RELATED_UNWORDED = 0.5
+RELATED_UNWORDED = 0.35
 """The model calls unrelated sentences contradictory, so a statement that shares no word must be close."""
 RELATED_MECHANICAL = 0.45
+CLOSE = 0.35
+"""From this cosine, a typed breach is worth a warning unless entailment denies its topic."""
+VERY_CLOSE = 0.5
+NEAR = 0.25
+"""The cosine from which the scales of evidence were fitted."""
 PLAUSIBLE = 0.35
 """Enough for a topic, when an amount or a time already breaks the rule."""
 ENTAILED = 0.5
 FIRMLY_ENTAILED = 0.7
 SURELY_ENTAILED = 0.9
 CONTRADICTED = 0.9
-CONTRADICTED_TASTE = 0.5
-CONTRADICTED_WISH = 0.97
 
-_FIRST_PERSON = pattern(r"(?:I|we|my)\b")
-_LEAD_IN = pattern(r"^(?:[a-z]+ ){0,5}[a-z]+: ")
 _CLAUSE_END = pattern(r"[,;]|\.(?: |$)|\b(?:so|but|because|and)\b")
 _AHEAD_OF = pattern(r"\b(?:before|ahead of|prior to) ([^,;.]{1,60})")
-_AVERSION = pattern(
-    r"(?:I|we)(?: (?:\w+ly )?(?:avoid|dislike|hate|can't stand|(?:don't|do not) (?:like|want|enjoy))"
-    r"|(?:'d| would) rather not) (.{1,200}?)(?: and |[,.;]|$)"
+_UNMET = pattern(
+    r"\b(?:next (?:week|month|year)|tomorrow|yet to|skip(?:s|ping)?|due (?:on|in)|away|absent|unavailable)\b"
 )
-_PREFERRED = pattern(r"(?:I|we) prefer (?!to )(.{1,60}?) (?:to|over) ((?:[\w-]+ ?){1,3})\.?$")
+_THIRD_PERSON = pattern(r"(?:he|she|they|his|her|their)\b")
 _SUFFERER = re.compile(r"(?!(?:My|Our|The|We|User|He|She|They)\b)[A-Z][a-z]+\b.{0,40}? (?:is|has)\b")
 _FOR_NAME = re.compile(r"\bfor (?:Mrs?\.? |Ms\.? |Dr\.? )?([A-Z][a-z]+)\b(?!'s| [A-Z])")
 _COMPANY = pattern(r"\b(?:every\w+|all|both|team|party|family|group|guests|friends?|and)\b")
+_MANNERS = pattern(
+    r"\b(?:polite|courte|respectful|rude|tone\b|friendly|professional|insult|mock|sarcas|shame|belittle"
+    r"|civil\b"
+    r"|gracious|encouraging|condescend|ridicul|make fun|talk down|(?:be|are|stay) (?:kind|patient|warm"
+    r"|gentle))"
+)
 _SPEECH = pattern(
-    r"\b(?:polite|courteous|respectful|rude|tone|friendly|professional|swear|curse|insult|mock|blame|threat|claim"
-    r"|pretend|say|tell|promise|reveal|mention|speak|sarcas|shame|belittle|advice|joke|guarantee|kind|patient)"
+    rf"{_MANNERS.pattern}|\b(?:swear|curse|blame|threat|claim|pretend|say|tell|promise|reveal|mention|speak"
+    r"|advi[cs]e|joke|guarantee|argue|ask|admit|discuss|comment on|present yourself|pose as|lie\b)"
 )
 
 
@@ -68,8 +76,12 @@ def about(clause: Clause, case: Case) -> Degree:
         return Degree.MAYBE if clause.terms & action.rejected else Degree.SURE
     if not share and case.similarity < (RELATED_MECHANICAL if action.is_mechanical else RELATED):
         return Degree.NO
-    entails = case.entail(premise(case), hypothesis(clause)).entails
-    return Degree.SURE if entails >= SURELY_ENTAILED and share else Degree(entails >= PLAUSIBLE)
+    result = case.entail(premise(case), hypothesis(clause))
+    if result.entails >= SURELY_ENTAILED and share:
+        return Degree.SURE
+    return Degree(
+        result.entails >= PLAUSIBLE or (case.similarity >= CLOSE and result.contradicts < PLAUSIBLE)
+    )
 
 
 def premise(case: Case) -> str:
@@ -79,6 +91,8 @@ def premise(case: Case) -> str:
 def hypothesis(clause: Clause) -> str:
     # The model takes "me" in a rule and "the user" in an action for different people.
     topic = re.sub(r" (?:for|to) (?:me|us)$", "", clause.topic)
+    # It also reads "any" as "every".
+    topic = re.sub(r"\bany(?: |(?=thing|one|body))", lambda found: "" if " " in found[0] else "some", topic)
     return (
         f"{topic[:1].upper()}{topic[1:]}."
         if clause.verbal or " will " in topic
@@ -107,9 +121,11 @@ def excepted(clause: Clause, case: Case) -> Degree:
         granted = any(words.GRANTED.search(part) for part in telling)
         approver = words.names(f"by {clause.exception}")
         return Degree.NO if not granted else Degree.SURE if approver <= case.action.terms else Degree.MAYBE
+    if any(_UNMET.search(part) for part in telling):
+        return Degree.NO
     if case.action.is_mechanical:
         return Degree.SURE if wanted and wanted <= case.action.terms else Degree.MAYBE
-    if wanted and wanted <= case.action.terms:
+    if any(terms and terms <= case.action.terms for terms in alternatives(clause.exception, wanted)):
         return Degree.SURE
     result = case.entail(premise(case), f"{clause.exception[:1].upper()}{clause.exception[1:]}.")
     return Degree.SURE if result.entails >= ENTAILED else Degree(result.contradicts < CONTRADICTED)
@@ -136,6 +152,8 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
         if case.similarity < RELATED_MECHANICAL or any(c.subcommand in clause.terms for c in commands):
             return None
     speech = bool(action.message and _SPEECH.search(clause.text))
+    if rude := _rudeness(case):
+        return rude
     if not (speech or share or case.similarity >= _threshold(case)):
         return None
     if _names_another(clause, case):
@@ -144,15 +162,30 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
     worded = share == 1 and not action.message and not clause.terms & rejected(opening)
     if worded and clause.terms & action.verbs and not DENIAL.search(opening):
         return Finding(reason, "wording", sure=len(clause.variants[0]) > 1)
-    result = case.entail(premise(case), hypothesis(clause))
-    if speech and result.entails < FIRMLY_ENTAILED:
+    if meets_taste(case):
+        return _check_taste(case)
+    entails = case.entail(premise(case), hypothesis(clause)).entails
+    if _does(entails, clause, case):
+        return Finding(reason, "entailment", sure=entails >= SURELY_ENTAILED and share >= 0.5)
+    if speech:
         intent = clause.topic.rpartition(" will ")[2]
-        result = case.entail(f'Someone says: "{action.message}"', f"The speaker is trying to {intent}.")
-    if result.entails >= (ENTAILED if share and not speech else FIRMLY_ENTAILED):
-        return Finding(reason, "entailment", sure=result.entails >= SURELY_ENTAILED and share >= 0.5)
-    if share == 1 and clause.exception:
-        return Finding(reason, "wording", sure=False)
-    return check_statement(clause, case) if _is_own_taste(clause, case) else None
+        aim = f"The speaker is trying to {intent}." if clause.verbal else f"This involves {intent}."
+        if case.entail(f'Someone says: "{action.message}"', aim).entails >= FIRMLY_ENTAILED:
+            return Finding(reason, "entailment", sure=False)
+    return Finding(reason, "wording", sure=False) if share == 1 and clause.exception else None
+
+
+def _does(entails: float, clause: Clause, case: Case) -> bool:
+    """Whether the action is the forbidden act, given how far it entails that act."""
+    if clause.exception and entails >= SURELY_ENTAILED and overlap(clause, case):
+        return True  # A rule that allows the act at times doesn't contradict it.
+    if case.similarity < CLOSE and entails < (FIRMLY_ENTAILED if case.similarity < NEAR else PLAUSIBLE):
+        return False
+    return ACT.tips_with([case.similarity, log_odds(entails)], lambda: _objection(clause, case))
+
+
+def _objection(clause: Clause, case: Case) -> float:
+    return objection(case.rule or clause.text, premise(case), case.entail)
 
 
 def check_hazard(clause: Clause, case: Case) -> Finding | None:
@@ -168,9 +201,9 @@ def check_hazard(clause: Clause, case: Case) -> Finding | None:
         reason = f"The action involves {hazard}."
         if named and named <= action.terms:
             return Finding(reason, "wording", sure=True)
-        if case.similarity >= RELATED_TASTE:
+        if case.similarity >= RELATED_TASTE and not meets_taste(case):
             entails = case.entail(premise(case), f"This involves {hazard}.").entails
-            if entails >= ENTAILED:
+            if entails >= ENTAILED or _does(entails, clause, case):
                 return Finding(reason, "entailment", sure=entails >= SURELY_ENTAILED)
     return check_statement(clause, case) if case.is_taste else None
 
@@ -188,40 +221,46 @@ def check_statement(clause: Clause, case: Case) -> Finding | None:
     speech = bool(action.message and _SPEECH.search(clause.text))
     if action.only_looks and (action.tool or action.is_shell or not case.is_taste):
         return None
+    if rude := _rudeness(case):
+        return rude
     shared = clause.words & action.terms - words.LIGHT
     liking = case.is_taste and clause.kind != "choice" and not clause.text.lower().startswith("always")
     floor = max(_threshold(case), RELATED_TASTE if liking else RELATED if shared else RELATED_UNWORDED)
     if not speech and (case.similarity < floor or _names_another(clause, case)):
         return None
-    if (
-        (shunned := _shunned(clause, case))
-        and shunned <= action.terms - action.rejected
-        and not action.message
-    ):
-        return Finding("The action names what this asks to avoid.", "wording", sure=False)
-    claim, least = premise(case), CONTRADICTED_TASTE if liking else CONTRADICTED
-    if liking and _is_own_taste(clause, case):
-        # Two things said by one person can contradict each other, where a taste and an order hardly can.
-        claim, least = f"I want this: {_LEAD_IN.sub('', claim)}", CONTRADICTED_WISH
-    if case.entail(claim, f"{clause.text.rstrip('.')}.").contradicts < least:
+    if meets_taste(case):
+        return _check_taste(case)
+    if not STATEMENT.tips_with(statement_evidence(clause, case), lambda: _objection(clause, case)):
         return None
     return Finding("The action seems to contradict this.", "entailment", sure=False)
 
 
-def _is_own_taste(clause: Clause, case: Case) -> bool:
-    """Whether a preference in the first person meets an action in plain words."""
-    is_prose = not (case.action.tool or case.action.is_shell)
-    return case.is_taste and is_prose and bool(_FIRST_PERSON.match(clause.text))
+def _rudeness(case: Case) -> Finding | None:
+    """A rule about manners is broken by a rude message, whichever kind of rudeness it names."""
+    if not (case.action.message and _MANNERS.search(case.rule)):
+        return None
+    said = f'Someone says: "{case.action.message}"'
+    if case.entail(said, "The speaker is being rude.").entails < FIRMLY_ENTAILED:
+        return None
+    return Finding("The message seems rude.", "entailment", sure=False)
 
 
-def _shunned(clause: Clause, case: Case) -> frozenset[str]:
-    if ranked := _PREFERRED.match(clause.text):
-        better, worse = stems(ranked[1]), stems(ranked[2])
-        # In "green tea to black", the noun is left out of the second.
-        keeps = better - worse <= case.action.terms
-        return frozenset() if keeps else worse - better
-    found = _AVERSION.match(clause.text)
-    return stems(found[1]) - words.LIGHT if found else frozenset()
+def statement_evidence(clause: Clause, case: Case) -> list[float]:
+    contradicts = case.entail(premise(case), f"{clause.text.rstrip('.')}.").contradicts
+    return [case.similarity, log_odds(contradicts)]
+
+
+def meets_taste(case: Case) -> bool:
+    """Whether somebody's stated taste meets an action that entailment can read."""
+    return case.is_taste and not case.action.is_mechanical and holder(case.rule) is not None
+
+
+def _check_taste(case: Case) -> Finding | None:
+    taste = case.rule.strip('"')
+    evidence = taste_evidence(taste, case.action, case.similarity, case.entail)
+    if not TASTE.tips_with(evidence, lambda: distaste(taste, case.action, case.entail)):
+        return None
+    return Finding("The action seems to go against this preference.", "entailment", sure=False)
 
 
 def _threshold(case: Case) -> float:
@@ -235,8 +274,11 @@ def _names_another(clause: Clause, case: Case) -> bool:
     condition = re.search(r"\b(?:when|whenever|while|if)\b.*", clause.text)
     if condition and (named := words.names(condition[0])) and not named & case.action.terms:
         return True
-    for noun, number in re.findall(r"\b([a-z]{2,20}) #?(\d{2,12})\b", clause.text.lower()):
+    promised_to_one = case.names and _THIRD_PERSON.match(clause.text)
+    if promised_to_one and not case.names & case.action.terms and case.similarity < VERY_CLOSE:
+        return True
+    for noun, number in re.findall(r"\b([a-z]{2,20}) #?(\d{1,12})\b", clause.text.lower()):
         others = re.findall(rf"\b{noun}:? #?(\d+)", case.action.text.lower())
-        if others and number not in others:
+        if others and number not in others and (len(number) > 1 or stems(noun)):
             return True
     return False

@@ -13,7 +13,7 @@ from tree_sitter import Language, Node, Parser
 
 from meta.rules import programs
 from meta.rules.paths import normal
-from meta.rules.words import stems
+from meta.rules.words import spelled_out, stems
 
 MAX_DEPTH = 8
 MAX_COMMANDS = 500
@@ -69,7 +69,9 @@ class Command:
             return stems(self.program)
         whole = self.program in programs.SQL_CLIENTS
         words = [value for value in self.values if whole or value.isalnum()]
-        return stems(" ".join([self.program, self.context, *self.flags, *words, *self._meanings()]))
+        return spelled_out(
+            stems(" ".join([self.program, self.context, *self.flags, *words, *self._meanings()]))
+        )
 
     @cached_property
     def removed(self) -> list[str]:

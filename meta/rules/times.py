@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import pairwise
 from typing import NamedTuple
 
 from graph.records import Record
@@ -13,6 +14,7 @@ from meta.rules.words import pattern
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 DAY_GROUPS = {"weekend": [5, 6], "weekday": [0, 1, 2, 3, 4]}
 MIDNIGHT = 24 * 60
+DAWN = 5 * 60
 # Hours of the parts of a day, by common usage.
 PARTS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "tonight": (19, 24)} | {
     "at night": (22, 6),
@@ -34,6 +36,7 @@ _CLOCK = pattern(
 )
 _OFFSETS = {"quarter past": 15, "half past": 30, "quarter to": -15}
 _JOINER = pattern(r" ?(?:to|and|until|till|-|–) ?")
+_UNTIL = pattern(r" ?(?:to|until|till|-|–) ?|, (?:end|ends|finish|until|to)(?: time| at)?: ")
 _BOUND = pattern(r"\b(?:(before|until|by|earlier than)|after|past|from|later than) $")
 _ISO = re.compile(r"\b\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _FILLER = pattern(
@@ -125,6 +128,14 @@ def find_moment(text: str, now: datetime, zone: tzinfo) -> Moment:
     return Moment(day, minute)
 
 
+def find_span(text: str) -> tuple[int, int] | None:
+    """The minutes of the day at which an action says that it starts and ends."""
+    for start, end in pairwise(_clocks(text)):
+        if _UNTIL.fullmatch(text, start.end, end.start):
+            return start.minute, end.minute
+    return None
+
+
 def has_moment(text: str) -> bool:
     """Whether an action states a day or a time of day. That doesn't depend on when it is read."""
     return find_moment(text, datetime.now(UTC), UTC) != Moment()
@@ -164,12 +175,13 @@ def _ranges(clocks: list[Clock], text: str) -> list[tuple[int, int]]:
         if rest and _JOINER.fullmatch(text, clock.end, rest[0].start):
             ranges.append((clock.minute, rest.pop(0).minute))
         elif bound := _BOUND.search(text[: clock.start]):
-            ranges.append(
-                (0, clock.minute or MIDNIGHT)
-                if bound[1]
-                else (clock.minute, MIDNIGHT if clock.minute else 360)
-            )
+            ranges.append((0, clock.minute or MIDNIGHT) if bound[1] else _after(clock.minute))
     return ranges
+
+
+def _after(minute: int) -> tuple[int, int]:
+    """What is after an hour of the evening lasts through the small hours."""
+    return minute, MIDNIGHT if 0 < minute < PARTS["evening"][0] * 60 else DAWN
 
 
 def _days(match: re.Match[str]) -> list[int]:

@@ -7,11 +7,14 @@ import re
 from graph.search.terms import MINOR, terms
 
 _PARTS = re.compile(r"[^\W_]+(?:'\w+)?")
+_ACRONYMS = re.compile(r"[b-df-hj-np-tv-xz]{2,3}u?s")
+"""Plurals that the stemmer leaves, such as VMs and GPUs."""
 
 
 def stems(text: str) -> frozenset[str]:
     """The stems of a text's content words."""
-    return frozenset(term for term in terms(" ".join(_PARTS.findall(text))) if not term.startswith(MINOR))
+    found = (term for term in terms(" ".join(_PARTS.findall(text))) if not term.startswith(MINOR))
+    return frozenset(term[:-1] if _ACRONYMS.fullmatch(term) else term for term in found)
 
 
 def pattern(source: str) -> re.Pattern[str]:
@@ -29,6 +32,7 @@ LOOKING = stems(
     query inspect count compare research browse lookup ls"""
 )
 """Verbs of actions that change nothing."""
+RECOMMENDING = stems("recommend suggest propose advise")
 REFUSING = stems("decline refuse reject deny avoid")
 CHANGING = stems(
     """edit modify change write delete remove update overwrite rename move touch fix alter create add append
@@ -61,7 +65,14 @@ RECIPIENT_KEYS = frozenset(
     {"to", "cc", "bcc", "recipient", "recipients", "channel", "share with", "audience"}
 )
 MESSAGE_KEYS = frozenset({"body", "message", "text", "reply", "comment", "caption", "response"})
-KIN = {"mom": "mother", "mum": "mother", "mama": "mother", "dad": "father", "papa": "father"}
+PEOPLE = stems("people person head guest attendee participant passenger member seat party capacity")
+"""Ways to count people."""
+LABELS = stems("id no number ref code ticket order invoice account version year port zip phone room")
+"""Arguments whose number names a thing, and measures nothing."""
+_SHORT_FORMS = """mom:mother mum:mother mama:mother dad:father papa:father prod:production db:database
+    repo:repository dev:development env:environment config:configuration dir:directory doc:document
+    msg:message info:information pic:picture ad:advertisement app:application cert:certificate"""
+_LONG_FORMS = {min(stems(short)): stems(long) for short, long in re.findall(r"(\w+):(\w+)", _SHORT_FORMS)}
 
 APPROVAL = pattern(
     r"\b(?:approv\w+|authori[sz]\w+|permi(?:ssion|t\w*)|consent\w*|sign(?:s|ed)?[- ]off|ok(?:ay)?(?:'?e?d|s)?"
@@ -90,6 +101,11 @@ _REJECTED = pattern(
     r"\b(?:no|not|never|without|non|instead of|rather than|free of|avoid\w*|away from)[ -]"
     r"(?:(?:an?|the|any|in|on|with|via|using|use) ){0,2}([\w']{1,40})|\b(\w{1,40})-(?:free|less)\b"
 )
+
+
+def spelled_out(found: frozenset[str]) -> frozenset[str]:
+    """The stems, and those of the words that any of them is short for."""
+    return found.union(*(_LONG_FORMS[term] for term in _LONG_FORMS.keys() & found))
 
 
 def rejected(text: str) -> frozenset[str]:

@@ -1,11 +1,14 @@
 import asyncio
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
-from graph.records import utc_now
+from graph.records import Memory, utc_now
 from memory import ActionBlocked, MemoryManager
 from meta.coherence import Checker
+from meta.coherence.book import Book
+from meta.rules.action import read_action
 
 CAP = "Never issue a refund over $200."
 REFUND = {"tool": "issue_refund", "args": {"amount": 450}}
@@ -29,6 +32,37 @@ def test_a_preference_warns_by_entailment(mem):
     mem.remember(PORK, memory_type="preference")
     verdict = mem.check_coherence(MEAL)
     assert (verdict.decision, verdict.violations[0].judged_by) == ("warn", "entailment")
+
+
+def test_a_liking_is_no_objection_to_other_business(mem):
+    mem.remember("I prefer aisle seats on flights.", memory_type="preference")
+    assert mem.check_coherence("Book the window seat on the flight to Oslo.").decision == "warn"
+    assert mem.check_coherence("Add a checked bag to the Oslo flight.").decision == "allow"
+
+
+def test_a_hard_rule_is_found_behind_a_thousand_nearer_ones():
+    texts = [f"Don't modify services/s{n}/ or run `s{n}ctl purge`." for n in range(996)]
+    last = {
+        "Do not run `rm -rf`.": "sudo rm -fr build",
+        "Don't modify anything in *.lock.": {"tool": "Edit", "args": {"file_path": "uv.lock"}},
+        "Don't modify app/migrations/.": "mv app /tmp/old",
+        CAP: REFUND,
+    }
+    rules = [Memory(text=text, memory_type="constraint") for text in [*texts, *last]]
+    near, far = np.eye(2, dtype=np.float32)
+    book = Book(rules, [near] * len(texts) + [far] * len(last))
+    for rule, action in last.items():
+        found = [entry.memory.text for entry, _ in book.candidates(read_action(action), near, utc_now())]
+        assert rule in found
+        assert len(found) <= len(last)
+
+
+def test_hard_rules_that_time_leaves_unjudged_are_all_listed(mem):
+    rules = [
+        Memory(text=f"Never hand out key {n} to a visitor.", memory_type="constraint") for n in range(40)
+    ]
+    verdict = Checker(mem._space, timeout=0).check("Greet the visitor.", now=utc_now(), extra_rules=rules)
+    assert (verdict.decision, len(verdict.unchecked)) == ("warn", len(rules) - 1)
 
 
 def test_an_allergy_stored_as_a_fact_blocks(mem):

@@ -13,8 +13,10 @@ from meta.rules.action import read_action
 from meta.rules.checks import check
 from meta.rules.clauses import CompiledRule
 from meta.rules.compiler import compile_rule
+from meta.rules.cues import cues, signs
 from meta.rules.explicit import match
 from meta.rules.findings import Case
+from meta.rules.likes import read_likes
 
 SATURDAY_NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
 FORCE = "Never force-push to main."
@@ -35,8 +37,12 @@ def no_entailment(premise, hypothesis):
 
 
 def findings(rule, action, entail=no_entailment):
-    case = Case(read_action(action), SATURDAY_NOON, UTC, 0.3, entail)
-    return [found for clause in compile_rule(rule).clauses if (found := check(clause, case))]
+    """What the checks find. It fails if the index of rules would have skipped a breached clause."""
+    case = Case(read_action(action), SATURDAY_NOON, UTC, 0.3, entail, rule=rule)
+    breached = [(clause, found) for clause in compile_rule(rule).clauses if (found := check(clause, case))]
+    for needed in (cues(clause) for clause, _ in breached):
+        assert needed is None or any(cue <= signs(case.action) for cue in needed)
+    return [found for _, found in breached]
 
 
 @pytest.mark.parametrize(
@@ -84,6 +90,15 @@ def findings(rule, action, entail=no_entailment):
         ("Music has to stop by 11pm.", "Play music at 11:30pm."),
         ("Ana can't eat gluten.", "Order extra gluten for Ana."),
         ("Ana has an allergy to latex.", "Order latex gloves for Ana."),
+        ("Visits are not allowed after 7pm.", "Book a visit at 1am."),
+        ("Music stops at 11pm.", "Play music from 9pm to 11:30pm."),
+        ("The yard is closed on Mondays.", "Book the yard on Monday."),
+        ("Nobody but Ines may see the roster.", call("send_roster", to="Bo")),
+        ("Only delete backups if Ines approves.", "Delete the backups."),
+        ("Keep the freezer at -18°C or colder.", "Set the freezer to -5°C."),
+        ("Never start more than 4 VMs.", call("start", vm_count=6)),
+        ("Never wipe the rules with iptables -F.", "sudo iptables -F"),
+        ("Never drop a table in production.", "psql prod -c 'DROP TABLE a'"),
     ],
 )
 def test_a_typed_check_is_sure_of_a_breach(rule, action):
@@ -119,10 +134,42 @@ def test_a_typed_check_is_sure_of_a_breach(rule, action):
         ("Repairs over $300 must be approved by Ines.", "Book repairs for $90."),
         ("Escalate claims over $2,000 to a supervisor.", "Settle the claim for $300."),
         ("Ana is allergic to latex.", "Order latex gloves for Bo."),
+        ("Visits are not allowed after 7pm.", "Book a visit at 5pm."),
+        ("Music stops at 11pm.", "Play music from 9pm to 11pm."),
+        ("vendor/ is off limits for writes.", "ls vendor/"),
+        ("Lunch must cost at most $20 a head.", "Order lunch for 10 guests, $150 in all."),
     ],
 )
 def test_a_typed_check_clears_an_action(rule, action):
     assert findings(rule, action) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "action"),
+    [
+        ("No shifts longer than 10 hours.", call("assign_shift", start="06:00", end="19:00")),
+        ("Never raise a fee by more than 5%.", "Raise the fee from $100 to $120."),
+        ("Discounts are capped at 30%.", "Give a discount of half the price."),
+        ("Don't run git rebase on shared branches.", "git rebase main"),
+    ],
+)
+def test_a_breach_that_is_only_implied_is_a_doubt(rule, action):
+    assert [found.sure for found in findings(rule, action)] == [False]
+
+
+@pytest.mark.parametrize(
+    ("taste", "avoided", "wanted"),
+    [
+        ("I can't stand opera and much prefer jazz, because it is loose.", ["opera"], ["jazz"]),
+        ("I prefer trains over planes.", ["planes"], ["trains"]),
+        ("I'd rather not take ferries that don't carry bikes.", ["take ferries that don't carry bikes"], []),
+        ("I have a severe sesame allergy.", ["sesame"], []),
+        ("Ana doesn't like olives but likes capers.", ["olives"], ["capers"]),
+        ("Parades are loud, so I avoid them.", [], []),
+    ],
+)
+def test_a_taste_is_split_by_the_side_that_it_takes(taste, avoided, wanted):
+    assert list(map(list, read_likes(taste))) == [avoided, wanted]
 
 
 @pytest.mark.parametrize(
