@@ -1,4 +1,4 @@
-"""`memory ask | synthesize | graph ...`."""
+"""`memory graph ...`."""
 
 from __future__ import annotations
 
@@ -13,20 +13,9 @@ from memory.interfaces.cli.terminal import print_json, print_table, say
 if TYPE_CHECKING:
     from graph.records import Receipt
     from memory.entity_graph import Edge, Entity
-    from reasoning.answer import Answer
 
 
 def add_commands(commands: Commands) -> None:
-    parser = commands.add("ask", ask, "answer a question that may take several memories")
-    parser.add_argument("question")
-    parser.add_argument("-k", type=int, default=5, help="the most memories to give as evidence (default: 5)")
-    _add_options(parser)
-
-    parser = commands.add("synthesize", synthesize, "sum up a topic or a period, and what changed")
-    parser.add_argument("topic", nargs="?", default="*", help="(default: everything)")
-    parser.add_argument("--since", metavar="TIME", help="only what was said at this time or later")
-    parser.add_argument("--until", metavar="TIME", help="only what was said at this time or earlier")
-
     graph = Commands(commands.add("graph", None, "explore and edit the entity graph"))
     _add_reading_commands(graph)
     _add_writing_commands(graph)
@@ -91,27 +80,6 @@ def _add_options(parser: argparse.ArgumentParser, limit: int | None = None) -> N
     parser.add_argument("--as-of", metavar="TIME", help="what was true then")
     if limit:
         parser.add_argument("--limit", type=int, default=limit, help=f"how many (default: {limit})")
-
-
-def ask(arguments: Arguments) -> None:
-    with open_manager(arguments) as mem:
-        answer = mem.reason(arguments.question, arguments.k, as_of=arguments.as_of)
-    if arguments.json:
-        return print_json(answer)
-    say(answer.text)
-    if answer.evidence:
-        say()
-        print_table(("", "id", "reached by", "text"), _evidence_rows(answer))
-    return say(f"Method: {answer.method}", error=True)
-
-
-def synthesize(arguments: Arguments) -> None:
-    with open_manager(arguments) as mem:
-        answer = mem.synthesize(arguments.topic, since=arguments.since, until=arguments.until)
-    if arguments.json:
-        return print_json(answer)
-    say(answer.text)
-    return say(f"Method: {answer.method}", error=True)
 
 
 def entities(arguments: Arguments) -> None:
@@ -254,16 +222,6 @@ def _report(arguments: Arguments, receipt: Receipt) -> None:
         if ids:
             say(f"{label} {', '.join(ids)}")
     return None
-
-
-def _evidence_rows(answer: Answer) -> Iterable[tuple[str, str, str, str]]:
-    cited = {hit.id: f"[{number}]" for number, hit in enumerate(answer.evidence, 1)}
-    hops = {hop.target: hop for hop in answer.hops}
-    for hit in answer.evidence:
-        hop, way = hops.get(hit.id), "search"
-        if hop and hop.entity:
-            way = f"{hop.entity}, in {cited.get(hop.source or '', 'the question')}"
-        yield cited[hit.id], hit.id, way, hit.text
 
 
 def _entity_row(entity: Entity) -> tuple[int, str, str]:

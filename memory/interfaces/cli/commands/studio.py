@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from graph.errors import InvalidInput, NotFound
-from memory.interfaces.cli.commands.serve import PORTS
+from graph.errors import NotFound
+from memory.interfaces.cli.commands.serve import check_port
 from memory.interfaces.cli.parsing import Arguments, Commands, open_manager
 from memory.interfaces.cli.terminal import print_json, say
 
@@ -25,8 +25,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def studio(arguments: Arguments) -> None:
-    if arguments.port not in PORTS:
-        raise InvalidInput(f"--port: must be from 0 to {PORTS[-1]}")
+    check_port(arguments.port)
 
     from memory.interfaces.http import listen, serve, url_of
     from memory.interfaces.keys import Keys
