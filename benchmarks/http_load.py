@@ -36,8 +36,8 @@ REPORTS = 10
 
 @contextmanager
 def server(store: Path) -> Iterator[tuple[psutil.Process, str, str]]:
-    """Its process, address and token. The cache is off."""
-    command = [sys.executable, "-m", "memory", "serve", "--store", str(store), "--port", "0"]
+    """Its process, address and token. The cache and the rate limit are off."""
+    command = [sys.executable, "-m", "memory", "serve", "--store", str(store), "--port", "0", "--rate", "0"]
     with subprocess.Popen(command, env=os.environ | {"MEMORY_CACHE": "false"}) as process:
         try:
             while not (address := store / "run" / "server.json").exists():

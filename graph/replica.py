@@ -35,11 +35,13 @@ BLOAT_ALLOWANCE_BYTES = 128 << 20
 class Replica:
     """Not thread-safe: `Storage` lends it to one thread at a time."""
 
-    def __init__(self, journal: Journal, namespace: str, folder: Path, engine: str) -> None:
+    def __init__(
+        self, journal: Journal, namespace: str, folder: Path, engine: str, *, may_use_disk: bool
+    ) -> None:
         self._journal, self._namespace, self._folder, self._engine = journal, namespace, folder, engine
         self._copy: Copy | None = None
         self._seal: Seal | None = None
-        self._may_use_disk = True
+        self._may_use_disk = may_use_disk
         self.head = journal.head(namespace)
         self.memo: dict[Hashable, Any] = {}
         self.index = Index()
@@ -170,6 +172,8 @@ class Replica:
         self.database = GraphDatabase(self._engine, copy and copy.graph_path, expected_bytes=self.head.size)
         try:
             self._replay(Head(), self.head, apply)
+            if copy is not None:
+                self.database.flush()  # now, while a failure can still fall back to memory
         except BaseException:
             self.database.close()
             raise

@@ -30,6 +30,8 @@ GRAPHS_FOLDER = "graphs"
 RUN_FOLDER = "run"
 """Where servers and hooks keep keys, addresses and spools. It may exist before the journal does."""
 REBUILD_TRIES = 5
+FILE_FAILURES = 2
+"""After so many failures of the engine, as on a nearly full disk, an open namespace stays in memory."""
 
 
 @dataclass
@@ -38,6 +40,7 @@ class _Slot:
     replica: Replica | None = None
     borrowers: int = 0
     depth: int = 0
+    failures: int = 0
 
     def drop(self) -> None:
         replica, self.replica = self.replica, None
@@ -75,7 +78,8 @@ class Storage:
             slot.depth += 1
             try:
                 yield replica
-            except (GraphFailure, Diverged):
+            except (GraphFailure, Diverged) as error:
+                slot.failures += isinstance(error, GraphFailure)
                 slot.drop()
                 raise
             finally:
@@ -162,12 +166,14 @@ class Storage:
         for _ in range(REBUILD_TRIES):
             try:
                 if slot.replica is None:
-                    slot.replica = Replica(self.journal, namespace, self._folder(namespace), self.engine)
+                    folder, on_disk = self._folder(namespace), slot.failures < FILE_FAILURES
+                    slot.replica = Replica(self.journal, namespace, folder, self.engine, may_use_disk=on_disk)
                 slot.replica.catch_up()
                 return slot.replica
             except Diverged:
                 slot.drop()
-            except BaseException:
+            except BaseException as error:
+                slot.failures += isinstance(error, GraphFailure)
                 slot.drop()  # it may have applied half of an append
                 raise
         raise StoreError(f"The journal of namespace {namespace!r} kept changing while it was replayed.")
@@ -179,6 +185,7 @@ class Storage:
                 slot.replica.tidy()
         except (StoreError, OSError) as error:
             log.warning("The graph will be rebuilt from the journal: %s", error)
+            slot.failures += 1
             slot.drop()
         except BaseException:
             slot.drop()

@@ -8,12 +8,22 @@ from __future__ import annotations
 
 import argparse
 import shutil
+import time
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean, median, quantiles
 
-from benchmarks.speed.bench import OURS, PATIENCE_SECONDS, QUERIES, Bench, add_arguments, bench, in_turn
+from benchmarks.speed.bench import (
+    OURS,
+    PATIENCE_SECONDS,
+    QUERIES,
+    Bench,
+    Process,
+    add_arguments,
+    bench,
+    in_turn,
+)
 from benchmarks.speed.chart import P50, P95, WRITE, Figures, draw
 from benchmarks.speed.corpus import TIMED_WRITES
 from benchmarks.speed.systems import SYSTEMS
@@ -23,15 +33,16 @@ Stores = dict[tuple[str, int], Path]
 
 EMBEDDER = ("embedder alone", 0)
 OPENINGS = 3
+BULK = 2000
 
 
 def time_openings(lab: Bench, stores: Stores, figures: Figures) -> None:
     seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
     for _ in range(OPENINGS):
-        seconds[EMBEDDER].append(lab.first_answer(OURS, lab.scratch, "embed", 0, 1)[0])
+        seconds[EMBEDDER].append(lab.first_answer(OURS, lab.scratch, "embed", 0, 1))
         for key, store in stores.items():
             if sum(seconds[key]) < PATIENCE_SECONDS:
-                seconds[key].append(lab.first_answer(key[0], store, "open")[0])
+                seconds[key].append(lab.first_answer(key[0], store, "open"))
     for key, taken in seconds.items():
         figures[key]["new process to first answer, s"] = median(taken)
 
@@ -51,17 +62,30 @@ def time_calls(lab: Bench, stores: Stores, figures: Figures) -> None:
             figures[key] |= {WRITE: median(taken), "writes a second": 1000 / mean(taken)}
         for key, worker in workers.items():
             if key[0] == OURS:
-                figures[key]["remember_many a second"] = 1000 * TIMED_WRITES / worker("write_many")[0]
+                figures[key] |= time_bulk(worker)
             figures[key]["peak MB"] = worker("peak_megabytes")
+
+
+def time_bulk(worker: Process) -> dict[str, float]:
+    worker("query_graph")
+    writing, linking = worker("write_many", BULK), worker("query_graph")
+    worker("write", 0, 1)
+    return {
+        "remember_many a second, edges included": 1000 * BULK / (writing + linking),
+        "a graph query after a write, ms": worker("query_graph"),
+    }
 
 
 def time_rebuilds(lab: Bench, stores: Stores, figures: Figures) -> None:
     for key, store in stores.items():
         if key[0] == OURS:
             shutil.rmtree(store / GRAPHS_FOLDER, ignore_errors=True)
-            figures[key]["rebuild, s"], figures[key]["rebuild, peak MB"] = lab.first_answer(
-                OURS, store, "open"
-            )
+            started = time.perf_counter()
+            with lab.worker(OURS, store) as worker:
+                worker("open")
+                figures[key]["rebuild to first answer, s"] = time.perf_counter() - started
+                figures[key]["rebuild's edges, s"] = worker("query_graph") / 1000
+                figures[key]["rebuild's peak MB"] = worker("peak_megabytes")
 
 
 def main() -> None:

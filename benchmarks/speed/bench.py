@@ -76,12 +76,12 @@ class Bench:
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=variables) as process:
             yield Process(process)
 
-    def first_answer(self, name: str, store: Path, *command: object) -> tuple[float, float]:
-        """The seconds from starting a process to the end of one command, and its peak memory in MB."""
+    def first_answer(self, name: str, store: Path, *command: object) -> float:
+        """The seconds from starting a process to the end of one command."""
         started = time.perf_counter()
         with self.worker(name, store) as worker:
             worker(*command)
-            return time.perf_counter() - started, worker("peak_megabytes")
+            return time.perf_counter() - started
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

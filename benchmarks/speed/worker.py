@@ -8,10 +8,11 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Iterable
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from benchmarks.speed.corpus import TIMED_WRITES, Corpus
+from benchmarks.speed.corpus import Corpus
 from benchmarks.speed.systems import SYSTEMS, Encoder
 
 
@@ -41,8 +42,13 @@ class Worker:
     def write(self, start: int, stop: int) -> list[float]:
         return _milliseconds(self._system.add, self._corpus.unseen[start:stop])
 
-    def write_many(self) -> list[float]:
-        return _milliseconds(self._system.mem.remember_many, [self._corpus.unseen[TIMED_WRITES:]])
+    def write_many(self, count: int) -> float:
+        turns = list(islice(cycle(self._corpus.turns), count))
+        return _milliseconds(self._system.mem.remember_many, [turns])[0]
+
+    def query_graph(self) -> float:
+        """This makes Coherent Memory write the edges that it has put off."""
+        return _milliseconds(lambda mem: mem.stats(), [self._system.mem])[0]
 
     def agreement(self) -> dict[str, float]:
         return dict(self._system.agreement(self._corpus.questions))

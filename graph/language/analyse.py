@@ -52,7 +52,9 @@ def _analyse_batch(models: Models, utterances: Sequence[Utterance]) -> Iterator[
     passages = [split_passages(text) for text in texts]
     prepared = [prepare(text) for text in texts]
     # Parsing uses one core, and the embedder releases the interpreter's lock, so the two overlap.
-    vectors = background.start(lambda: _embed(models, texts, passages), in_background=models.thread_count > 1)
+    vectors = background.start(
+        lambda: _embed(models, texts, passages), in_background=models.can_embed_in_background
+    )
     docs = _parse(models, prepared)
     findings = [
         (*extract(text, doc, each.speaker), tuple(find_periods(each.text, each.at)[:MAX_DATES]))

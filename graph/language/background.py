@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -15,9 +16,6 @@ def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Re
 
     Not on an executor, which takes no work after a fork or once the main thread has ended.
     """
-    if not in_background:
-        result = work()
-        return lambda: result
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -26,5 +24,10 @@ def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Re
         except BaseException as error:  # noqa: BLE001 - the waiting thread raises it
             future.set_exception(error)
 
-    threading.Thread(target=run, name="embed", daemon=True).start()
-    return future.result
+    if in_background:
+        with suppress(RuntimeError):  # no thread can be started, so this one does the work
+            # No daemon: one that is still inside the model when the interpreter ends aborts the process.
+            threading.Thread(target=run, name="embed", daemon=False).start()
+            return future.result
+    result = work()
+    return lambda: result

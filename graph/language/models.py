@@ -58,6 +58,11 @@ class Models:
         """`threads`, else MEMORY_THREADS, else the number of cores up to four."""
         return self.threads or _default_threads()
 
+    @property
+    def can_embed_in_background(self) -> bool:
+        """Not before the embedder has loaded: a download must stay in the thread that Ctrl-C interrupts."""
+        return self.embedder in _embedders and self.thread_count > 1
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit row for each document. A text's vector doesn't depend on its batch."""
         return self._embedder().embed([_readable(text) for text in texts], self.thread_count)
@@ -71,10 +76,8 @@ class Models:
 
         An embedder that is slower, or still has to load, finishes before this returns.
         """
-        is_quick = self.embedder == DEFAULT_EMBEDDER and self.embedder in _embedders
-        return background.start(
-            lambda: self.embed_query(text), in_background=is_quick and self.thread_count > 1
-        )
+        is_quick = self.embedder == DEFAULT_EMBEDDER and self.can_embed_in_background
+        return background.start(lambda: self.embed_query(text), in_background=is_quick)
 
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         """A parse of each text's first 20,000 characters. Parses are shared: don't change them."""

@@ -33,6 +33,7 @@ def wait_until(condition):
 def writers_running(*stores, **settings):
     """One writer on each store, until the block ends. A refused write is not tried again."""
     acknowledged, stop, numbers = [], threading.Event(), itertools.count()
+    attempts = []
 
     def write(mem):
         while not stop.wait(0.005):
@@ -41,6 +42,7 @@ def writers_running(*stores, **settings):
                 mem.remember(text, memory_type="episode")
                 acknowledged.append(text)
                 assert mem.recall(text, k=1)
+            attempts.append(text)
 
     def wait_for_writes():
         wanted = len(acknowledged) + 8
@@ -58,7 +60,11 @@ def writers_running(*stores, **settings):
         writers = [pool.submit(write, mem) for mem in managers]
         try:
             wait_for_writes()
-            yield SimpleNamespace(wait_for_writes=wait_for_writes, between_calls=between_calls)
+            yield SimpleNamespace(
+                wait_for_writes=wait_for_writes,
+                between_calls=between_calls,
+                wait_for_refusal=lambda: wait_until(lambda: set(attempts) - set(acknowledged)),
+            )
             wait_for_writes()
         finally:
             stop.set()
@@ -104,6 +110,7 @@ def test_a_worker_is_killed(tmp_path, postgres_url):
             acknowledged |= kill_a_writer(launcher, rng)
     with MemoryManager(tmp_path / "doomed", postgres_url=postgres_url) as mem:
         assert acknowledged <= {memory.id for memory in mem.list()}
+        assert {len(mem.audit(id=key)) for key in acknowledged} == {1}
 
 
 def test_redis_is_flushed_and_stopped(store, redis_server):
@@ -119,10 +126,19 @@ def test_the_disk_fills_and_is_freed(store, monkeypatch):
     monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
     monkeypatch.setattr(replica, "FLUSH_CHANGES", 3)
     with (
-        writers_running(store, store),
+        writers_running(store, store) as running,
         files_limited_to((store / "journal.sqlite3-wal").stat().st_size + 200_000),
     ):
-        time.sleep(1)
+        running.wait_for_refusal()
+
+
+def test_a_graph_that_does_not_fit_the_disk_is_held_in_memory(store, monkeypatch, caplog):
+    with MemoryManager(store) as mem:
+        mem.remember("Ana lives in Lisbon.", memory_type="episode")
+    monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+    with MemoryManager(store) as mem, files_limited_to(100_000):
+        assert [mem.stats().entities for _ in range(2)] == [2, 2]
+    assert caplog.text.count("held in memory") == 1
 
 
 def test_graph_files_are_truncated_while_in_use(store, monkeypatch):
@@ -132,6 +148,8 @@ def test_graph_files_are_truncated_while_in_use(store, monkeypatch):
     with writers_running(store, store) as running:
         for _ in range(2):
             with running.between_calls():
-                for path in sorted(store.glob("graphs/*/*/*/graph")):
+                files = sorted(store.glob("graphs/*/*/*/graph"))
+                assert files
+                for path in files:
                     os.truncate(path, rng.randrange(path.stat().st_size))
             running.wait_for_writes()

@@ -129,3 +129,10 @@ def test_parsing_leaves_torch_unloaded_and_findable():
         "print('torch' in sys.modules, bool(importlib.util.find_spec('torch')))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "True"]
+
+
+def test_a_process_ends_cleanly_with_an_embedding_under_way():
+    program = (
+        "from graph.language.models import Models; [Models(threads=2).start_query('a ' * 400) for _ in 'ab']"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
