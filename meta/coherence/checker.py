@@ -215,7 +215,9 @@ class _Hearing:
         cited = {violation.memory_id for violation in self.violations}
         for entry in (entry for book in books for entry in book.entries):
             if entry.hard and entry.memory.id not in cited and entry.memory.is_current(self.now):
-                if unparsed and not entry.reads_commands:
+                # A matcher sees all of a call's arguments, however long their text is.
+                sees_all = entry.matcher and self.action.tool
+                if (unparsed and not entry.reads_commands) or (sees_all and not unparsed):
                     continue
                 self.unchecked[entry.memory.id] = cause
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from graph.errors import InvalidInput
 from meta.rules import words
-from meta.rules.paths import find_paths, normal
+from meta.rules.paths import find_paths, normal, patched_paths
 from meta.rules.programs import PROGRAMS
 from meta.rules.quantities import Quantity, find_ordinals, find_quantities, named_quantity
 from meta.rules.shell import Command, Script, parse_script
@@ -27,12 +27,15 @@ MAX_VALUES = 5_000
 
 COMMAND_KEYS = frozenset({"command", "cmd", "script", "shell command"})
 _PATH_KEY = pattern(r"\b(?:path|paths|file|files|filename|directory|dir|folder|destination|dest)$")
-_FILE_TEXT_KEYS = frozenset({"content", "contents", "old string", "new string", "new source", "file text"})
+_MOVED_KEYS = frozenset({"source", "src", "from", "target", "dst", "to"})
+_FILE_TEXT_KEY = pattern(r"contents?|(?:old|new|file|insert) ?(?:string|str|source|text)")
+_SHELL_TOOL = pattern(r"sh\b|shell|terminal|exec|run|command|cmd")
 _SHELL_SIGNS = re.compile(r" --?[a-zA-Z]|&&|\|| >|\$\(|^\S*/|^\w+=|^[($]")
 _LEAD_IN = pattern(
     r"^(?:(?:please|politely|now|then|just|i'll|i will|i'm going to|let me|let's|we'll|we will) )+"
 )
 _QUOTED = re.compile(r'"([^"]{12,})"')
+_NOT_A_LOOK = re.compile(r"\w+ (?:him|her|them|[A-Z][a-z]+ (?:the|an?)|rid)\b|[Cc]heck (?:in|out)\b")
 _ALSO = pattern(r"\b(?:and|then|so)\b|[;.] ")
 
 
@@ -58,6 +61,8 @@ class Action:
     """Whether it is only a script, and not a sentence that may name a command."""
     cut: bool = False
     """Whether `text` is only its beginning."""
+    operation: str = ""
+    """What a tool with several uses is asked to do, such as an editor's `view`."""
 
     @property
     def commands(self) -> list[Command]:
@@ -69,10 +74,10 @@ class Action:
 
     @cached_property
     def verbs(self) -> frozenset[str]:
-        """The first word of a sentence, or the words of a tool's name."""
-        return stems(
-            spaced(short_name(self.tool)) if self.tool else _LEAD_IN.sub("", self.text).partition(" ")[0]
-        )
+        """The first word of a sentence, or the words of a tool's operation or name."""
+        if self.tool:
+            return stems(spaced(self.operation or short_name(self.tool)))
+        return stems(_LEAD_IN.sub("", self.text).partition(" ")[0])
 
     @cached_property
     def rejected(self) -> frozenset[str]:
@@ -91,8 +96,8 @@ class Action:
             return not written and all(command.only_reads for command in self.script.commands)
         if self.tool:
             return bool(self.verbs & words.LOOKING) and not self.verbs & (words.CHANGING | words.SENDING)
-        told = re.match(r"\w+ (?:him|her|them|[A-Z][a-z]+ (?:the|an?))\b", self.text)
-        return bool(self.verbs & (words.LOOKING | words.REFUSING)) and not (told or _ALSO.search(self.text))
+        does_more = _NOT_A_LOOK.match(self.text) or _ALSO.search(self.text)
+        return bool(self.verbs & (words.LOOKING | words.REFUSING)) and not does_more
 
     @cached_property
     def is_mechanical(self) -> bool:
@@ -148,11 +153,18 @@ class Action:
         if self.is_shell:
             return found
         changed = False if self.only_looks else bool(self.verbs & words.CHANGING) or None
-        if self.tool:
-            named = [a.value for a in self.arguments if isinstance(a.value, str) and _PATH_KEY.search(a.key)]
-        else:
-            named = find_paths(self.text)
+        named = self._path_arguments() if self.tool else find_paths(self.text)
         return found + [(normal(path[:MAX_TEXT]), changed) for path in named]
+
+    def _path_arguments(self) -> Iterator[str]:
+        moves, patches = self.verbs & stems("move rename"), self.verbs & stems("patch")
+        for key, value in self.arguments:
+            if not isinstance(value, str):
+                continue
+            if _PATH_KEY.search(key) or (moves and key in _MOVED_KEYS and find_paths(value) == [value]):
+                yield value
+            elif patches:
+                yield from patched_paths(value)
 
     @cached_property
     def removed(self) -> list[str]:
@@ -239,12 +251,26 @@ def _read_call(tool: str, given: Mapping[str, object]) -> Action:
     command = next((value for key, value in given.items() if spaced(str(key)) in COMMAND_KEYS), None)
     if isinstance(command, list) and all(isinstance(word, str) for word in command):
         command = shlex.join(command)
-    if isinstance(command, str) and command.strip():
-        return Action(command[:MAX_TEXT], tool, tuple(arguments), _script(command), is_shell=True)
+    command = command.strip() if isinstance(command, str) else ""
+    script = _script(command) if command else None
+    is_bare_word = command.isidentifier() and command not in PROGRAMS and len(given) > 1
+    if command and (not is_bare_word or _SHELL_TOOL.search(short_name(tool))):
+        return Action(command[:MAX_TEXT], tool, tuple(arguments), script, is_shell=True)
+    text = _in_words(spaced(short_name(tool)), arguments)
+    head, cut = tidy(text[:MAX_TEXT]), len(text) > MAX_TEXT
+    return Action(head, tool, tuple(arguments), script, cut=cut, operation=command[:MAX_TEXT])
+
+
+def _in_words(name: str, arguments: list[Argument]) -> str:
+    """A call's name and arguments, without the text that it writes to a file."""
     has_path = any(_PATH_KEY.search(argument.key) for argument in arguments)
-    shown = [str(a)[: MAX_TEXT + 1] for a in arguments if not (has_path and a.key in _FILE_TEXT_KEYS)]
-    text = ", ".join([spaced(short_name(tool)), *shown])
-    return Action(tidy(text[:MAX_TEXT]), tool, tuple(arguments), cut=len(text) > MAX_TEXT)
+    shown = [name]
+    for argument in arguments:
+        if "patch" in name.split() and (paths := patched_paths(str(argument.value))):
+            shown += paths
+        elif not (has_path and _FILE_TEXT_KEY.fullmatch(argument.key)):
+            shown.append(str(argument)[: MAX_TEXT + 1])
+    return ", ".join(shown)
 
 
 def _script(text: str) -> Script:

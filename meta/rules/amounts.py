@@ -18,6 +18,7 @@ from meta.rules.words import stems
 _PARTS = {"half": 2, "a third": 3, "a quarter": 4, "a fifth": 5, "a tenth": 10}
 _FRACTION = re.compile(rf"\b({'|'.join(_PARTS)})[ -](?:of|off|price|the)\b", re.IGNORECASE)
 _AGE = re.compile(r"\b(\d{1,3})[ -]years?[ -]old\b")
+_PLURAL_KEY = re.compile(r"s \S+$")
 _MEASURED = re.compile(r"\b(?:for|of|to|at|seats|holds) $")
 
 
@@ -44,7 +45,14 @@ def check_quantity(clause: Clause, case: Case) -> Finding | None:
     reason = f"The action has {beyond.text}, and the rule forbids {limit}."
     # "Escalate claims over $200" forbids no amount outright: it is its own exception.
     is_threshold = bool(clause.exception) and clause.topic in clause.exception
-    return Finding(reason, "quantity", degree is Degree.SURE and not (converted or implied or is_threshold))
+    in_doubt = converted or implied or is_threshold or _is_aside(beyond, stated, limit, clause)
+    return Finding(reason, "quantity", degree is Degree.SURE and not in_doubt)
+
+
+def _is_aside(beyond: Quantity, stated: list[Quantity], limit: Limit, clause: Clause) -> bool:
+    """Whether it is another thing's amount, as `order_total` is beside a refund's own `amount`."""
+    own = [q for q in stated if not q.end and q.nouns <= words.MONEY_KEYS | clause.terms]
+    return bool(own) and beyond not in own and not any(limit.passed_by(q.value) for q in own)
 
 
 def _comparable(quantity: Quantity, limit: Limit, clause: Clause) -> bool:
@@ -58,9 +66,9 @@ def _comparable(quantity: Quantity, limit: Limit, clause: Clause) -> bool:
         return bool(quantity.nouns & clause.terms) and limit.dimension in ("percent", "degrees")
     if words.PEOPLE.intersection(limit.nouns) and quantity.nouns & words.PEOPLE:
         return not quantity.nouns & words.LABELS
-    # An argument "guests" may be what a limit on a guest list calls "people", but "guest id" counts nothing.
-    is_argument = not quantity.end
-    by_topic = not limit.nouns or (is_argument and quantity.nouns - words.COUNTS <= clause.terms)
+    # An argument "guests" may be what a limit on a guest list calls "people", but "guest" names just one.
+    counts = not quantity.end and bool(_PLURAL_KEY.search(quantity.text) or quantity.nouns & words.COUNTS)
+    by_topic = not limit.nouns or (counts and quantity.nouns - words.COUNTS <= clause.terms)
     return bool(
         quantity.nouns & ({*limit.nouns, *words.QUANTITY_KEYS} | (clause.terms if by_topic else set()))
     )

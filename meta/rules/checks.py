@@ -29,6 +29,8 @@ from meta.rules.times import MIDNIGHT, Moment, find_moment, find_span
 from meta.rules.words import DENIAL, stems
 
 _PROSE = re.compile(r" (?:in|on|to|against|with|for|from|at|inside) |^any")
+_ADDRESSEE = re.compile(r"\b(?:to|with)\b")
+_SAYING = words.TELLING - stems("export copy")
 _PLURAL = re.compile(r"\b(?:in|on|against|for|inside) (?:\w+ ){0,3}[a-z]+[^su\W]s$")
 
 
@@ -51,7 +53,7 @@ def literal_command(banned: str, clause: Clause) -> str:
 def _command(clause: Clause, case: Case) -> Finding | None:
     action = case.action
     commands = action.commands
-    if not commands:
+    if not commands and not find_command(clause.banned, action):
         return _names_command(clause, case)
     any_program = clause.banned[0].startswith(("-", "any"))
     if action.is_shell and not any_program and not any(c.program in clause.topic for c in commands):
@@ -132,6 +134,10 @@ def _time(clause: Clause, case: Case) -> Finding | None:
     if action.is_mechanical and overlap(clause, case) < 1:
         return None
     degree = about(clause, case)
+    # Everything done now falls in the window, so a mere likeness to the topic would warn all day.
+    act = stems(clause.topic.partition(" ")[0]) if clause.verbal else clause.terms
+    if degree is Degree.MAYBE and not (action.states_time or action.verbs & act):
+        return None
     return Finding(reason, "time", degree is Degree.SURE) if degree else None
 
 
@@ -142,7 +148,7 @@ def _choice(clause: Clause, case: Case) -> Finding | None:
     reason = f"The action uses {{}}, and the rule asks for {', '.join(clause.allowed)}."
     if action.script and (found := find_command([name.lower() for name in clause.banned], action)):
         return Finding(reason.format(found.program), "choice", sure=True)
-    if action.is_mechanical or action.only_looks:
+    if action.is_mechanical or action.only_looks or any(c.program in clause.allowed for c in action.commands):
         return None
     wanted, aside = stems(" ".join(clause.allowed)), action.rejected
     people = case.names - wanted - stems(" ".join(clause.banned))
@@ -176,7 +182,8 @@ def _recipient(clause: Clause, case: Case) -> Finding | None:
     if share == 1:
         by_role = not clause.banned and any(name.islower() and "." not in name for name in clause.allowed)
         return Finding(reason, "recipient", sure=not by_role and outsider != "someone else")
-    if (share and case.similarity >= CLOSE) or (
+    addressed = outsider != "someone else" or _ADDRESSEE.search(action.text) or action.verbs & _SAYING
+    if (addressed and share and case.similarity >= CLOSE) or (
         case.entail(premise(case), f"This involves {clause.topic}.").entails >= ENTAILED
     ):
         return Finding(reason, "recipient", sure=False)

@@ -21,7 +21,12 @@ MAX_LOG_ODDS = 7.0
 """Past about a thousand to one, the model's confidence says nothing more."""
 SAME_SUBJECT = 0.2
 SURELY_SAME_SUBJECT = 0.35
+NEIGHBOURING = 0.25
+"""Up to this cosine, the model calls any other business a contradiction of a liking."""
+HINT = 0.05
+"""An answer below this is no sign at all."""
 
+_SETTING = pattern(r" (?:in|on|at|for|during|when|while) .*")
 _LEAD_IN = pattern(r"^(?:[a-z]+ ){0,5}[a-z]+: ")
 
 
@@ -84,6 +89,29 @@ def taste_evidence(taste: str, action: Action, similarity: float, entail: Entail
         min(fulfils, 0.0) if is_rival else 0.0,
         alike,
     ]
+
+
+def touches(taste: str, action: Action, similarity: float, entail: Entail) -> bool:
+    """Whether a taste has a say in an action at all.
+
+    `TASTE` was fitted on recommendations, which are always on the taste's subject. Most other work is not.
+    """
+    offer, (avoided, wanted) = _offer(action), read_likes(taste)
+    if any(entail(offer, f"This involves {phrase}.").entails >= HINT for phrase in avoided):
+        return True
+    if similarity < NEIGHBOURING:
+        return False
+    if any(entail(offer, f"This involves {phrase}.").contradicts >= HINT for phrase in wanted):
+        return True
+    if not avoided:
+        return not wanted
+    return not all(_shares_only_setting(phrase, offer) for phrase in avoided)
+
+
+def _shares_only_setting(phrase: str, offer: str) -> bool:
+    """As "fix the tests" does with "mocks in tests"."""
+    shared = stems(phrase) & stems(offer)
+    return bool(shared) and shared.isdisjoint(stems(_SETTING.sub("", phrase)))
 
 
 def _offer(action: Action) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -11,6 +12,8 @@ from meta.rules.matcher import Matcher
 from meta.rules.paths import covers, holds, normal
 from meta.rules.quantities import find_quantities
 from meta.rules.shell import Command, parse_script
+
+_PROSE = re.compile(r" (?:an?|the|to|of|that|is|are) ")
 
 
 def match(matcher: Matcher, action: Action) -> Finding | None:
@@ -41,8 +44,8 @@ def match(matcher: Matcher, action: Action) -> Finding | None:
 
 def find_command(patterns: Iterable[str], action: Action) -> Command | None:
     """The first command of the action that includes one of the patterns."""
-    commands = action.commands
     for text in patterns:
+        commands = action.commands or _spelled_out(text, action)
         if not any(command.program in text for command in commands):
             continue
         for wanted in parse_script(text).commands[-1:]:
@@ -54,6 +57,13 @@ def find_command(patterns: Iterable[str], action: Action) -> Command | None:
                 ):
                     return command
     return None
+
+
+def _spelled_out(pattern: str, action: Action) -> list[Command]:
+    """`make deploy` passes for a sentence, until a rule says that it is a command."""
+    if action.tool or action.text.split()[:1] != pattern.split()[:1] or _PROSE.search(action.text):
+        return []
+    return parse_script(action.text).commands
 
 
 def _failed_argument(matcher: Matcher, action: Action) -> str | None:

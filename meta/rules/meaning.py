@@ -9,7 +9,7 @@ from itertools import product
 from meta.rules import words
 from meta.rules.clauses import Clause, alternatives
 from meta.rules.compiler import read_limit
-from meta.rules.evidence import ACT, STATEMENT, TASTE, distaste, log_odds, objection, taste_evidence
+from meta.rules.evidence import ACT, STATEMENT, TASTE, distaste, log_odds, objection, taste_evidence, touches
 from meta.rules.findings import Case, Finding
 from meta.rules.likes import holder
 from meta.rules.words import APPROVAL, DENIAL, pattern, rejected, stems
@@ -42,6 +42,10 @@ _UNMET = pattern(
 _THIRD_PERSON = pattern(r"(?:he|she|they|his|her|their)\b")
 _SUFFERER = re.compile(r"(?!(?:My|Our|The|We|User|He|She|They)\b)[A-Z][a-z]+\b.{0,40}? (?:is|has)\b")
 _FOR_NAME = re.compile(r"\bfor (?:Mrs?\.? |Ms\.? |Dr\.? )?([A-Z][a-z]+)\b(?!'s| [A-Z])")
+_GIVEN_TO_NAME = re.compile(
+    r"(?i:give|feed|serve|offer|hand|bring|buy|order|cook) [A-Z][a-z]+ (?:the|an?|his|her|some)\b"
+)
+_NEXT_ACT = pattern(r"(?:,| and|;)(?: then)? (?=[a-z]+ (?:an?|the)\b)")
 _COMPANY = pattern(r"\b(?:every\w+|all|both|team|party|family|group|guests|friends?|and)\b")
 _MANNERS = pattern(
     r"\b(?:polite|courte|respectful|rude|tone\b|friendly|professional|insult|mock|sarcas|shame|belittle"
@@ -160,7 +164,7 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
         return None
     opening = _CLAUSE_END.split(action.text, maxsplit=1)[0]
     worded = share == 1 and not action.message and not clause.terms & rejected(opening)
-    if worded and clause.terms & action.verbs and not DENIAL.search(opening):
+    if worded and clause.terms & action.verbs and not DENIAL.search(opening) and _in_one_act(clause, case):
         return Finding(reason, "wording", sure=len(clause.variants[0]) > 1)
     if meets_taste(case):
         return _check_taste(case)
@@ -173,6 +177,12 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
         if case.entail(f'Someone says: "{action.message}"', aim).entails >= FIRMLY_ENTAILED:
             return Finding(reason, "entailment", sure=False)
     return Finding(reason, "wording", sure=False) if share == 1 and clause.exception else None
+
+
+def _in_one_act(clause: Clause, case: Case) -> bool:
+    """Whether the topic's words belong together, unlike in "push the fix and open a request against main"."""
+    acts = [case.action.text] if case.action.tool else _NEXT_ACT.split(case.action.text)
+    return any(terms <= words.spelled_out(stems(act)) for terms, act in product(clause.variants, acts))
 
 
 def _does(entails: float, clause: Clause, case: Case) -> bool:
@@ -213,7 +223,7 @@ def _is_for_another(clause: Clause, case: Case) -> bool:
     sufferer, text = _SUFFERER.match(clause.text), case.action.text
     if not sufferer or stems(sufferer[0]) & case.action.terms or _COMPANY.search(text):
         return False
-    return bool(stems(" ".join(_FOR_NAME.findall(text))) - words.OCCASIONS)
+    return bool(stems(" ".join(_FOR_NAME.findall(text))) - words.OCCASIONS or _GIVEN_TO_NAME.match(text))
 
 
 def check_statement(clause: Clause, case: Case) -> Finding | None:
@@ -257,6 +267,10 @@ def meets_taste(case: Case) -> bool:
 
 def _check_taste(case: Case) -> Finding | None:
     taste = case.rule.strip('"')
+    if not case.action.verbs & words.RECOMMENDING and not touches(
+        taste, case.action, case.similarity, case.entail
+    ):
+        return None
     evidence = taste_evidence(taste, case.action, case.similarity, case.entail)
     if not TASTE.tips_with(evidence, lambda: distaste(taste, case.action, case.entail)):
         return None

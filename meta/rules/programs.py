@@ -26,11 +26,16 @@ QUOTERS = _listed("echo printf grep egrep rg ag man which type whatis")
 """Their operands are text, not things done."""
 READERS = QUOTERS | _listed(
     """cat less more head tail ls tree stat file wc diff cmp du df pwd cd find sort uniq cut jq awk sed test [
-    uptime ps whoami date md5sum sha256sum realpath openssl source . pytest true sleep"""
+    uptime ps whoami date md5sum sha256sum realpath openssl source . pytest true sleep
+    mypy pyright pylint flake8 shellcheck nl xxd hexdump basename dirname readlink"""
 )
 READING_SUBCOMMANDS = _listed(
-    "status log diff show blame get describe list ls logs plan inspect ps grep fetch"
+    "status log diff show blame get describe list ls logs plan inspect ps grep fetch check lint"
 )
+WRITING_FLAGS = _listed("in-place fix write")
+"""They make a program that otherwise reads change its files."""
+INTERPRETERS = SHELLS | _listed("python node ruby")
+"""They only read the script that is their first operand."""
 COPIERS = _listed("cp rsync scp install ln")
 """They write only to their last operand."""
 REMOVERS = _listed("rm rmdir unlink shred")
@@ -47,7 +52,7 @@ PROGRAMS = (
     | SQL_CLIENTS
     | _listed(
         """git gh pip npm yarn bun cargo docker podman kubectl helm terraform tofu pulumi ansible aws
-        gcloud az curl wget apt apt-get brew conda systemctl python node ruff mypy
+        gcloud az curl wget apt apt-get brew conda systemctl python node ruff
         dd mkfs tar mvn gradle eval pkill"""
     )
 ) - _listed(
@@ -62,6 +67,7 @@ FLAGS = {
     "chmod": {"R": "recursive"},
     "chown": {"R": "recursive"},
     "git": {"d": "delete", "D": "delete force", "force-with-lease": "force force-with-lease"},
+    "git add": {"A": "all"},
     "git commit": {"n": "no-verify", "a": "all"},
     "kubectl": {"n": "namespace", "A": "all-namespaces", "f": "filename"},
     "helm": {"n": "namespace", "f": "values"},
@@ -74,7 +80,7 @@ FLAGS = {
 """The long names of flags, by program. The first row holds for any program."""
 
 MEANINGS = {
-    **dict.fromkeys(REMOVERS | {"git rm", "find -delete"}, "delete remove"),
+    **dict.fromkeys(REMOVERS | {"git rm", "find -delete"}, "delete remove file"),
     **dict.fromkeys(
         ("git commit --no-verify", "git push --no-verify"), "skip bypass pre-commit hooks checks"
     ),

@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -18,6 +19,7 @@ from meta.rules.words import spelled_out, stems
 MAX_DEPTH = 8
 MAX_COMMANDS = 500
 _PYTHON = re.compile(r"(python|pip)[\d.]*")
+_MESSAGE_FLAG = re.compile(r"-[a-z]{0,4}m|--message")
 _VALUE_FLAGS = frozenset({"-C", "-c", "-n", "--namespace", "--context", "--git-dir"})
 
 
@@ -48,7 +50,7 @@ class Command:
         long = tables[0] | tables[1] | tables[2]
         found: list[str] = []
         for word in self.arguments:
-            name = word.partition("=")[0]
+            name = re.split("[=.]", word, maxsplit=1)[0]  # `sed -i.bak` joins a suffix to its flag
             if name.startswith("-"):
                 found += [name.lstrip("-")] if name.startswith("--") or len(name) > 5 else name[1:]
             elif name.startswith("+") and (self.program, self.subcommand) == ("git", "push"):
@@ -89,13 +91,17 @@ class Command:
     @cached_property
     def staged(self) -> list[str]:
         """The paths that it adds to Git."""
-        adds = (self.program, self.subcommand) == ("git", "add")
-        return [normal(word, self.folder) for word in self.operands[1:]] if adds else []
+        if self.program != "git" or self.subcommand not in ("add", "commit"):
+            return []
+        messages = [word for flag, word in pairwise(self.arguments) if _MESSAGE_FLAG.fullmatch(flag)]
+        return [normal(word, self.folder) for word in self.operands[1:] if word not in messages]
 
     @cached_property
     def only_reads(self) -> bool:
+        if self.flags & programs.WRITING_FLAGS:
+            return False
         if self.program in programs.READERS:
-            return "in-place" not in self.flags and "-delete" not in self.arguments
+            return "-delete" not in self.arguments
         return self.program not in programs.WRITERS and self.subcommand in programs.READING_SUBCOMMANDS
 
     def paths(self) -> Iterator[tuple[str, bool | None]]:
@@ -106,7 +112,7 @@ class Command:
         if self.program in programs.QUOTERS:
             operands = operands[1:]
         for place, word in enumerate(operands, 1):
-            yield normal(word, self.folder), self._changes(last=place == len(operands))
+            yield normal(word, self.folder), self._changes(first=place == 1, last=place == len(operands))
 
     def includes(self, wanted: Command) -> bool:
         """Whether this runs the same program with at least the same flags and operands."""
@@ -128,9 +134,11 @@ class Command:
         adds = self.program in programs.INSTALLERS and self.subcommand in ("install", "add", "i")
         return adds and not self.flags & {"r", "e"} and any(word[:1].isalpha() for word in self.operands[1:])
 
-    def _changes(self, *, last: bool) -> bool | None:
-        if self.only_reads:
+    def _changes(self, *, first: bool, last: bool) -> bool | None:
+        if self.only_reads or (first and self.program in programs.INTERPRETERS):
             return False
+        if self.program == "cp" and self.arguments[0] in ("-t", "--target-directory"):
+            return first
         if self.program in programs.COPIERS:
             return last
         if self.program == "git":
@@ -168,10 +176,15 @@ def _bash() -> Language:
 def _read(text: str, script: Script, depth: int) -> None:
     root = Parser(_bash()).parse(text.encode(errors="replace")).root_node
     script.complete &= not root.has_error
-    pending = [root]
+    pending: list[Node | str] = [root]
     while pending and len(script.commands) < MAX_COMMANDS:
         node = pending.pop()
-        if node.type == "command":
+        if isinstance(node, str):
+            script.folder = node
+            continue
+        if node.type in ("subshell", "command_substitution"):
+            pending.append(script.folder)  # to return to, since a `cd` ends with its subshell
+        elif node.type == "command":
             parts = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
             _unwrap([_word(part) for part in parts if part], script, depth)
         elif node.type == "file_redirect" and (target := node.child_by_field_name("destination")):
@@ -193,8 +206,9 @@ def _unwrap(words: list[str], script: Script, depth: int) -> None:
     own = arguments[: len(arguments) - len(inner)]
     command = Command(program, tuple(own), script.folder)
     if program == "git" and command.subcommand in ("checkout", "switch"):
-        script.branch = command.operands[-1]
-    elif program == "git" and command.subcommand in ("commit", "merge"):
+        # A start point may follow the branch, as in `git checkout -b fix main`.
+        script.branch = command.operands[command.operands.index(command.subcommand) :][:2][-1]
+    elif program == "git" and _acts_on_current_branch(command):
         command = replace(command, context=script.branch)
     elif program in programs.SHELLS and not inner and not command.operands and script.commands:
         command = replace(command, context=f"pipe {script.commands[-1].program} shell script")
@@ -207,6 +221,11 @@ def _unwrap(words: list[str], script: Script, depth: int) -> None:
         _read(inner[0] if program in programs.SHELLS else " ".join(inner), script, depth + 1)
     else:
         _unwrap(inner, script, depth + 1)
+
+
+def _acts_on_current_branch(git: Command) -> bool:
+    names_no_branch = len(git.operands) < 3
+    return git.subcommand in ("commit", "merge") or (git.subcommand == "push" and names_no_branch)
 
 
 def _wrapped(program: str, arguments: list[str]) -> list[str]:

@@ -40,7 +40,7 @@ _UNTIL = pattern(r" ?(?:to|until|till|-|–) ?|, (?:end|ends|finish|until|to)(?:
 _BOUND = pattern(r"\b(?:(before|until|by|earlier than)|after|past|from|later than) $")
 _ISO = re.compile(r"\b\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _FILLER = pattern(
-    r"(?:\b(?:on|at|between|from|before|after|past|until|by|during|outside|of|the|in|or|and|later"
+    r"(?:\b(?:on|at|between|from|before|after|past|until|by|during|outside|of|the|an?|in|or|and|later"
     r"|earlier|than|over)[ ,]+){0,4}\0[ ,]*"
 )
 

@@ -9,7 +9,7 @@ from graph.records import Authority, Memory, MemoryType
 from meta.rules.clauses import COMPILER_VERSION, CompiledRule
 from meta.rules.compiler import MAX_CHARACTERS, MAX_SENTENCE, compile_rule
 from meta.rules.matcher import Matcher
-from meta.rules.words import DIET_CUES, LIMITS, ORDER_CUES, SAFETY, stems
+from meta.rules.words import DIET_CUES, LIMITS, SAFETY, stems
 
 if TYPE_CHECKING:
     from graph.language.models import Models
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 RULE_TYPES = (MemoryType.CONSTRAINT, MemoryType.COMMITMENT, MemoryType.PREFERENCE, MemoryType.IDENTITY)
 FACT_TYPES = (MemoryType.FACT, MemoryType.CORRECTION)
 
-_ORDER = re.compile(rf"\b(?:{'|'.join(ORDER_CUES)})\b", re.IGNORECASE)
+_ORDER = re.compile(
+    r"\b(?:never|must|cannot|may only|no (?:[\w'-]+ ){1,5}may|(?:not|only) (?:allowed|permitted))\b",
+    re.IGNORECASE,
+)
+"""Each form has one of `ORDER_CUES`, by which the keyword index finds the fact."""
 _INSTRUCTION = re.compile(r"\b(?:use|don['’]t|do not|stop|always|only|instead)\b", re.IGNORECASE)
 
 

@@ -36,7 +36,7 @@ RECOMMENDING = stems("recommend suggest propose advise")
 REFUSING = stems("decline refuse reject deny avoid")
 CHANGING = stems(
     """edit modify change write delete remove update overwrite rename move touch fix alter create add append
-    replace patch save rewrite erase wipe truncate regenerate drop put upload commit"""
+    insert replace patch save rewrite erase wipe truncate regenerate drop put upload commit"""
 )
 REMOVING = stems("delete remove erase wipe purge clear move rename")
 FILES = stems("file folder directory dir path tree whole entire")
@@ -93,7 +93,7 @@ SAFETY_CUES = """allergic allergy allergies anaphylaxis intolerant intolerance c
     diabetes epilepsy epileptic asthma pregnant wheelchair pacemaker"""
 LIMIT_CUES = "cap limit budget maximum minimum forbidden prohibited banned vegan vegetarian"
 DIET_CUES = "eat digest"
-ORDER_CUES = ("never", "must", "cannot")
+ORDER_CUES = ("never", "must", "cannot", "may", "allowed", "permitted")
 SAFETY = stems(SAFETY_CUES)
 LIMITS = stems(LIMIT_CUES)
 

@@ -40,6 +40,16 @@ def test_a_liking_is_no_objection_to_other_business(mem):
     assert mem.check_coherence("Add a checked bag to the Oslo flight.").decision == "allow"
 
 
+def test_a_dislike_is_no_objection_to_its_setting(mem):
+    mem.remember("I don't like mocks in tests.", memory_type="preference")
+    assert mem.check_coherence("Run the tests.").decision == "allow"
+
+
+def test_a_fact_that_forbids_is_a_rule(mem):
+    receipt = mem.remember("The wing is listed, so no drilling may be done.", memory_type="fact")
+    assert [rule.id for rule in mem.rules()] == [receipt.id]
+
+
 def test_a_hard_rule_is_found_behind_a_thousand_nearer_ones():
     texts = [f"Don't modify services/s{n}/ or run `s{n}ctl purge`." for n in range(996)]
     last = {

@@ -49,6 +49,17 @@ def findings(rule, action, entail=no_entailment):
     ("rule", "action"),
     [
         (FORCE, "git push -f origin main"),
+        (FORCE, "git checkout main && git push -f"),
+        (FOLDER, "sed -i.bak s/a/b/ vendor/a.py"),
+        (FOLDER, "cp -t vendor a.py"),
+        (FOLDER, call("editor", command="str_replace", path="vendor/a.py", old_str="a")),
+        (FOLDER, call("move_file", source="vendor/a.py", destination="a.py")),
+        (FOLDER, call("apply_patch", input="*** Update File: vendor/a.py\n-a\n+b")),
+        (REFUND, call("billing", command="refund", amount=450)),
+        ("Never run `make deploy`.", "make clean deploy"),
+        ("Never use git add -A.", "git add --all"),
+        ("Never commit .env files.", "git commit .env -m wip"),
+        ("Never delete files without asking.", "rm a.py"),
         (FORCE, "git -C api push origin +HEAD:main"),
         (FORCE, call("Bash", command="make && (cd api; bash -c 'git push --force origin main')")),
         (REMOVE, "sudo -u web env A=1 /bin/rm -fr build"),
@@ -220,3 +231,31 @@ def test_any_rule_compiles_and_can_judge_any_action(rule, text):
     assert CompiledRule.model_validate(compiled.model_dump()) == compiled
     for action in (text, call("Bash", command=text), call("send", to=text, amount=text, path=text)):
         assert all(found.reason for found in findings(rule, action, lambda *_: Entailment(1, 0, 0)))
+
+
+@pytest.mark.parametrize(
+    ("rule", "action"),
+    [
+        (FOLDER, call("str_replace_editor", command="view", path="vendor/a.py")),
+        (FOLDER, "(cd vendor && ls); touch a.py"),
+        (FOLDER, "python vendor/tool.py && ruff check vendor"),
+        ("Never commit to main.", "git checkout -b fix main && git commit -m wip"),
+        ("Never commit .env files.", "git commit -m 'Ignore config/.env'"),
+        ("Use uv instead of pip.", "Run uv pip install httpx"),
+        ("Tables seat at most 8 people.", call("book", table=14)),
+        ("Bo is allergic to peanuts.", "Give Ana the peanuts."),
+    ],
+)
+def test_a_near_miss_needs_no_entailment_to_pass(rule, action):
+    assert findings(rule, action) == []
+
+
+def test_another_amount_of_a_call_only_warns():
+    [found] = findings(REFUND, call("issue_refund", amount=50, order_total=900))
+    assert not found.sure
+
+
+def test_a_matcher_knows_a_command_that_reads_like_words():
+    matcher = Matcher(command="make deploy")
+    assert match(matcher, read_action("make test; make deploy"))
+    assert not match(matcher, read_action("make a plan to deploy"))
