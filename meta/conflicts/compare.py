@@ -29,6 +29,7 @@ from meta.conflicts.subjects import (
     old_and_new,
     readings,
     same_subject,
+    swapped_roles,
     unmentioned,
 )
 from meta.conflicts.values import compare_values
@@ -78,7 +79,7 @@ def _may_amend_rule(old: Claim, new: Claim) -> bool:
 
 
 def _compare(old: Claim, new: Claim) -> Evidence:
-    if different_owners(old, new) or old_and_new(old, new):
+    if different_owners(old, new) or old_and_new(old, new) or swapped_roles(old, new):
         return OTHERS
     if _rejects(old, new):
         return LIKELY

@@ -59,8 +59,9 @@ def _examine(
     """How `memory` stands to each candidate."""
     twin_ids = {twin.id for twin in twins}
     successors = {twin.superseded_by for twin in twins}
-    findings = []
-    for other, similarity in find_candidates(draft, memory, analysis):
+    findings, candidates = [], find_candidates(draft, memory, analysis)
+    referee.prepare(other for other, _ in candidates)
+    for other, similarity in candidates:
         older, newer = (other, memory) if other.at <= memory.at else (memory, other)
         if other.id in twin_ids:
             relation = _between_twins(older, newer)

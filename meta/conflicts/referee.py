@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from graph.errors import ModelUnavailable
 from graph.records import Memory
 from meta.conflicts.compare import compare
+from meta.conflicts.denials import affirmations
 from meta.conflicts.doubt import leaves_doubt, mentioned
 from meta.conflicts.evidence import Evidence, Grade
 from meta.conflicts.reading.claims import Claim, Statement
@@ -59,6 +61,11 @@ class Referee:
         self._rewordings_left = REWORDINGS
         self._statements: dict[str, Statement] = {}
 
+    def prepare(self, memories: Iterable[Memory]) -> None:
+        """Parse these together, which takes half as long as one by one. `relate` reports any failure."""
+        with suppress(ModelUnavailable):
+            self._models.parse([memory.text for memory in memories if len(memory.text) <= LONGEST])
+
     def relate(self, older: Memory, newer: Memory, similarity: float, *, rivals: bool = False) -> Relation:
         """How `newer` stands to `older`. `rivals` says that one has replaced the other's words before."""
         if max(len(older.text), len(newer.text)) > LONGEST:
@@ -89,6 +96,8 @@ class Referee:
         if grade >= Grade.ANNOUNCED and (relation := self._confirmed(old, new, grades)):
             return relation
         if grade not in (Grade.ALIKE, Grade.REFINES) and self._replaces_in_other_words(old, new):
+            return Relation.REPLACES
+        if grade < Grade.RIVAL and self._denies_in_other_words(old, new):
             return Relation.REPLACES
         if grade >= Grade.ANNOUNCED:
             return Relation.UNRELATED
@@ -126,6 +135,12 @@ class Referee:
             if self._is_faithful(rewording, new if rewording.of_newer else old):
                 return self._confirmed(before, after, grades) is Relation.REPLACES
         return False
+
+    def _denies_in_other_words(self, old: Statement, new: Statement) -> bool:
+        if not self._rewordings_left or not (pair := affirmations(old, new)):
+            return False
+        self._rewordings_left -= 1
+        return all(self._models.entail([each])[0].entails >= ENTAILS for each in (pair, pair[::-1]))
 
     def _reworded(self, old: Statement, new: Statement, rewording: Rewording) -> tuple[Statement, Statement]:
         if not rewording.of_newer:

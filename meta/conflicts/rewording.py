@@ -52,7 +52,7 @@ def rewordings(old: Statement, new: Statement) -> Iterator[Rewording]:
         if not _comparable(before, after):
             continue
         for was, now in product(_values(before, after), _values(after, before)):
-            news = _news(after, now)
+            news = _news(after, now) or _result(before, after, now)
             if not _rivals(was, now, news) or not _agree_otherwise(before, after, was, now, news):
                 continue
             if was.is_subject:
@@ -89,6 +89,14 @@ def _news(new: Claim, value: Value) -> Cue:
     return new.cues & NEWS & ~Cue.CHANGED | (Cue.NOW if went_to or new.has(Cue.CHANGED) else Cue.NONE)
 
 
+def _result(old: Claim, new: Claim, value: Value) -> Cue:
+    """So does a deed that leaves its object in a state: "painted the door blue"."""
+    acts_on_it = old.topic and old.topic <= value.phrase.keys and not value.phrase.preposition
+    ends_with_value = len(value.words) == 1 and value.words[0] is value.phrase.content[-1]
+    is_result = new.has(Cue.PAST) and old.verb == lexicon.BE and acts_on_it and ends_with_value
+    return Cue.NOW if is_result and not old.has(Cue.PAST) else Cue.NONE
+
+
 def _rivals(was: Value, now: Value, news: Cue) -> bool:
     if was.is_subject or now.is_subject:
         return was.is_subject != now.is_subject and not {was.kind, now.kind} & MEASURES
@@ -107,7 +115,7 @@ def _agree_otherwise(old: Claim, new: Claim, was: Value, now: Value, news: Cue) 
     added = unmentioned(new.terms - keys_of(now.words), old)
     others = (each for each in new.phrases if each.preposition and each is not now.phrase)
     for phrase in others:
-        if phrase.is_occasion and new.has(Cue.CHANGED):
+        if phrase.is_occasion and new.has(Cue.CHANGED | Cue.PAST):
             added -= phrase.keys
         elif phrase.keys & added:
             return False  # another setting: "on Sundays", "for children"

@@ -51,7 +51,16 @@ def _derived(base: str, word: str) -> bool:
 
 def different_owners(old: Claim, new: Claim) -> bool:
     """Whether one is Ana's and the other Bo's, as when two speakers each say "I"."""
+    if old.speaker == new.speaker and old.owner == old.speaker and new.owner <= old.topic - {old.head}:
+        return False  # "the limit on our road" is "our road's limit"
     return bool(old.owner and new.owner) and old.owner != new.owner
+
+
+def swapped_roles(old: Claim, new: Claim) -> bool:
+    """Whether the one done to is now the doer: "I visit my aunt", "my aunt visits me"."""
+    same_deed = old.verb == new.verb and old.verb not in ("", BE) and not (old.passive or new.passive)
+    swapped = bool(old.subject and new.topic) and new.topic <= old.values and old.topic <= new.values
+    return same_deed and swapped and old.topic != new.topic and (new.denies or not new.has(NEWS))
 
 
 def old_and_new(old: Claim, new: Claim) -> bool:

@@ -82,7 +82,7 @@ def _compare_measures(contrast: Contrast) -> Evidence:
             return UNCLEAR if Kind.AMOUNT in kinds else APART
     if same_value(contrast.before, contrast.after):
         return APART
-    if not contrast.same_slot or old.is_indefinite or old.has(Cue.WHEN):
+    if not contrast.same_slot or old.is_indefinite or (old.has(Cue.WHEN) and not new.has(Cue.CORRECTION)):
         return APART
     if Kind.AMOUNT in kinds and not same_measure(contrast.before, contrast.after):
         return UNCLEAR if new.has(NEWS) and not contrast.same_frame else APART

@@ -147,6 +147,10 @@ def test_what_two_speakers_say_of_themselves_opens_no_conflict(mem):
         ("The bakery opens at 7am.", "The bakery's opening time is 6:30.", True),
         ("Bronwen coaches the under-12 team.", "The under-12 team's coach is Mattias now.", True),
         ("Imke works at Mowbray Rail.", "Imke moved to Utrecht.", False),
+        ("The museum admits dogs.", "Dogs are no longer let into the museum.", True),
+        ("I visit my aunt.", "My aunt no longer visits me.", False),
+        ("The fence is green.", "We painted the fence white.", True),
+        ("The parcel weighs 20 kg.", "The parcel weighs 19.5 kilos now.", True),
     ],
 )
 def test_a_new_value_in_other_words_replaces_only_the_same_attribute(mem, first, second, retired):

@@ -50,7 +50,8 @@ _PHRASES = {
         that(?:'s| was| is) (?:wrong|incorrect|a typo|a mistake), (?:to|let me) correct (?:myself|that),
         that should (?:be|have been|read|say), i said \w+(?=,? but), (?:i )?(?:re|double-?)checked,
         (?:ignore|disregard|forget) (?:that|what i (?:said|told you)(?: earlier| before)?),
-        i (?:had|got|gave you) the (?:\w+ wrong|wrong \w+), i mixed (?:that|it|them|those) up""",
+        i (?:had|got|gave you) the (?:\w+ wrong|wrong \w+), i mixed (?:that|it|them|those) up,
+        i (?:got|was) (?:it |that |them )?(?:confused|muddled|mixed)(?: up)?(?=[,.:;])""",
     Cue.INSTEAD: r"""
         instead(?! of), (?:i(?:'ve)? )?changed my mind, change of plans?, on second thoughts?, after all""",
     Cue.NOT | Cue.NOW: r"no longer, no more(?! than)",

@@ -80,7 +80,7 @@ def _change(claim: Claim) -> Claim | None:
     goal = claim.phrase(
         "to", "into", "onto", *(("in", "with") if claim.verb in lexicon.REMAKING_VERBS else ())
     )
-    goal = goal or (claim.phrase("until") if claim.passive else None)
+    goal = goal or (claim.phrase("until") if claim.passive or claim.phrase("") else None)
     becomes = claim.verb in lexicon.BECOMING_VERBS and claim.phrase("") and not claim.passive
     becomes = becomes and not claim.joins_a_group
     changes = (claim.verb in lexicon.CHANGE_VERBS and goal) or becomes or _shifts(claim)

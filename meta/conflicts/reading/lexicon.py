@@ -93,7 +93,7 @@ ENDING_VERBS = _stems("""
     disconnect deactivate outgrow
 """)
 CHANGE_VERBS = _stems("""
-    change switch move relocate migrate transfer become turn promote demote upgrade downgrade update raise
+    change switch move relocate migrate emigrate transfer become turn promote demote upgrade downgrade update raise
     lower increase decrease reduce cut bump up grow shrink rise fall extend shorten reschedule postpone
     delay push shift convert rewrite rewritten rebuilt port reassign pass revise adjust double halve
     join
@@ -129,8 +129,8 @@ SPEECH_VERBS = _stems("""
 
 ATTRIBUTES = _classes(
     place="""live in, live at, live on, reside in, base in, locate in, locate at, locate on,
-        situate in, headquarter in, move to, move into, relocate to, settle in, sit on,
-        sit in, hold in, hold at, place in, place at""",
+        situate in, headquarter in, move to, move into, relocate to, emigrate to, settle in,
+        sit on, sit in, hold in, hold at, place in, place at""",
     employer="""work at, work for, employ by, employ at, hire by, hire at, teach at, job at, job with,
         join, start at""",
     partner="marry to, marry, engage to, date",

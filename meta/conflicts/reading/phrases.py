@@ -11,7 +11,7 @@ from math import isclose
 
 from meta.conflicts.reading import lexicon
 from meta.conflicts.reading.words import Word
-from meta.rules.quantities import SCALES, find_quantities
+from meta.rules.quantities import SCALES, Quantity, find_quantities
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)")
@@ -150,9 +150,15 @@ def same_value(old: Phrase, new: Phrase) -> bool:
     if len(first) != 1 or len(second) != 1 or not old.kind() is new.kind() is Kind.AMOUNT:
         return False
     [one], [other] = first, second
-    converted = one.dimension in ("length", "mass") and not (old.keys & new.keys & lexicon.UNITS.keys())
+    converted = one.dimension in ("length", "mass") and not isclose(_unit_size(one), _unit_size(other))
     is_close = isclose(one.value, other.value, rel_tol=CONVERSION_ERROR if converted else 1e-9)
     return is_close and (one.dimension, one.per) == (other.dimension, other.per) and same_measure(old, new)
+
+
+def _unit_size(quantity: Quantity) -> float:
+    """What one of its units is in the base unit: the same for "kg" and "kilos"."""
+    number = find_quantities(quantity.text.split()[0])
+    return quantity.value / number[0].value if number and number[0].value else 1
 
 
 def _minutes(phrase: Phrase) -> list[int]:

@@ -50,7 +50,11 @@ def _show_recall(report: RecallReport, origin: str) -> None:
         signals = sorted(hit.why, key=lambda name: -hit.why[name])[:3]
         say(f"   {example.question}")
         say(f"     {hit.speaker}, {hit.at:%d %b %Y}: {hit.text}")
-        outcome = f"the answer, as hit {example.place}" if example.place else "the answer was missed"
+        outcome = (
+            f"the answer, as hit {example.place}"
+            if example.place
+            else "the first hit, which is not the answer"
+        )
         say(f"     {outcome}; found by {', '.join(signals)}\n")
     print_table(
         ("ranking", "first hit right", "evidence in the top 5"),
