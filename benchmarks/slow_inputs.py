@@ -43,7 +43,7 @@ def parsers(mem: MemoryManager) -> dict[str, tuple[Parser, list[str]]]:
     def read_file(name: str, text: str) -> object:
         return import_stream(mem.long_term, io.BytesIO(text.encode()), name, dry_run=True)
 
-    lines = (ROOT / "benchmarks/cases/rules_fresh.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = (ROOT / "benchmarks/cases/rules_dev.jsonl").read_text(encoding="utf-8").splitlines()
     profiles = list(map(json.loads, lines))
     actions = [case["action"] for profile in profiles for case in profile["actions"]]
     found: dict[str, tuple[Parser, list[str]]] = {

@@ -169,7 +169,8 @@ class Replica:
     def _build_graph(self, copy: Copy | None, apply: Callable[[Change], None]) -> None:
         if copy is not None:
             copy.clear()
-        self.database = GraphDatabase(self._engine, copy and copy.graph_path, expected_bytes=self.head.size)
+        path = None if copy is None else copy.graph_path
+        self.database = GraphDatabase(self._engine, path, expected_bytes=self.head.size)
         try:
             self._replay(Head(), self.head, apply)
             if copy is not None:

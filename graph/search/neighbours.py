@@ -13,7 +13,7 @@ import numpy as np
 from graph.analysis import Vectors
 from graph.search.arrays import NONE, Mask, Rows, Table, renumbering
 
-# With these, a search finds about 0.98 of the exact ten; see benchmarks/scale.py.
+# `benchmarks/scale.py` measures how much of the exact answer these find.
 _LINKS = 16
 _BREADTH_TO_ADD = 96
 _BREADTH_TO_SEARCH = 96
@@ -45,7 +45,7 @@ class NeighbourGraph:
     def nearest(self, vector: Vectors, count: int) -> Rows:
         """Up to `count` rows that are probably the closest."""
         rows: Rows = self._nodes["row"][self._graph.search(vector, count, threads=1).keys]
-        return rows[rows != NONE]
+        return rows.compress(rows != NONE)
 
     def keep(self, keep: Mask) -> None:
         self._nodes["row"][:] = renumbering(keep)[self._nodes["row"]]

@@ -93,10 +93,10 @@ ENDING_VERBS = _stems("""
     disconnect deactivate outgrow
 """)
 CHANGE_VERBS = _stems("""
-    change switch move relocate migrate emigrate transfer become turn promote demote upgrade downgrade update raise
-    lower increase decrease reduce cut bump up grow shrink rise fall extend shorten reschedule postpone
-    delay push shift convert rewrite rewritten rebuilt port reassign pass revise adjust double halve
-    join
+    change switch move relocate migrate emigrate transfer become turn promote demote upgrade downgrade
+    update raise lower increase decrease reduce cut bump up grow shrink rise fall extend shorten reschedule
+    postpone delay push shift convert rewrite rewritten rebuilt port reassign pass revise adjust double
+    halve join
 """)
 REMAKING_VERBS = _stems("rewrite rewritten rebuilt reimplement")
 RENAMING_VERBS = _stems("rename rebrand")
