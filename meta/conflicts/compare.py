@@ -135,8 +135,10 @@ def _rejects(old: Claim, new: Claim) -> bool:
 
 def _reaches(old: Claim, new: Claim) -> bool:
     """Whether a rejection applies to the old claim's subject. A swap does wherever the thing was used."""
-    if old.is_personal or old.owner - old.speaker or old.head in lexicon.PEOPLE:
+    if old.is_personal or old.head in lexicon.PEOPLE:
         return old.topic <= new.terms
+    if old.owner - old.speaker:
+        return old.topic <= new.terms or (new.topic == {old.head} and new.subject[0].text == "the")
     return (
         new.has(Cue.INSTEAD | Cue.CORRECTION)
         or not old.topic.isdisjoint(new.terms)

@@ -70,7 +70,8 @@ def _comparable(old: Claim, new: Claim) -> bool:
     if max(len(old.words), len(new.words)) > MOST_WORDS:
         return False
     narrower = old.head == new.head and old.topic < new.topic
-    return not narrower and (new.has(NEWS) or not new.has(Cue.WHEN))
+    acts_on_it = new.has(Cue.PAST) and old.verb == lexicon.BE and bool(old.topic) and old.topic <= new.values
+    return not narrower and (new.has(NEWS) or acts_on_it or not new.has(Cue.WHEN))
 
 
 def _values(claim: Claim, other: Claim) -> Iterator[Value]:

@@ -149,6 +149,8 @@ def test_what_two_speakers_say_of_themselves_opens_no_conflict(mem):
         ("Imke works at Mowbray Rail.", "Imke moved to Utrecht.", False),
         ("The museum admits dogs.", "Dogs are no longer let into the museum.", True),
         ("I visit my aunt.", "My aunt no longer visits me.", False),
+        ("Omar's phone number is 555-0110.", "Omar's phone number is 555-0163.", True),
+        ("Ines's course is law.", "Ines changed her course to history.", True),
         ("The fence is green.", "We painted the fence white.", True),
         ("The parcel weighs 20 kg.", "The parcel weighs 19.5 kilos now.", True),
     ],

@@ -9,6 +9,7 @@ from meta.conflicts.reading.claims import Claim
 from meta.conflicts.reading.cues import Cue
 from meta.conflicts.reading.lexicon import stem
 from meta.conflicts.reading.phrases import MEASURES, Kind, Phrase
+from meta.conflicts.reading.words import Word
 
 
 def as_state(claim: Claim) -> Claim:
@@ -69,6 +70,11 @@ def _swap(claim: Claim) -> Claim | None:
 def _ending(claim: Claim) -> Claim | None:
     if claim.attribute in lexicon.ONCE_ONLY and not claim.phrases[0].is_occasion:
         return None
+    thing = claim.phrase("")
+    if thing and claim.verb in ("give", "throw") and thing.content[-1].text == "away" and _happened(claim):
+        gone = Phrase("", thing.words[: thing.words.index(thing.content[-1])])
+        if gone.keys:
+            return replace(_present(claim, Cue.NOT | Cue.ENDED), verb="", phrases=(gone,))
     ordered = claim.verb in lexicon.STOPPING_VERBS and not claim.subject and not _happened(claim)
     ends = claim.verb in lexicon.ENDING_VERBS and (_happened(claim) or ordered) and not _shifts(claim)
     if not (ends or claim.has(Cue.ENDED)):
@@ -92,12 +98,19 @@ def _change(claim: Claim) -> Claim | None:
     if goal and (thing := claim.phrase("")):
         # What Ana switches is Ana's, but what she moves or raises may be anyone's.
         owner = claim.subject if claim.verb == "switch" and claim.topic else ()
-        return replace(_without(changed, thing), subject=owner + thing.words, passive=True)
+        subject = owner + thing.words
+        if claim.topic and thing.words[0].text in ("his", "her", "their", "its"):
+            subject = (*claim.subject, Word("'s", "'s", "POS"), *thing.words[1:])
+        return replace(_without(changed, thing), subject=subject, passive=True)
     return changed
 
 
 def _happened(claim: Claim) -> bool:
-    return claim.has(Cue.PAST) or claim.passive or claim.verb in lexicon.UNMARKED_PASTS
+    return (
+        claim.has(Cue.PAST)
+        or (claim.passive and not claim.has(Cue.RULE))
+        or claim.verb in lexicon.UNMARKED_PASTS
+    )
 
 
 def _shifts(claim: Claim) -> bool:

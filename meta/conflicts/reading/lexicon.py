@@ -48,6 +48,7 @@ FILLER = _words("""
     the every each all any just really very quite pretty still completely totally fully honestly definitely
     finally officially entirely ever yet already even so then well oh yes yeah hey lol btw fyi and or but
     anything out back please only been being got 's here do does did ca wo can may will 'll 'd 've
+    tbh imo ngl yep hmm um
 """)
 QUESTION_OPENERS = _words("is are was were does did can could should shall will would")
 CONNECTIVES = _words("and but so because though although while , ; : - – — --")
@@ -73,6 +74,7 @@ MONTHS = _words("""
     january february march april may june july august september october november december jan feb mar apr
     jun jul aug sep sept oct nov dec
 """)
+FEASTS = _words("christmas easter thanksgiving passover eid diwali midsummer")
 CLOCK_WORDS = _words("am pm a.m. p.m. noon midnight o'clock")
 FREQUENCIES = _words("hourly daily nightly weekly fortnightly monthly quarterly yearly annually once twice")
 NUMBER_WORDS = _counted("zero one two three four five six seven eight nine ten eleven twelve")
@@ -82,6 +84,7 @@ UNITS = _classes(
     size="byte, kb, mb, gb, tb, kib, mib, gib",
     money="$, €, £, ¥, dollar, euro, pound, usd, eur, gbp, cent",
     mass="mg, g, gram, kg, kilo, lb, lbs, oz, tonne",
+    temperature="°, °c, °f, degree, celsius, fahrenheit",
     length="mm, cm, m, metre, meter, km, mile, inch, foot, ft",
 )
 

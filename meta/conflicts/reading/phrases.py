@@ -86,6 +86,8 @@ class Phrase:
             word.text.endswith("days") for word in self.words[:1]
         ):
             return False
+        if self.text in lexicon.FEASTS:
+            return True
         return self.kind() in TIMES or lexicon.UNITS.get(self.content[-1].key) == "time"
 
     def kind(self, apart_from: frozenset[str] = frozenset()) -> Kind:
@@ -150,6 +152,8 @@ def same_value(old: Phrase, new: Phrase) -> bool:
     if len(first) != 1 or len(second) != 1 or not old.kind() is new.kind() is Kind.AMOUNT:
         return False
     [one], [other] = first, second
+    if any(word.is_number and "-" in word.text[1:] for word in old.words + new.words):
+        return False  # a phone number or a range, of which only the start was read
     converted = one.dimension in ("length", "mass") and not isclose(_unit_size(one), _unit_size(other))
     is_close = isclose(one.value, other.value, rel_tol=CONVERSION_ERROR if converted else 1e-9)
     return is_close and (one.dimension, one.per) == (other.dimension, other.per) and same_measure(old, new)
