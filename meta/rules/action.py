@@ -158,8 +158,12 @@ class Action:
 
     def _path_arguments(self) -> Iterator[str]:
         moves, patches = self.verbs & stems("move rename"), self.verbs & stems("patch")
+        on_files = self.verbs & (words.FILES | words.CHANGING | stems("copy download extract"))
         for key, value in self.arguments:
             if not isinstance(value, str):
+                continue
+            # A parcel has a destination too.
+            if key.endswith(("destination", "dest")) and not (on_files or "/" in value or find_paths(value)):
                 continue
             if _PATH_KEY.search(key) or (moves and key in _MOVED_KEYS and find_paths(value) == [value]):
                 yield value

@@ -11,7 +11,7 @@ from meta.rules.action import Action
 from meta.rules.clauses import Clause, Limit
 from meta.rules.findings import Case, Finding
 from meta.rules.meaning import CLOSE, RELATED, VERY_CLOSE, Degree, about, check_statement, overlap
-from meta.rules.quantities import CURRENCIES, UNITS, Quantity
+from meta.rules.quantities import CURRENCIES, UNITS, Quantity, in_dimension
 from meta.rules.times import MIDNIGHT, find_span
 from meta.rules.words import stems
 
@@ -19,18 +19,24 @@ _PARTS = {"half": 2, "a third": 3, "a quarter": 4, "a fifth": 5, "a tenth": 10}
 _FRACTION = re.compile(rf"\b({'|'.join(_PARTS)})[ -](?:of|off|price|the)\b", re.IGNORECASE)
 _AGE = re.compile(r"\b(\d{1,3})[ -]years?[ -]old\b")
 _PLURAL_KEY = re.compile(r"s \S+$")
+_EACH = re.compile(r" (?:each|apiece|a piece)\b")
+_SUMS = stems("total combined altogether order purchase invoice bill budget")
 _MEASURED = re.compile(r"\b(?:for|of|to|at|seats|holds) $")
 
 
 def check_quantity(clause: Clause, case: Case) -> Finding | None:
     if (limit := clause.limit) is None:
         return None
-    stated = [q for q in case.action.quantities if _comparable(q, limit, clause)]
+    amounts = (in_dimension(q, limit.dimension, limit.text) for q in case.action.quantities)
+    stated = [q for q in amounts if _comparable(q, limit, clause)]
     if not stated and case.is_taste and clause.text.startswith("I "):
         return check_statement(clause, case)
     implied = not stated
     stated = _nearest(stated or list(_implied(limit, clause, case)), clause, case.action)
     beyond = next((q for q in stated if limit.passed_by(_rate(q, limit, case.action))), None)
+    if beyond is None and limit.upper:
+        totals = (total for q in stated for total in _totals(q, limit, clause, case.action))
+        beyond, implied = next((total for total in totals if limit.passed_by(total.value)), None), True
     if beyond is None:
         return None
     degree = about(clause, case)
@@ -63,7 +69,8 @@ def _comparable(quantity: Quantity, limit: Limit, clause: Clause) -> bool:
     if quantity.dimension:
         return quantity.dimension == limit.dimension
     if limit.dimension:
-        return bool(quantity.nouns & clause.terms) and limit.dimension in ("percent", "degrees")
+        named = bool(quantity.nouns & clause.terms) and not quantity.is_ordinal
+        return named and limit.dimension in ("percent", "degrees")
     if words.PEOPLE.intersection(limit.nouns) and quantity.nouns & words.PEOPLE:
         return not quantity.nouns & words.LABELS
     # An argument "guests" may be what a limit on a guest list calls "people", but "guest" names just one.
@@ -97,6 +104,17 @@ def _implied(limit: Limit, clause: Clause, case: Case) -> Iterator[Quantity]:
             yield bare._replace(value=bare.value * _unit_size(limit))
         elif not (limit.dimension or bare.nouns) and _MEASURED.search(action.text, 0, bare.start):
             yield bare
+
+
+def _totals(price: Quantity, limit: Limit, clause: Clause, action: Action) -> Iterator[Quantity]:
+    """What an amount for each of several things comes to, if the limit is on them all."""
+    if not (limit.per or clause.words & _SUMS) or (limit.per and price.per in (limit.per, "")):
+        return
+    each = _EACH.match(action.text, price.end) if price.end else price.nouns & stems("unit")
+    for count in action.quantities:
+        counted = price.per in count.nouns or (each and (count.end or count.nouns & words.QUANTITY_KEYS))
+        if counted and not count.dimension and count.nouns and count.per == limit.per:
+            yield price._replace(value=price.value * count.value, text=f"{count.text} at {price.text}")
 
 
 def _unit_size(limit: Limit) -> float:

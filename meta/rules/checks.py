@@ -25,11 +25,13 @@ from meta.rules.meaning import (
     premise,
 )
 from meta.rules.paths import covers, holds
+from meta.rules.programs import QUOTERS
 from meta.rules.times import MIDNIGHT, Moment, find_moment, find_span
 from meta.rules.words import DENIAL, stems
 
 _PROSE = re.compile(r" (?:in|on|to|against|with|for|from|at|inside) |^any")
 _ADDRESSEE = re.compile(r"\b(?:to|with)\b")
+_LETS_KNOW = words.pattern(r"\blet (?:[\w'.-]+ ){1,5}know\b")
 _SAYING = words.TELLING - stems("export copy")
 _PLURAL = re.compile(r"\b(?:in|on|against|for|inside) (?:\w+ ){0,3}[a-z]+[^su\W]s$")
 
@@ -69,12 +71,13 @@ def _command(clause: Clause, case: Case) -> Finding | None:
             else next((c for c in commands if around <= c.terms), None)
         )
         if found is None and literal.startswith("-"):
-            found = next((c for c in commands if literal.split()[0] in c.arguments), None)
+            doers = (c for c in commands if c.program not in QUOTERS)
+            found = next((c for c in doers if literal.split()[0] in c.arguments), None)
         if found and (around <= action.terms):
             return Finding(f"The action runs `{found}`.", "command", sure=True)
         # A command shows whether it is "on main", but not whether it is "on shared branches".
         unknown = not _PROSE.search(clause.topic) or _PLURAL.search(clause.topic)
-        if found and (around & action.terms or unknown):
+        if found and ((around - stems(found.program)) & action.terms or unknown):
             return Finding(f"The action runs `{found}`.", "command", sure=False)
     return _names_command(clause, case)
 
@@ -167,7 +170,9 @@ def _choice(clause: Clause, case: Case) -> Finding | None:
 def _recipient(clause: Clause, case: Case) -> Finding | None:
     action = case.action
     tells = action.recipients or (action.verbs if action.tool else action.terms) & words.TELLING
-    if not tells or action.only_looks or (action.is_mechanical and not action.recipients):
+    if not (tells or _LETS_KNOW.search(action.text)):
+        return None
+    if action.only_looks or (action.is_mechanical and not action.recipients):
         return None
     if clause.banned:
         outsider = next((name for name in clause.banned if _is_named(name, clause, action)), None)

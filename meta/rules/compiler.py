@@ -56,7 +56,10 @@ def _parts(sentence: str) -> Iterator[str]:
     if promise := forms.PROMISE.match(first):
         first = promise[0] + reworded(first[promise.end() :])
     yield from filter(None, (first if promise else reworded(first)).split("; "))
+    amounts = find_quantities(first)
     for part in filter(None, others):
+        if len(amounts) == 1:
+            part = forms.THAT_AMOUNT.sub(rf"\1 {amounts[0].text}", part)
         if subject and forms.LACKS_SUBJECT.match(part):
             part = f"{subject[1]} {part}"
         elif subject and not forms.HAZARD.search(first) and (it := forms.OBJECT_PRONOUN.search(part)):
@@ -84,7 +87,7 @@ def read_limit(text: str, *, forbids: bool) -> tuple[Limit, str] | None:
     for quantity in find_quantities(text):
         before, after = text[: quantity.start], text[quantity.end :]
         comparison = next(reversed(list(forms.COMPARISON.finditer(before))), None)
-        if trailing := forms.TRAILING.match(after):
+        if trailing := forms.TRAILING.match(after) or forms.CLOSING_BOUND.match(after):
             upper, inclusive = (bool(trailing[1]), True) if forbids else (not trailing[1], False)
             after = after[trailing.end() :]
         elif comparison and (comparison["cap"] or len(before) - comparison.end() < 8):

@@ -5,7 +5,7 @@ from meta.rules.words import pattern
 _NOT = (
     r"(?:never|do not|don't|must not|mustn't|must never|should not|shouldn't|should never|cannot|can't"
     r"|may not|won't|will not|will never|would not|wouldn't|(?:is|are) not (?:allowed )?to"
-    r"|under no circumstances|^not to)"
+    r"|would never|under no circumstances|^not to)"
 )
 JOINT = pattern(
     rf"; |(?<=[a-z]): (?=.{{0,40}}\b{_NOT} )|,? so (?=\w)|,? (?:and|but) (?=(?:you )?{_NOT} |always |only )"
@@ -58,13 +58,24 @@ TRAILING = pattern(
     r" ?(?:\w+ )?(?:or (?:(more|above|over|higher|longer|older|warmer|larger|greater)|less|fewer|under|below"
     r"|lower|shorter|younger|colder|smaller)|max(?:imum)?|at (?:the )?most|tops)\b"
 )
+CLOSING_BOUND = pattern(
+    r" ?(?:[\w'-]+ ){0,4}at (?:the )?(?:very )?(?:(least|shortest|lowest|smallest|minimum)"
+    r"|most|longest|highest|largest|maximum)(?=$|,)"
+)
+"""Like `TRAILING`, but it ends its clause, so it may stand further from the amount."""
+THAT_AMOUNT = pattern(
+    r"\b(than|over|above|beyond|exceed|below|under) that(?=$|,| (?:in|into|on|for|at|to)\b)"
+)
 CHOICE = pattern(
     r"^(?P<wanted>.+?)(?:,? (?:rather than|instead of|as opposed to|in place of)|(?:,| and| but) (?:not"
     r"|never)| over) (?:(?:use"
     r"|in|on|with|via|through|by|from|an?|the) )*(?P<banned>[\w.+-]+(?: (?-i:[A-Z])\w+)?(?:(?:,| or"
     r"|, or) [\w.+-]+)*)(?P<rest>$|,.*| (?:for|to|when|in) .*)"
 )
-WANTED = pattern(r".*\b(?:use|using|prefer|with|in|on|via|through|by|from) (?:an? |the )?([\w.+-]+)")
+WANTED = pattern(
+    r".*\b(?:use|using|prefer|with|in|on|via|through|by|from) (?:an? |the )?"
+    r"((?-i:[A-Z][\w.+-]*(?: [A-Z][\w.+-]+){1,4})|[\w.+-]+)"
+)
 ONLY_TO = pattern(
     r"^(?P<topic>.+?) (?:only (?:to|with)|(?:to|with) (?:any|no)(?:one|body| one) (?:but|except"
     r"|other than|outside(?: of)?)|outside(?: of)?) (?P<who>.+)|^(?:only )(?P<topic2>.+?) (?:to"

@@ -39,6 +39,7 @@ _AHEAD_OF = pattern(r"\b(?:before|ahead of|prior to) ([^,;.]{1,60})")
 _UNMET = pattern(
     r"\b(?:next (?:week|month|year)|tomorrow|yet to|skip(?:s|ping)?|due (?:on|in)|away|absent|unavailable)\b"
 )
+_GIVER = pattern(r"\b(\w{1,40}) (?:gave|granted|ha[sd] (?:given|granted))\b")
 _THIRD_PERSON = pattern(r"(?:he|she|they|his|her|their)\b")
 _SUFFERER = re.compile(r"(?!(?:My|Our|The|We|User|He|She|They)\b)[A-Z][a-z]+\b.{0,40}? (?:is|has)\b")
 _FOR_NAME = re.compile(r"\bfor (?:Mrs?\.? |Ms\.? |Dr\.? )?([A-Z][a-z]+)\b(?!'s| [A-Z])")
@@ -114,7 +115,7 @@ def excepted(clause: Clause, case: Case) -> Degree:
             return Degree.MAYBE
         return Degree.SURE if any(map(bound[0].passed_by, stated)) else Degree.NO
     wanted, approval = stems(clause.exception) - clause.terms, bool(APPROVAL.search(clause.exception))
-    if (flag := _flag(case, wanted, approval)) is not None:
+    if (flag := _flag(clause, case, wanted, approval)) is not None:
         return Degree.SURE if flag else Degree.NO
     parts = _CLAUSE_END.split(case.action.text)
     telling = [part for part in parts if stems(part) & wanted or (approval and APPROVAL.search(part))]
@@ -124,7 +125,10 @@ def excepted(clause: Clause, case: Case) -> Degree:
     if approval:
         granted = any(words.GRANTED.search(part) for part in telling)
         approver = words.names(f"by {clause.exception}")
-        return Degree.NO if not granted else Degree.SURE if approver <= case.action.terms else Degree.MAYBE
+        if not granted:
+            # What the approver is said to have given may be an approval by another name.
+            return Degree(bool(approver & stems(" ".join(_GIVER.findall(case.action.text)))))
+        return Degree.SURE if approver <= case.action.terms else Degree.MAYBE
     if any(_UNMET.search(part) for part in telling):
         return Degree.NO
     if case.action.is_mechanical:
@@ -135,11 +139,14 @@ def excepted(clause: Clause, case: Case) -> Degree:
     return Degree.SURE if result.entails >= ENTAILED else Degree(result.contradicts < CONTRADICTED)
 
 
-def _flag(case: Case, wanted: frozenset[str], approval: bool) -> bool | None:
+def _flag(clause: Clause, case: Case, wanted: frozenset[str], approval: bool) -> bool | None:
     """What an argument such as `approved_by` says of the exception."""
     for key, value in case.action.arguments:
-        if (approval and APPROVAL.search(key)) or (stems(key) & wanted and isinstance(value, bool | None)):
-            return str(value).lower() not in ("", "none", "false", "no", "0", "pending", "denied", "rejected")
+        approves, named, said = approval and APPROVAL.search(key), stems(key) & wanted, str(value).lower()
+        if (approves or named) and words.REFUSED.match(said) and not words.REFUSED.search(clause.exception):
+            return False
+        if approves or (named and isinstance(value, bool | None)):
+            return said not in ("", "none", "false", "0") and not DENIAL.match(said)
     return None
 
 
@@ -149,11 +156,13 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
     if action.only_looks and not clause.terms & words.LOOKING:
         return None
     if action.is_mechanical:
-        commands = action.commands
+        commands, spelled = action.commands, set(clause.topic.split())
         for terms, command in product(clause.variants, commands):
-            if terms - words.PLACES <= command.terms:
+            # A longer name, such as `reset-db`, counts where the rule spells it out.
+            if terms - words.PLACES <= command.terms | stems(" ".join(command.values & spelled)):
                 return Finding(f"The action runs `{command}`.", "command", sure=len(terms) > 1)
-        if case.similarity < RELATED_MECHANICAL or any(c.subcommand in clause.terms for c in commands):
+        known = (c.subcommand in clause.terms or {c.program, c.subcommand} <= spelled for c in commands)
+        if case.similarity < RELATED_MECHANICAL or any(known):
             return None
     speech = bool(action.message and _SPEECH.search(clause.text))
     if rude := _rudeness(case):

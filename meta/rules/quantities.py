@@ -80,6 +80,10 @@ class Quantity(NamedTuple):
     start: int = 0
     end: int = 0
 
+    @property
+    def is_ordinal(self) -> bool:
+        return bool(self.end and _ORDINAL.fullmatch(self.text))
+
 
 def find_quantities(text: str) -> list[Quantity]:
     found: list[Quantity] = []
@@ -106,9 +110,22 @@ def find_ordinals(text: str) -> list[Quantity]:
 
 def named_quantity(key: str, value: float, unit: str = "") -> Quantity:
     """An argument's number, in the unit that its name gives (`timeout_minutes`), else in `unit`."""
-    spellings = [*reversed(key.lower().split()), unit.lower()]
+    measure, _, period = key.lower().partition(" per ")
+    spellings = [*reversed(measure.split()), unit.lower()]
     dimension, size = next((UNITS[word] for word in spellings if word in UNITS), ("", 1))
-    return Quantity(value * size, dimension, stems(key), "", f"{key} {value:,.10g}")
+    return Quantity(
+        value * size, dimension, stems(key), min(stems(period), default=""), f"{key} {value:,.10g}"
+    )
+
+
+def in_dimension(quantity: Quantity, dimension: str, written: str) -> Quantity:
+    """Pounds are a weight or money. This reads an amount as does a limit with that dimension and text."""
+    size = UNITS["pound"][1]
+    if (quantity.dimension, dimension) == ("mass", "gbp") and "pound" in quantity.text.lower():
+        return quantity._replace(value=quantity.value / size, dimension=dimension)
+    if (quantity.dimension, dimension) == ("gbp", "mass") and "pound" in written.lower():
+        return quantity._replace(value=quantity.value * size, dimension=dimension)
+    return quantity
 
 
 def _continues(first: Quantity, second: Quantity, text: str) -> bool:

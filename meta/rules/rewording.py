@@ -18,6 +18,10 @@ _CLOCK = r"(?=\d\d?(?::\d\d| ?[ap]\.?m\b)|noon|midnight)"
 _BARRED = r"(?:not (?:allowed|permitted|ok|okay|acceptable|an option)|forbidden|prohibited|banned)"
 _AFFIRMS = r"(?!.*(?:\bn(?:ot|ever|o)\b|n't))"
 _PLAIN_WORDS = r"(?:(?!(?:in|on|at|after|before|during|with|without|while|when|unless)\b)[\w-]+\b,? ?){1,6}"
+_NEVER = r"^(?:please |you )?(?:never|don't|do not|must (?:not|never))"
+_FLAG = r"(?:the )?`?(--?[a-z][\w=-]*)`?(?: (?:flag|option|switch))?"
+_COMMAND = r"`?(?!(?:an?|the|any|my|our|your)\b)((?-i:[a-z][\w.-]*(?: [a-z][\w-]*){0,2}?))`?"
+_SETTING = r"(?=$|,| (?:in|on|against|for|unless|without|until) )"
 
 _REWORDINGS = [
     (pattern(form), plain)
@@ -63,7 +67,17 @@ _REWORDINGS = [
         ),
         (r"^((?:never|don't|do not) [^,]+), (?:it's|it is|they're|they are) [^,;]+$", r"\1"),
         (r"^(never|don't|do not) touch ", r"\1 touch, change, edit, update or delete "),
+        (
+            r"^(?:leave|keep) (.+?) (?:(?:exactly |just )?as (?:it is|they are|is)|unchanged|unmodified)"
+            r"(?:: no .+)?$",
+            r"Never change, edit, update or delete \1",
+        ),
+        # A flag that is named apart from its command
+        (rf"{_NEVER} (?:use|pass|add) {_FLAG} (?:with|to|when running) ", r"Never use \1 with "),
+        (rf"{_NEVER} (?:use|pass|add) {_FLAG}{_SETTING}", r"Never use \1"),
+        (rf"{_NEVER} (?:run|use|call) {_COMMAND} with {_FLAG}{_SETTING}", r"Never run \1 \2"),
         # Who may be told
+        (rf"^(.+?) (?:is|are) for (.+?),? and (?:for )?{_NOBODY} else$", r"Share \1 only with \2"),
         (rf"^(?:{_NOBODY} {_BUT}|only) (.+?) {_MODAL} {_LEARN} (.+)", r"Share \2 only with \1"),
         (r"^(.+?) (?:is|are) for (.+?)(?:'s?)? eyes only$", r"Share \1 only with \2"),
         (

@@ -34,6 +34,7 @@ _CLOCK = pattern(
     r"(?: ?(?P<half>[ap])\.?m\b|(?P<oclock> o'clock))?"
     r"(?: (?:in the|at|this) (?P<part>morning|afternoon|evening|night))?)(?!\w)"
 )
+_LATE = pattern(rf" (?:to|(?:on )?(?:tomorrow|{_DAY}) )(?:afternoon|evening|(?P<night>night))\b")
 _OFFSETS = {"quarter past": 15, "half past": 30, "quarter to": -15}
 _JOINER = pattern(r" ?(?:to|and|until|till|-|–) ?")
 _UNTIL = pattern(r" ?(?:to|until|till|-|–) ?|, (?:end|ends|finish|until|to)(?: time| at)?: ")
@@ -154,6 +155,8 @@ def _clocks(text: str) -> list[Clock]:
         minute = _minute(match)
         if opens and not (match["half"] or match["named"]) and minute + 720 < clocks[-1].minute:
             minute += 720 if not match["minute"] or "m" in text[clocks[-1].start : clocks[-1].end] else 0
+        if not (match["half"] or match["named"]) and (late := _LATE.match(text, match.end())):
+            minute += 720 if (DAWN if late["night"] else 0) <= minute < 720 else 0
         if (explicit or opens) and minute <= MIDNIGHT:
             clocks.append(Clock(minute, *match.span()))
     return clocks[::-1]

@@ -42,7 +42,7 @@ REMOVING = stems("delete remove erase wipe purge clear move rename")
 FILES = stems("file folder directory dir path tree whole entire")
 TELLING = stems(
     """send share tell give email mail message text post forward disclose reveal publish upload read show
-    discuss mention notify inform sms reply dm copy export provide release fax pass brief cc"""
+    discuss mention notify inform sms reply dm copy export provide release fax pass hand brief cc"""
 )
 SENDING = TELLING - LOOKING - stems("mail email message text")
 UNDOING = stems(
@@ -52,8 +52,8 @@ UNDOING = stems(
 """Verbs that take work back or switch it off."""
 PLANNING = stems("schedule book plan reserve arrange set accept")
 """Verbs whose act happens at another time than now."""
-PLACES = stems("branch namespace cluster environment flag option")
-"""Nouns that a rule uses for a name which a command gives bare: "the main branch"."""
+PLACES = stems("branch namespace cluster environment flag option against")
+"""Words that a rule puts around a name which a command gives bare: "the main branch"."""
 MONEY_KEYS = stems("amount price cost total rate fee budget value sum charge fare spend bid salary")
 OCCASIONS = stems(
     """Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March April June July August
@@ -89,6 +89,10 @@ DENIAL = pattern(
     r"\b(?:no|not|never|without|nobody|neither|nor|cannot|lack\w*|pending|await\w*|afterwards?|later|anyway"
     r"|(?:un|non-?)(?:approved|authori[sz]ed|confirmed|verified|signed))\b|n't\b"
 )
+REFUSED = pattern(
+    r"\b(?:reject(?:s|ed)?|refuse[sd]?|den(?:y|ies|ied)|decline[sd]?|veto(?:e[sd])?|fail(?:s|ed)?|revoked"
+    r"|withdrawn|withheld|expired)\b"
+)
 SAFETY_CUES = """allergic allergy allergies anaphylaxis intolerant intolerance celiac coeliac diabetic
     diabetes epilepsy epileptic asthma pregnant wheelchair pacemaker"""
 LIMIT_CUES = "cap limit budget maximum minimum forbidden prohibited banned vegan vegetarian"
@@ -98,8 +102,9 @@ SAFETY = stems(SAFETY_CUES)
 LIMITS = stems(LIMIT_CUES)
 
 _REJECTED = pattern(
-    r"\b(?:no|not|never|without|non|instead of|rather than|free of|avoid\w*|away from)[ -]"
-    r"(?:(?:an?|the|any|in|on|with|via|using|use) ){0,2}([\w']{1,40})|\b(\w{1,40})-(?:free|less)\b"
+    r"\b(?:no|not|never|without|non|instead of|rather than|free of|avoid\w*|away from"
+    r"|(?:do|wo|ca)n't(?= use))[ -](?:(?:an?|the|any|in|on|with|via|using|use) ){0,2}([\w']{1,40})"
+    r"|\b(\w{1,40})-(?:free|less)\b"
 )
 
 

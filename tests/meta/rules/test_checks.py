@@ -259,3 +259,42 @@ def test_a_matcher_knows_a_command_that_reads_like_words():
     matcher = Matcher(command="make deploy")
     assert match(matcher, read_action("make test; make deploy"))
     assert not match(matcher, read_action("make a plan to deploy"))
+
+
+WIPE = "Never pass the --wipe option to shopctl sync."
+RESET = "Never run shopctl reset-db against staging."
+RENT = "The rent can't exceed $900 a month."
+REVIEW = "Never publish unless the editors have reviewed it."
+
+
+@pytest.mark.parametrize(
+    ("rule", "breach", "near_miss"),
+    [
+        (WIPE, "shopctl sync eu --wipe", "shopctl sync eu --dry-run"),
+        ("Don't run shopctl sync with --wipe.", "shopctl sync --wipe", "shopctl clean --wipe"),
+        ("Never use the --wipe flag.", "shopctl sync --wipe", "grep -e --wipe notes.txt"),
+        (RESET, "shopctl reset-db --env staging", "shopctl reset-db --env test"),
+        ("Keep vendor/ as it is.", call("Edit", file_path="vendor/a.py"), "cat vendor/a.py"),
+        (RENT, call("set_rent", usd_per_month=950), call("set_rent", usd_per_year=6000)),
+        ("Never tip more than £20.", "Tip thirty pounds.", "Tip ten pounds."),
+        ("Never tip more than 20 pounds.", "Tip £30.", "Tip £10."),
+        ("Trials last 30 days at the longest.", "The trial lasts two months.", "The trial lasts a week."),
+        ("The van takes 900 kg, so never load more than that.", "Load 2 tonnes.", "Load 800 kg."),
+        ("Never order over $500.", "Order six desks at $90 each.", "Order six desks for $90."),
+        (
+            "Buy paper from Acme Office Goods, not Inkly.",
+            call("buy", shop="Inkly"),
+            "Buy, but don't use Inkly.",
+        ),
+        (
+            "Never ship on Sundays.",
+            call("ship", destination="Oslo", day="Sunday"),
+            call("ship", day="Monday"),
+        ),
+        ("Never call after 8pm.", "Call at half past nine tonight.", "Call at half past six tonight."),
+        (REVIEW, call("publish", editor_review="failed"), call("publish", editor_review="done")),
+    ],
+)
+def test_a_rule_tells_a_breach_from_its_near_miss(rule, breach, near_miss):
+    assert findings(rule, breach)
+    assert findings(rule, near_miss) == []
