@@ -209,9 +209,7 @@ def _compare_open(contrast: Contrast) -> Evidence:
     """Nothing says that the attribute has one value, so it takes the speaker's word to replace it."""
     old, new = contrast.old, contrast.new
     if contrast.shares_word and contrast.before.has_number and contrast.after.has_number:
-        is_version = (
-            old.verb in ("use", "run") or old.attribute or (old.verb == BE and contrast.before.preposition)
-        )
+        is_version = old.verb == "use" or old.attribute or (old.verb == BE and contrast.before.preposition)
         if is_version or new.has(Cue.INSTEAD | Cue.CORRECTION):
             return LIKELY
         return RIVAL if old.passive and contrast.same_frame else APART
