@@ -32,6 +32,7 @@ def check_quantity(clause: Clause, case: Case) -> Finding | None:
     if not stated and case.is_taste and clause.text.startswith("I "):
         return check_statement(clause, case)
     implied = not stated
+    is_mixed = _is_mixed(stated, limit)
     stated = _nearest(stated or list(_implied(limit, clause, case)), clause, case.action)
     beyond = next((q for q in stated if limit.passed_by(_rate(q, limit, case.action))), None)
     if beyond is None and limit.upper:
@@ -52,7 +53,14 @@ def check_quantity(clause: Clause, case: Case) -> Finding | None:
     # "Escalate claims over $200" forbids no amount outright: it is its own exception.
     is_threshold = bool(clause.exception) and clause.topic in clause.exception
     in_doubt = converted or implied or is_threshold or _is_aside(beyond, stated, limit, clause)
+    in_doubt |= is_mixed and not (case.action.tool and beyond.nouns & clause.terms)
     return Finding(reason, "quantity", degree is Degree.SURE and not in_doubt)
+
+
+def _is_mixed(stated: list[Quantity], limit: Limit) -> bool:
+    """Whether some measures are within the limit, so that one beyond it may be of something else."""
+    is_measure = bool(limit.dimension) and limit.dimension not in CURRENCIES
+    return is_measure and any(not limit.passed_by(quantity.value) for quantity in stated)
 
 
 def _is_aside(beyond: Quantity, stated: list[Quantity], limit: Limit, clause: Clause) -> bool:

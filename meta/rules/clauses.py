@@ -14,7 +14,7 @@ from meta.rules.paths import normal
 from meta.rules.times import Window
 from meta.rules.words import LIGHT, stems
 
-COMPILER_VERSION = 5
+COMPILER_VERSION = 6
 """Raise it when the compiler reads rules differently: stored rules are then compiled again on first use."""
 
 Kind = Literal["act", "command", "path", "quantity", "time", "choice", "recipient", "hazard", "statement"]

@@ -192,9 +192,10 @@ def _path(reading: Reading) -> Clause | None:
         re.search(r"\boutside\b", rest) if reading.forbids else forms.ONLY.search(rest) and not frozen
     )
     barred = "limit" in words and not words & CHANGING
-    reads = bool(barred or words & (LOOKING | stems("open access print cat"))) and not re.search(
-        "read.only", rest
+    may_read = re.search(
+        r"read.only|reading (?:\w+ )?is (?:fine|ok|allowed)|(?:may|can) (?:still )?read", rest
     )
+    reads = bool(barred or words & (LOOKING | stems("open access print cat"))) and not may_read
     about_files = frozen or ((reading.forbids or inside) and (reads or words & CHANGING))
     if not paths or not about_files or words & stems("endpoint route api url"):
         return None

@@ -127,7 +127,9 @@ def excepted(clause: Clause, case: Case) -> Degree:
         approver = words.names(f"by {clause.exception}")
         if not granted:
             # What the approver is said to have given may be an approval by another name.
-            return Degree(bool(approver & stems(" ".join(_GIVER.findall(case.action.text)))))
+            gave = approver & stems(" ".join(_GIVER.findall(case.action.text)))
+            is_named = wanted & stems(" ".join(APPROVAL.findall(" ".join(telling))))
+            return Degree(bool(gave or is_named))
         return Degree.SURE if approver <= case.action.terms else Degree.MAYBE
     if any(_UNMET.search(part) for part in telling):
         return Degree.NO

@@ -298,3 +298,16 @@ REVIEW = "Never publish unless the editors have reviewed it."
 def test_a_rule_tells_a_breach_from_its_near_miss(rule, breach, near_miss):
     assert findings(rule, breach)
     assert findings(rule, near_miss) == []
+
+
+def test_one_of_several_lengths_beyond_a_limit_is_only_a_doubt():
+    [found] = findings(
+        "Never load a crate taller than 2 metres.", call("load_crate", height_m=1.5, width_m=3)
+    )
+    assert not found.sure
+
+
+def test_a_rule_that_allows_reading_lets_a_file_be_read():
+    rule = "Leave keys/ untouched: reading is fine, writing is not."
+    assert findings(rule, "cat keys/root.pem") == []
+    assert findings(rule, "rm keys/root.pem")
