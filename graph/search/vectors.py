@@ -18,6 +18,8 @@ _LINKED_TOGETHER = 64
 """New rows join the neighbour graph in batches. Until then every search scores them."""
 _GRAPH_COST = 20
 """Each row that the graph finds costs about as much as scoring this many."""
+_SHORTLIST_SHARE = 1_000
+"""A larger graph needs a wider search to be as exact: one row in this many."""
 _CENTRE_SHRINKAGE = 50
 
 
@@ -111,7 +113,7 @@ class VectorIndex:
         """The allowed rows that may be among the closest: all of them, unless the graph is quicker."""
         total = int(np.count_nonzero(allowed))
         if self._graph is not None and total > EXACT_UP_TO:
-            wanted = 2 * count * self._size // total
+            wanted = max(2 * count * self._size // total, self._size // _SHORTLIST_SHARE)
             while wanted * _GRAPH_COST < total:
                 rows = self._graph.nearest(vector, wanted)
                 if len(rows := rows[allowed[rows]]) >= count:
