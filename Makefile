@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-kuzu test-ladybug lint models
+.PHONY: demo test test-memory test-core test-ladybug lint models
 
 demo: .venv/installed
 	$(BIN)/memory demo $(if $(LOCOMO),--locomo "$(LOCOMO)")
 
+# In parts, which `make --jobs` runs side by side.
+test: test-memory test-core test-ladybug
+
+test-memory: models
+	$(BIN)/pytest -q tests/memory
+
+test-core: models
+	$(BIN)/pytest -q --ignore tests/memory
+
 # The two engines can't load in one process, so the store's tests run a second time.
-test: test-kuzu test-ladybug
-
-test-kuzu: models
-	$(BIN)/pytest -q
-
 test-ladybug: models
 	MEMORY_ENGINE=ladybug $(BIN)/pytest -q tests/store
 
