@@ -1,0 +1,1 @@
+"""The examples and scripts that fit the local reader."""
