@@ -19,7 +19,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memory import MemoryManager
-from memory.interfaces.hooks import launcher, spool
+from memory.capturing import spool
+from memory.interfaces.hooks import launcher
 from memory.interfaces.hooks.places import Places
 
 ROUNDS = 30

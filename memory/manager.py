@@ -17,10 +17,10 @@ from graph.validation import Count, Location, Name, Names, Position, checked, ti
 from graph.view import Draft
 from memory import agent_state, answering
 from memory.agent_state import AgentState
+from memory.capturing.purges import sweep_spool
 from memory.entity_graph import EntityGraph
 from memory.events import Events
 from memory.importers import ImportReport, import_paths
-from memory.interfaces.hooks.purges import sweep_spool
 from memory.meta_memory import MetaMemory
 from memory.narrative import Narrative
 from memory.portability.backup import Backup, Transfer, back_up, restore

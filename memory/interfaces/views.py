@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from graph.errors import PermissionDenied
 from graph.records import Authority
-from memory.interfaces.hooks.purges import require_right_to_purge
+from memory.capturing.purges import require_right_to_purge
 from memory.interfaces.keys import Key, Role
 from memory.manager import MemoryManager
 

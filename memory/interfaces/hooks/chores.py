@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import argparse
 
+from memory.capturing import spool
 from memory.interfaces.cli.terminal import print_json, say
-from memory.interfaces.hooks import launcher, options, spool
+from memory.interfaces.hooks import launcher, options
 from memory.interfaces.hooks.places import Places
 
 

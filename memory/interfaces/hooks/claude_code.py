@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from graph.errors import InvalidInput
-from memory.interfaces.hooks.captures import Json, new_capture, storable
+from memory.capturing.captures import Json, new_capture, storable
 
 SERVER_NAME = "coherent-memory"
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionEnd")

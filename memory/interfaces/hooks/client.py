@@ -14,8 +14,9 @@ import time
 from collections.abc import Sequence
 
 from graph.errors import Error, InvalidInput
-from memory.interfaces.hooks import claude_code, launcher, options, spool
-from memory.interfaces.hooks.captures import Json
+from memory.capturing import spool
+from memory.capturing.captures import Json
+from memory.interfaces.hooks import claude_code, launcher, options
 from memory.interfaces.hooks.link import Link
 from memory.interfaces.hooks.places import Places
 

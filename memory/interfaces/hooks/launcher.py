@@ -11,7 +11,8 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from graph.errors import Error
-from memory.interfaces.hooks.places import Places, make_private
+from memory.interfaces.hooks.places import Places
+from memory.locations import make_private
 
 INSIDE_SERVER = "MEMORY_HOOK_INSIDE_SERVER"
 """Set for the server, so that an agent that it runs as its language model doesn't call back into it."""

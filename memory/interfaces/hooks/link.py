@@ -12,8 +12,8 @@ import socket
 import time
 
 from graph.errors import Error
+from memory.capturing.captures import Json
 from memory.interfaces.hooks import launcher
-from memory.interfaces.hooks.captures import Json
 from memory.interfaces.hooks.places import Places
 
 

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from graph.errors import InvalidInput
-from memory.interfaces.hooks.captures import storable
+from memory.capturing.captures import storable
 from memory.interfaces.hooks.project import namespace_for
 from memory.locations import default_store
 

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from graph.errors import Error, InvalidInput
-from memory.interfaces.hooks import spool
-from memory.interfaces.hooks.captures import Json, seconds_of
+from memory.capturing import spool
+from memory.capturing.captures import Json, seconds_of
 from memory.manager import MemoryManager
 
 log = logging.getLogger("memory")

@@ -8,11 +8,11 @@ import pytest
 from graph.errors import StoreError
 from graph.storage import RUN_FOLDER
 from memory import MemoryManager
-from memory.interfaces.hooks import spool
-from memory.interfaces.hooks.captures import MAX_CALL, MAX_OUTPUT, MAX_TEXT, message_of, new_capture
+from memory.capturing import spool
+from memory.capturing.captures import MAX_CALL, MAX_OUTPUT, MAX_TEXT, message_of, new_capture
+from memory.capturing.purges import sweep_spool
 from memory.interfaces.hooks.claude_code import capture_in, deciding
 from memory.interfaces.hooks.places import Places
-from memory.interfaces.hooks.purges import sweep_spool
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.http import Options, create_app
 from memory.interfaces.keys import Keys

@@ -11,7 +11,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from memory import MemoryManager
-from memory.interfaces.hooks import launcher, spool
+from memory.capturing import spool
+from memory.interfaces.hooks import launcher
 from memory.interfaces.hooks.claude_code import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.project import namespace_for
 from memory.interfaces.http import create_app, running

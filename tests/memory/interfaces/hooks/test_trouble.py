@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memory.interfaces.hooks import launcher, spool
-from memory.interfaces.hooks.places import make_private
+from memory.capturing import spool
+from memory.interfaces.hooks import launcher
+from memory.locations import make_private
 
 SOON = ("--deadline", "0.2")
 

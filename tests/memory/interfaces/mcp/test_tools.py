@@ -6,8 +6,8 @@ import pytest
 from mcp import Client
 
 from memory import MemoryManager
-from memory.interfaces.hooks import spool
-from memory.interfaces.hooks.captures import new_capture
+from memory.capturing import spool
+from memory.capturing.captures import new_capture
 from memory.interfaces.mcp import create_server
 
 pytestmark = pytest.mark.anyio

@@ -10,7 +10,7 @@ from graph.journal.entries import Entry
 from graph.journal.log import Journal
 from graph.records import Authority
 from graph.storage import Storage
-from memory.interfaces.hooks import spool
+from memory.capturing import spool
 from memory.tiers.consolidation.progress import Swept
 
 TOMBSTONES_READ = 100

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from graph.errors import StoreError
-from memory.interfaces.hooks.captures import Json, Kind, message_of, seconds_of
-from memory.interfaces.hooks.places import Places, make_private
+from memory.capturing.captures import Json, Kind, message_of, seconds_of
+from memory.locations import make_private, spool_folder
 
 KINDS: tuple[Kind, ...] = ("prompt", "tool", "end")
 """In the order of replay. A prompt may hold a rule, so it doesn't wait behind tool outcomes."""
@@ -40,7 +40,7 @@ def put(store: Path, namespace: str, capture: Json) -> None:
 def waiting(store: Path, kind: Kind, namespace: str | None = None) -> list[Path]:
     """The files of one kind, oldest first. A file's stem is its capture's id."""
     folders = "*" if namespace is None else _folder(store, namespace).name
-    return sorted(Places(store).spool.glob(f"{folders}/*.{kind}"), key=lambda path: path.name)
+    return sorted(spool_folder(store).glob(f"{folders}/*.{kind}"), key=lambda path: path.name)
 
 
 def set_aside(path: Path) -> None:
@@ -50,7 +50,7 @@ def set_aside(path: Path) -> None:
 
 
 def count_set_aside(store: Path) -> int:
-    return len(list(Places(store).spool.glob(f"*/*{_SET_ASIDE}")))
+    return len(list(spool_folder(store).glob(f"*/*{_SET_ASIDE}")))
 
 
 def holds_any(store: Path, namespace: str) -> bool:
@@ -76,4 +76,4 @@ def _made_at(path: Path) -> float:
 
 
 def _folder(store: Path, namespace: str) -> Path:
-    return Places(store).spool / hashlib.sha256(namespace.encode()).hexdigest()[:32]
+    return spool_folder(store) / hashlib.sha256(namespace.encode()).hexdigest()[:32]
