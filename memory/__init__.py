@@ -7,10 +7,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from memory.shadowing import refuse_shadowed_packages
+from memory.version import __version__ as __version__
 
 refuse_shadowed_packages()
-
-__version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from graph.errors import (

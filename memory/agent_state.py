@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from pydantic import BaseModel
 
 from graph.errors import InvalidInput
 from graph.validation import MAX_QUERY_CHARACTERS
+from memory.tiers.cache import CachedMemory
 from memory.tiers.context import ContextRequest, build_context
+from memory.tiers.long_term import LongTermMemory
 from memory.tiers.messages import is_blank, turns_of
+from memory.tiers.short_term import ShortTermMemory
 from meta.narrative import NarrativeState, rules_in
-
-if TYPE_CHECKING:
-    from memory.manager import MemoryManager
 
 DEFAULT_SESSION = "default"
 _REPLY_KEYS = ("content", "response", "output", "answer", "reply", "text", "message", "result")
@@ -41,7 +41,21 @@ class AgentState(TypedDict, total=False):
     long_term_memory: Any
 
 
-def context_for(manager: MemoryManager, state: AgentState, include_historical: bool = True) -> str:
+class AgentMemory(Protocol):
+    """What the agent-state interface needs of a `MemoryManager`."""
+
+    long_term: LongTermMemory
+    cached: CachedMemory
+
+    @property
+    def short_term(self) -> ShortTermMemory: ...
+
+    def scope(self, namespace: str) -> AgentMemory: ...
+
+    def observe(self, message: Mapping[str, Any], *, session: str) -> object: ...
+
+
+def context_for(manager: AgentMemory, state: AgentState, include_historical: bool = True) -> str:
     """Without `include_historical`: only rules, goals, the profile and this session's recent turns."""
     mem, narrative = _scoped(manager, state), state.get("narrative_state")
     query = _latest_question(state) if include_historical else None
@@ -56,7 +70,7 @@ def context_for(manager: MemoryManager, state: AgentState, include_historical: b
 
 
 def save_interaction(
-    manager: MemoryManager, state: AgentState, message: object, agent_result: object = None
+    manager: AgentMemory, state: AgentState, message: object, agent_result: object = None
 ) -> None:
     """Observe a message and the agent's reply. The state is left as it is."""
     mem = _scoped(manager, state)
@@ -67,7 +81,7 @@ def save_interaction(
         mem.observe(each, session=_session(state))
 
 
-def _scoped(manager: MemoryManager, state: object) -> MemoryManager:
+def _scoped(manager: AgentMemory, state: object) -> AgentMemory:
     if not isinstance(state, Mapping):
         raise InvalidInput(f"state: must be an AgentState dict, not {type(state).__name__}")
     user = state.get("user_id")

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Protocol, Self
 
 from graph.errors import InvalidInput
 from graph.namespace import Namespace
@@ -21,8 +21,12 @@ from memory.tiers.long_term import LongTermMemory
 from meta.coherence import Verdict
 from meta.narrative import NarrativeState
 
-if TYPE_CHECKING:
-    from memory.manager import MemoryManager
+
+class HasLongTerm(Protocol):
+    """What `MetaMemory.of` needs of a `MemoryManager`."""
+
+    settings: Settings
+    long_term: LongTermMemory
 
 
 class EmbeddingService:
@@ -69,7 +73,7 @@ class MetaMemory:
         self.long_term = long_term
 
     @classmethod
-    def of(cls, manager: MemoryManager) -> Self:
+    def of(cls, manager: HasLongTerm) -> Self:
         """One that persists in the manager's namespace."""
         return cls(EmbeddingService(manager.settings.embedder), manager.long_term)
 

@@ -14,7 +14,6 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 from pydantic import TypeAdapter
 
-import memory
 from graph.journal.entries import Head
 from graph.namespace import Namespace
 from graph.records import Hit, Record, utc_now
@@ -24,6 +23,7 @@ from memory.settings import Settings
 from memory.tiers.cache.backend import LIFETIME_SECONDS, MAX_ENTRY_BYTES, Backend, LocalBackend
 from memory.tiers.cache.entries import Envelope
 from memory.tiers.long_term import LongTermMemory
+from memory.version import __version__
 
 log = logging.getLogger("memory")
 Answer = TypeVar("Answer")
@@ -55,7 +55,7 @@ class CachedMemory:
         self._settings = settings
         self._backend = _open_backend(settings, self._journal.store_id)
         self._fixed = (
-            memory.__version__,
+            __version__,
             self._journal.store_id,
             settings.model_dump_json(exclude=_IRRELEVANT),
         )
