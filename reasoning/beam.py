@@ -72,7 +72,7 @@ class BeamSearch:
     def __init__(self, sources: Sources, clues: Clues) -> None:
         self._sources, self._clues = sources, clues
         self._named = bridges.from_question(sources, clues)
-        self._footholds: dict[str, bridges.Foothold] = {}
+        self._members: dict[str, bridges.ChainMember] = {}
         self._vectors: dict[str, Vectors] = {}
 
     def run(self, max_hops: int) -> Findings:
@@ -93,10 +93,10 @@ class BeamSearch:
     def _choices(self, chain: Chain) -> tuple[list[tuple[Step, float]], float]:
         """The likeliest next steps, each with its probability, and the probability of stopping."""
         ids = chain.ids
-        held = {word for each in ids for word in self._foothold(each).words}
+        held = {word for each in ids for word in self._member(each).words}
         open_words = tuple(word.text for word in self._clues.words if word.text not in held)
         by_words = self._word_scores(held) if ids else {}
-        ways = [*self._named, *(bridge for each in ids for bridge in self._foothold(each).bridges)]
+        ways = [*self._named, *(bridge for each in ids for bridge in self._member(each).bridges)]
         found = [*self._clues.matches, *nlargest(BY_OPEN_WORDS, by_words, key=by_words.__getitem__)]
         found += [key for way in ways for key in way.nominees()]
         pool = [key for key in dict.fromkeys(found) if key not in ids]
@@ -152,10 +152,10 @@ class BeamSearch:
         is_outdated = memory.outdated and self._sources.filters.as_of is None
         return is_outdated or any(rival.last_said > memory.last_said for rival in rivals)
 
-    def _foothold(self, memory_id: str) -> bridges.Foothold:
-        if memory_id not in self._footholds:
-            self._footholds[memory_id] = bridges.foothold(self._sources, self._clues, memory_id)
-        return self._footholds[memory_id]
+    def _member(self, memory_id: str) -> bridges.ChainMember:
+        if memory_id not in self._members:
+            self._members[memory_id] = bridges.chain_member(self._sources, self._clues, memory_id)
+        return self._members[memory_id]
 
     def _stacked(self, ids: list[str]) -> Vectors:
         self._vectors |= {key: self._clues.vector_of(key) for key in ids if key not in self._vectors}

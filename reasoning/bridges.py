@@ -40,7 +40,7 @@ class Bridge(NamedTuple):
         return ids if len(ids) <= WIDE else list(about) if len(about) <= WIDE else []
 
 
-class Foothold(NamedTuple):
+class ChainMember(NamedTuple):
     """A memory as a member of a chain."""
 
     passage: Span
@@ -57,7 +57,7 @@ def from_question(sources: Sources, clues: Clues) -> list[Bridge]:
     return [bridge for bridge in bridges if bridge.mentioning.ids]
 
 
-def foothold(sources: Sources, clues: Clues, memory_id: str) -> Foothold:
+def chain_member(sources: Sources, clues: Clues, memory_id: str) -> ChainMember:
     memory, analysis = sources.memory(memory_id), sources.analysis(memory_id)
     passage = clues.best_passage(memory_id)
     text = memory.text[slice(*passage)]
@@ -79,7 +79,7 @@ def foothold(sources: Sources, clues: Clues, memory_id: str) -> Foothold:
                 + WEIGHTS.spent * (mention.key in clues.entities)
             )
             bridges.append(Bridge(memory_id, mention.key, mention.name, strength, mentioning))
-    return Foothold(passage, clues.held_by(f"{memory.speaker or ''} {text}"), bridges)
+    return ChainMember(passage, clues.held_by(f"{memory.speaker or ''} {text}"), bridges)
 
 
 def relation_of(key: str, analysis: Analysis) -> str | None:

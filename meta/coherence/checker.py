@@ -15,7 +15,7 @@ from graph.language.models import Entailment, Models
 from graph.language.redaction import redact
 from graph.namespace import Namespace
 from graph.records import Event, Memory, MemoryType
-from meta.coherence.book import Book, Entry, books_of
+from meta.coherence.rule_index import IndexedRule, RuleIndex, rule_indexes
 from meta.coherence.verdict import Severity, Verdict, Violation, decide
 from meta.goals import drift
 from meta.rules.action import Action, read_action
@@ -64,31 +64,33 @@ class Checker:
         extra_rules: Sequence[Memory] = (),
         session: str | None = None,
     ) -> Verdict:
-        hearing = _Hearing(read_action(action), now, _zone(self.timezone), self)
-        books = self._books(extra_rules)
-        hearing.hear(books)
-        verdict = decide(hearing.violations, hearing.unchecked, self.on_unchecked)
+        check = _RunningCheck(read_action(action), now, _zone(self.timezone), self)
+        indexes = self._indexes(extra_rules)
+        check.run(indexes)
+        verdict = decide(check.violations, check.unchecked, self.on_unchecked)
         if verdict.decision != "allow":
-            self.namespace.record(_event(verdict, hearing.action, now, session))
+            self.namespace.record(_event(verdict, check.action, now, session))
         return verdict
 
-    def _books(self, extra_rules: Sequence[Memory]) -> list[Book]:
-        books: list[Book] = []
+    def _indexes(self, extra_rules: Sequence[Memory]) -> list[RuleIndex]:
+        indexes: list[RuleIndex] = []
         for namespace in (self.namespace, *self.shared):
             with namespace.read() as view:
                 view.require_embedder()
-                books += books_of(view)
+                indexes += rule_indexes(view)
         if extra_rules:
-            stored = {entry.memory.text for book in books for entry in book.entries}
-            stored |= {goal.text for book in books for goal in book.goals}
+            stored = {entry.memory.text for index in indexes for entry in index.entries}
+            stored |= {goal.text for index in indexes for goal in index.goals}
             fresh = list({rule.text: rule for rule in extra_rules if rule.text not in stored}.values())
             if fresh:
-                books.append(Book(fresh, list(self.namespace.models.embed([rule.text for rule in fresh]))))
-        return books
+                indexes.append(
+                    RuleIndex(fresh, list(self.namespace.models.embed([rule.text for rule in fresh])))
+                )
+        return indexes
 
 
 @dataclass
-class _Hearing:
+class _RunningCheck:
     """The state of one check."""
 
     action: Action
@@ -104,13 +106,13 @@ class _Hearing:
     def models(self) -> Models:
         return self.checker.namespace.models
 
-    def hear(self, books: list[Book]) -> None:
-        if not any(book.entries or book.goals for book in books):
+    def run(self, indexes: list[RuleIndex]) -> None:
+        if not any(index.entries or index.goals for index in indexes):
             return
         vector = self.models.embed_query(self.action.text)
-        candidates = [found for book in books for found in book.candidates(self.action, vector, self.now)]
+        candidates = [found for index in indexes for found in index.candidates(self.action, vector, self.now)]
         unsettled = [found for found in candidates if not self._settled_by_types(*found)]
-        self._note_unread(books)
+        self._note_unread(indexes)
         if any(violation.severity == "block" for violation in self.violations):
             return
         unsettled.sort(key=lambda found: -found[1])
@@ -123,9 +125,11 @@ class _Hearing:
         for entry, similarity in soft[MAX_JUDGED:]:
             if similarity >= CLEARLY_RELATED:
                 self.unchecked[entry.memory.id] = "too many rules bear on it."
-        self._judge_goals([goal for book in books for goal in book.goals_near(self.action, vector, self.now)])
+        self._judge_goals(
+            [goal for index in indexes for goal in index.goals_near(self.action, vector, self.now)]
+        )
 
-    def _settled_by_types(self, entry: Entry, similarity: float) -> bool:
+    def _settled_by_types(self, entry: IndexedRule, similarity: float) -> bool:
         try:
             self._add(entry, self._finding(entry, similarity, _defer))
         except _NeedsEntailment:
@@ -133,7 +137,7 @@ class _Hearing:
         return True
 
     def _finding(
-        self, entry: Entry, similarity: float, entail: Callable[[str, str], Entailment]
+        self, entry: IndexedRule, similarity: float, entail: Callable[[str, str], Entailment]
     ) -> Finding | None:
         if entry.matcher:
             return match(entry.matcher, self.action)
@@ -156,7 +160,7 @@ class _Hearing:
             raise _NeedsEntailment
         return found
 
-    def _judge(self, entry: Entry, similarity: float) -> None:
+    def _judge(self, entry: IndexedRule, similarity: float) -> None:
         try:
             finding = self._finding(entry, similarity, self._entail)
             if finding is None or not (finding.sure or finding.judged_by != "entailment"):
@@ -166,7 +170,9 @@ class _Hearing:
         else:
             self._add(entry, finding)
 
-    def _second_opinion(self, entry: Entry, similarity: float, finding: Finding | None) -> Finding | None:
+    def _second_opinion(
+        self, entry: IndexedRule, similarity: float, finding: Finding | None
+    ) -> Finding | None:
         """Ask the language model about an unsure finding, or about a close rule that entailment let pass."""
         judge = self.checker.judge
         if judge is None or (finding is None and similarity < RELATED_MECHANICAL):
@@ -199,13 +205,13 @@ class _Hearing:
     def _is_late(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
-    def _add(self, entry: Entry, finding: Finding | None) -> None:
+    def _add(self, entry: IndexedRule, finding: Finding | None) -> None:
         if finding:
             self.violations.append(
                 _violation(entry.memory, finding, "block" if finding.sure and entry.hard else "warn")
             )
 
-    def _note_unread(self, books: list[Book]) -> None:
+    def _note_unread(self, indexes: list[RuleIndex]) -> None:
         """Rules that the unread part of an action could break are not silently passed."""
         script = self.action.script
         unparsed = self.action.is_shell and script is not None and not script.complete
@@ -213,7 +219,7 @@ class _Hearing:
             return
         cause = "part of the command can't be read before it runs." if unparsed else "the action is too long."
         cited = {violation.memory_id for violation in self.violations}
-        for entry in (entry for book in books for entry in book.entries):
+        for entry in (entry for index in indexes for entry in index.entries):
             if entry.hard and entry.memory.id not in cited and entry.memory.is_current(self.now):
                 # A matcher sees all of a call's arguments, however long their text is.
                 sees_all = entry.matcher and self.action.tool

@@ -1,6 +1,6 @@
 """What an action must show before a typed check can find anything in it.
 
-A book of rules is indexed by these cues. Skipping a clause whose cues are absent gives the same verdict as
+Rules are indexed by these cues. Skipping a clause whose cues are absent gives the same verdict as
 running its check, so the index saves time and ranks nothing.
 """
 

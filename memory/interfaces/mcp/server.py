@@ -16,7 +16,7 @@ import memory
 from graph.errors import Error
 from memory.interfaces.mcp import documents
 from memory.interfaces.mcp.caller import LOCAL_AGENT, Caller, identifying
-from memory.interfaces.mcp.tools import TOOLS, Offer
+from memory.interfaces.mcp.tools import TOOLS, ToolSpec
 from memory.manager import MemoryManager
 
 INSTRUCTIONS = """\
@@ -76,7 +76,7 @@ def build(identify: Callable[[Any], Caller], explain: Explain) -> MCPServer[Any]
     return server
 
 
-def _annotations(tool: Offer) -> ToolAnnotations:
+def _annotations(tool: ToolSpec) -> ToolAnnotations:
     return ToolAnnotations(
         read_only_hint=tool.effect == "reads",
         destructive_hint=tool.effect == "changes",

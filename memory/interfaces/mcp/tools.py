@@ -206,24 +206,24 @@ def forget(
     return Removed(removed=forget_as(writer(), authority(), ids, purge=purge))
 
 
-class Offer(NamedTuple):
+class ToolSpec(NamedTuple):
     function: Callable[..., Any]
     title: str
     effect: Literal["reads", "adds", "changes"]
 
 
 TOOLS = (
-    Offer(remember, "Remember", "adds"),
-    Offer(recall, "Search memory", "reads"),
-    Offer(context, "Get a briefing", "reads"),
-    Offer(check_action, "Check an action", "reads"),
-    Offer(reason, "Reason over memory", "reads"),
-    Offer(explain, "Explain a memory", "reads"),
-    Offer(graph, "Explore the graph", "reads"),
-    Offer(goals, "See the goals", "reads"),
-    Offer(add_goal, "Add a goal", "adds"),
-    Offer(update_goal, "Update a goal", "changes"),
-    Offer(conflicts, "List conflicts", "reads"),
-    Offer(resolve_conflict, "Settle a conflict", "changes"),
-    Offer(forget, "Forget", "changes"),
+    ToolSpec(remember, "Remember", "adds"),
+    ToolSpec(recall, "Search memory", "reads"),
+    ToolSpec(context, "Get a briefing", "reads"),
+    ToolSpec(check_action, "Check an action", "reads"),
+    ToolSpec(reason, "Reason over memory", "reads"),
+    ToolSpec(explain, "Explain a memory", "reads"),
+    ToolSpec(graph, "Explore the graph", "reads"),
+    ToolSpec(goals, "See the goals", "reads"),
+    ToolSpec(add_goal, "Add a goal", "adds"),
+    ToolSpec(update_goal, "Update a goal", "changes"),
+    ToolSpec(conflicts, "List conflicts", "reads"),
+    ToolSpec(resolve_conflict, "Settle a conflict", "changes"),
+    ToolSpec(forget, "Forget", "changes"),
 )

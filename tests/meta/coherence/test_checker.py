@@ -7,7 +7,7 @@ import pytest
 from graph.records import Memory, utc_now
 from memory import ActionBlocked, MemoryManager
 from meta.coherence import Checker
-from meta.coherence.book import Book
+from meta.coherence.rule_index import RuleIndex
 from meta.rules.action import read_action
 
 CAP = "Never issue a refund over $200."
@@ -60,9 +60,9 @@ def test_a_hard_rule_is_found_behind_a_thousand_nearer_ones():
     }
     rules = [Memory(text=text, memory_type="constraint") for text in [*texts, *last]]
     near, far = np.eye(2, dtype=np.float32)
-    book = Book(rules, [near] * len(texts) + [far] * len(last))
+    index = RuleIndex(rules, [near] * len(texts) + [far] * len(last))
     for rule, action in last.items():
-        found = [entry.memory.text for entry, _ in book.candidates(read_action(action), near, utc_now())]
+        found = [entry.memory.text for entry, _ in index.candidates(read_action(action), near, utc_now())]
         assert rule in found
         assert len(found) <= len(last)
 

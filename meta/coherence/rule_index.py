@@ -40,7 +40,7 @@ class Rule(Record):
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexedRule:
     memory: Memory
     clauses: list[Clause]
     matcher: Matcher | None
@@ -51,7 +51,7 @@ class Entry:
     """Whether an action that shows none of its cues may still break it."""
 
     @classmethod
-    def of(cls, memory: Memory) -> Entry:
+    def of(cls, memory: Memory) -> IndexedRule:
         matcher = matcher_of(memory)
         clauses = [] if matcher else compiled(memory).clauses
         head = memory.text[:2_000]
@@ -72,23 +72,25 @@ class Entry:
         return any(clause.kind in ("act", "command", "path", "choice") for clause in self.clauses)
 
 
-class Book:
+class RuleIndex:
     """Immutable once made, so it can be used outside the namespace's lock."""
 
     def __init__(
-        self, memories: Sequence[Memory], vectors: Sequence[Vectors], known: Book | None = None
+        self, memories: Sequence[Memory], vectors: Sequence[Vectors], known: RuleIndex | None = None
     ) -> None:
         earlier = {entry.memory.id: entry for entry in known.entries} if known else {}
         goals = [row for row, memory in enumerate(memories) if _is_goal(memory)]
         self.goals = [memories[row] for row in goals]
         self._goal_vectors = np.array([vectors[row] for row in goals], dtype=np.float32)
         rows = [row for row, memory in enumerate(memories) if _binds(memory) and is_rule(memory)]
-        self.entries: list[Entry] = [_entry(memories[row], earlier) for row in rows]
+        self.entries: list[IndexedRule] = [_entry(memories[row], earlier) for row in rows]
         self._vectors = np.array([vectors[row] for row in rows], dtype=np.float32)
         self._by_sign = _filed(self.entries)
         self._by_meaning = np.array([entry.by_meaning for entry in self.entries], dtype=bool)
 
-    def candidates(self, action: Action, vector: Vectors, now: datetime) -> Iterator[tuple[Entry, float]]:
+    def candidates(
+        self, action: Action, vector: Vectors, now: datetime
+    ) -> Iterator[tuple[IndexedRule, float]]:
         """Every current rule that the action could break. No rule's place depends on any other rule."""
         if not self.entries:
             return
@@ -113,14 +115,14 @@ class Book:
         return goals
 
 
-def books_of(view: View) -> list[Book]:
-    """Facts are many and change often, so their few rules have a book apart from the others."""
-    return [_book(view, _LISTED_TYPES), _book(view, (MemoryType.FACT,))]
+def rule_indexes(view: View) -> list[RuleIndex]:
+    """Facts are many and change often, so their few rules have an index apart from the others."""
+    return [_rule_index(view, _LISTED_TYPES), _rule_index(view, (MemoryType.FACT,))]
 
 
 def list_rules(view: View, now: datetime) -> list[Rule]:
     """The rules in force, oldest first."""
-    memories = [entry.memory for book in books_of(view) for entry in book.entries]
+    memories = [entry.memory for index in rule_indexes(view) for entry in index.entries]
     return [
         Rule(id=memory.id, text=memory.text, memory_type=memory.memory_type, understood=describe(memory))
         for memory in sorted(memories, key=lambda memory: memory.order)
@@ -128,15 +130,15 @@ def list_rules(view: View, now: datetime) -> list[Rule]:
     ]
 
 
-def _book(view: View, types: tuple[MemoryType, ...]) -> Book:
-    key, version = ("rule book", types), view.index.type_version(types)
+def _rule_index(view: View, types: tuple[MemoryType, ...]) -> RuleIndex:
+    key, version = ("rule index", types), view.index.type_version(types)
     cached_version, known = view.memo.get(key, (None, None))
-    if isinstance(known, Book) and cached_version == version:
+    if isinstance(known, RuleIndex) and cached_version == version:
         return known
     memories = view.many(view.index.of_type(types) if types is _LISTED_TYPES else _cued_facts(view))
-    book = Book(memories, [view.index.vector(memory.id) for memory in memories], known)
-    view.memo[key] = (version, book)
-    return book
+    index = RuleIndex(memories, [view.index.vector(memory.id) for memory in memories], known)
+    view.memo[key] = (version, index)
+    return index
 
 
 def _cued_facts(view: View) -> list[str]:
@@ -155,12 +157,12 @@ def _is_goal(memory: Memory) -> bool:
     return memory.memory_type == MemoryType.GOAL and _binds(memory) and is_active(memory)
 
 
-def _entry(memory: Memory, earlier: dict[str, Entry]) -> Entry:
+def _entry(memory: Memory, earlier: dict[str, IndexedRule]) -> IndexedRule:
     known = earlier.get(memory.id)
-    return known if known and known.memory == memory else Entry.of(memory)
+    return known if known and known.memory == memory else IndexedRule.of(memory)
 
 
-def _filed(entries: list[Entry]) -> dict[str, list[int]]:
+def _filed(entries: list[IndexedRule]) -> dict[str, list[int]]:
     """The rows by sign. An action must show all of a cue, so the rarest of its signs stands for it."""
     uses = Counter(sign for entry in entries for cue in entry.cues for sign in cue)
     rows: dict[str, list[int]] = defaultdict(list)
