@@ -35,7 +35,7 @@ FILE_FAILURES = 2
 
 
 @dataclass
-class _Slot:
+class _ReplicaSlot:
     lock: threading.RLock = field(default_factory=threading.RLock)
     replica: Replica | None = None
     borrowers: int = 0
@@ -60,7 +60,7 @@ class Storage:
         self.sweepers: list[Callable[[str], None]] = []
         """Each is called with a namespace after a purge, to clear a copy of its text held elsewhere."""
         self._max_open = max_open
-        self._slots: OrderedDict[str, _Slot] = OrderedDict()
+        self._slots: OrderedDict[str, _ReplicaSlot] = OrderedDict()
         self._lock = threading.Lock()
         self._closed = False
         self._process = os.getpid()
@@ -131,10 +131,10 @@ class Storage:
         return namespace_folder(self.path / GRAPHS_FOLDER / self.journal.store_id, namespace)
 
     @contextmanager
-    def _borrowed(self, namespace: str) -> Iterator[_Slot]:
+    def _borrowed(self, namespace: str) -> Iterator[_ReplicaSlot]:
         with self._lock:
             self._require_open()
-            slot = self._slots.get(namespace) or self._slots.setdefault(namespace, _Slot())
+            slot = self._slots.get(namespace) or self._slots.setdefault(namespace, _ReplicaSlot())
             self._slots.move_to_end(namespace)
             slot.borrowers += 1
             evicted = self._evict()
@@ -154,14 +154,14 @@ class Storage:
         if self._process != os.getpid():
             raise StoreError("A store can't be used across a fork. Open it again in the new process.")
 
-    def _evict(self) -> list[_Slot]:
+    def _evict(self) -> list[_ReplicaSlot]:
         excess = len(self._slots) - self._max_open
         if excess <= 0:
             return []
         idle = [name for name, slot in self._slots.items() if not slot.borrowers]
         return [self._slots.pop(name) for name in idle[:excess]]
 
-    def _current(self, slot: _Slot, namespace: str) -> Replica:
+    def _current(self, slot: _ReplicaSlot, namespace: str) -> Replica:
         # A purge in another process can cut across a rebuild, which then starts again.
         for _ in range(REBUILD_TRIES):
             try:
@@ -178,7 +178,7 @@ class Storage:
                 raise
         raise StoreError(f"The journal of namespace {namespace!r} kept changing while it was replayed.")
 
-    def _tidy(self, slot: _Slot) -> None:
+    def _tidy(self, slot: _ReplicaSlot) -> None:
         """The caller's work is done and durable, so a failure here must not look like its failure."""
         try:
             if slot.replica is not None:
@@ -202,7 +202,7 @@ def _close_all() -> None:
         storage.close()
 
 
-def _close(slot: _Slot) -> None:
+def _close(slot: _ReplicaSlot) -> None:
     with slot.lock:
         replica, slot.replica = slot.replica, None
         if replica is not None:

@@ -47,7 +47,7 @@ class Chain(NamedTuple):
 
 
 @dataclass
-class Findings:
+class BeamResult:
     best: Chain = field(default=Chain((), 0))
     """The chain that is likeliest to be the whole answer."""
     support: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -75,8 +75,8 @@ class BeamSearch:
         self._members: dict[str, bridges.ChainMember] = {}
         self._vectors: dict[str, Vectors] = {}
 
-    def run(self, max_hops: int) -> Findings:
-        findings, beam = Findings(), [Chain((), 1)]
+    def run(self, max_hops: int) -> BeamResult:
+        findings, beam = BeamResult(), [Chain((), 1)]
         while beam:
             longer: dict[frozenset[str], Chain] = {}
             for chain in beam:

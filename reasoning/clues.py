@@ -30,7 +30,7 @@ _CAPITALISED = re.compile(r"(?<=[^\s.!?:] )[\"'“‘(]?([A-ZÀ-Þ][^\W_]+)")
 _CALENDAR = frozenset((*calendar.month_name, *calendar.day_name))
 
 
-class Word(NamedTuple):
+class Keyword(NamedTuple):
     """One keyword of the question."""
 
     text: str
@@ -94,7 +94,7 @@ class Clues:
         held = set(terms(text))
         return frozenset(word.text for word in self.words if word.terms <= held)
 
-    def bearers(self, name: Word) -> set[str]:
+    def bearers(self, name: Keyword) -> set[str]:
         """The memories that hold a name, or mention its entity by another."""
         keys = (key for key in self.entities if name.terms <= set(terms(key)))
         return {*name.gains, *(each for key in keys for each in self._sources.mentioning(key).ids)}
@@ -126,7 +126,7 @@ def roots(words: Iterable[str]) -> set[str]:
     return {term[:ROOT_LETTERS] for term in words}
 
 
-def _weighed_words(sources: Sources, question: str) -> list[Word]:
+def _weighed_words(sources: Sources, question: str) -> list[Keyword]:
     wanted = set(key_terms(question))
     spellings: dict[frozenset[str], str] = {}
     for text in _WORD.findall(question):
@@ -136,7 +136,7 @@ def _weighed_words(sources: Sources, question: str) -> list[Word]:
     rarities = {found: median(held.values() or [0]) for found, held in scores.items()}
     total = sum(rarities.values()) or 1
     return [
-        Word(
+        Keyword(
             text, found, rarities[found] / total, {key: score / total for key, score in scores[found].items()}
         )
         for found, text in spellings.items()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graph.language.models import Models
 from graph.search.terms import terms
 from reasoning.answer import Hop
-from reasoning.clues import Clues, Word, roots
+from reasoning.clues import Clues, Keyword, roots
 from reasoning.sources import Sources
 
 MEANT = 0.22
@@ -51,11 +51,11 @@ def _roots_of(sources: Sources, memory_id: str) -> set[str]:
     return roots(term for text in texts for term in terms(text))
 
 
-def _holding(word: Word, held: dict[str, set[str]]) -> set[str]:
+def _holding(word: Keyword, held: dict[str, set[str]]) -> set[str]:
     return {memory_id for memory_id in held if roots(word.terms) <= held[memory_id]}
 
 
-def _meaning(word: Word, held: dict[str, set[str]], models: Models, clues: Clues) -> set[str]:
+def _meaning(word: Keyword, held: dict[str, set[str]], models: Models, clues: Clues) -> set[str]:
     vector = models.embed_query(word.text)
     return {memory_id for memory_id in held if clues.vector_of(memory_id) @ vector >= MEANT}
 

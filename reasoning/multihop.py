@@ -8,7 +8,7 @@ from graph.namespace import Namespace
 from graph.records import Hit
 from graph.search.query import Filters, Query
 from reasoning.answer import UNSUPPORTED, Answer, Hop
-from reasoning.beam import BeamSearch, Findings, Step
+from reasoning.beam import BeamResult, BeamSearch, Step
 from reasoning.bridges import relation_of
 from reasoning.clues import Clues
 from reasoning.gaps import Gaps, find_gaps
@@ -43,7 +43,7 @@ def reason(
         clues = Clues(sources, query)
         if not clues.are_in_memory():
             return Answer(text=UNSUPPORTED)
-        findings = BeamSearch(sources, clues).run(max_hops) if max_hops else Findings()
+        findings = BeamSearch(sources, clues).run(max_hops) if max_hops else BeamResult()
         ranked = list(dict.fromkeys([*findings.ranked(), *clues.matches]))[:k]
         hits = {each: _supported(clues.hit(each), findings) for each in ranked}
         chain = _quoted(clues, findings, hits)
@@ -55,7 +55,7 @@ def reason(
     return Answer(text=text, evidence=evidence, hops=hops)
 
 
-def _quoted(clues: Clues, findings: Findings, hits: dict[str, Hit]) -> list[str]:
+def _quoted(clues: Clues, findings: BeamResult, hits: dict[str, Hit]) -> list[str]:
     """The best chain, and what may well belong to it: one that stops a memory short leaves out the answer."""
     quoted = [each for each in findings.best.ids if each in hits] or [next(iter(hits))]
     held = {word for each in quoted for word in clues.held_by(hits[each].text)}
@@ -67,7 +67,7 @@ def _quoted(clues: Clues, findings: Findings, hits: dict[str, Hit]) -> list[str]
     return quoted
 
 
-def _supported(hit: Hit, findings: Findings) -> Hit:
+def _supported(hit: Hit, findings: BeamResult) -> Hit:
     """The hit, scored by the chance that the answer's chain takes it."""
     if not findings.support:
         return hit
@@ -75,7 +75,7 @@ def _supported(hit: Hit, findings: Findings) -> Hit:
     return hit.replace(score=min(sum(why.values(), 0.0), 1.0), why=why)
 
 
-def _steps(findings: Findings, ids: list[str]) -> list[Step]:
+def _steps(findings: BeamResult, ids: list[str]) -> list[Step]:
     """The best chain's steps, then each hop from one piece of evidence to another."""
     steps = {step.target: step for step in findings.best.steps if step.target in ids}
     for memory_id in ids:

@@ -49,7 +49,7 @@ class _Transaction:
         self.connection.cursor().executemany(sql.replace("?", "%s"), parameters)
 
 
-class _Reader:
+class _RetryingConnection:
     """Runs each statement on any live connection. A read is safe to repeat, so it outlasts a restart."""
 
     def __init__(self, pool: ConnectionPool[Any]) -> None:
@@ -86,7 +86,7 @@ class PostgresDatabase:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         with _reported():
-            yield getattr(self._local, "transaction", None) or _Reader(self._pool)
+            yield getattr(self._local, "transaction", None) or _RetryingConnection(self._pool)
 
     @contextmanager
     def writing(self, namespace: str) -> Iterator[Connection]:

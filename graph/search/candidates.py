@@ -12,7 +12,7 @@ from graph.search.arrays import NONE, Mask, Rows, Scores, best, distinct
 from graph.search.catalog import DAY, EPOCH_DAY, Catalog
 from graph.search.parts import Parts
 from graph.search.query import Query
-from graph.search.reading import Reading
+from graph.search.reading import ParsedQuery
 
 _SEEDS = 32
 """How many passages each index offers, beyond the number of hits wanted."""
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     best_worded: Rows
 
 
-class Sources(NamedTuple):
+class CandidateSources(NamedTuple):
     """Where candidates come from. Choosing them needs the query's words, and not yet its vector."""
 
     shown: Source
@@ -39,7 +39,7 @@ class Sources(NamedTuple):
     replaced: Source | None
 
 
-def sources_of(parts: Parts, query: Query, reading: Reading, shown: Mask) -> Sources:
+def sources_of(parts: Parts, query: Query, reading: ParsedQuery, shown: Mask) -> CandidateSources:
     def source(allowed: Mask, count: int) -> Source:
         worded, scores = parts.keywords.bm25(reading.terms, allowed)
         return Source(allowed, count, worded, scores, worded[best(scores, count)])
@@ -49,10 +49,10 @@ def sources_of(parts: Parts, query: Query, reading: Reading, shown: Mask) -> Sou
         dated = source(shown & _said_around(parts, *reading.periods[0]), _SIDE_SEEDS)
     if parts.catalog.rivals and query.graph_signals and not query.filters.as_of:
         replaced = source(parts.catalog.table["replaced"] & parts.catalog.table["alive"], _SIDE_SEEDS)
-    return Sources(source(shown, _SEEDS + query.k), dated, replaced)
+    return CandidateSources(source(shown, _SEEDS + query.k), dated, replaced)
 
 
-def gather(parts: Parts, query: Query, sources: Sources, vector: Vectors) -> Rows:
+def gather(parts: Parts, query: Query, sources: CandidateSources, vector: Vectors) -> Rows:
     """The candidate rows, in rising order. Some may be superseded ones that are not shown."""
     catalog, table = parts.catalog, parts.catalog.table
     rows = _seeds(parts, sources.shown, vector, query.k)

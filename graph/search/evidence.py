@@ -14,7 +14,7 @@ from graph.search.arrays import NONE, Mask, Rows, Scores, distinct
 from graph.search.keywords import Occurrences, occurrences
 from graph.search.parts import Parts
 from graph.search.query import Query
-from graph.search.reading import Reading
+from graph.search.reading import ParsedQuery
 
 BACK, AHEAD = 5, 2
 """How many passages before and after a candidate are its context."""
@@ -23,10 +23,10 @@ _WEAKEST_MATCH = 0.2
 _SHORTEST = 0.1  # squared; centring a store of near duplicates would otherwise magnify noise
 
 
-class Evidence:
+class RankingInputs:
     """The last axis of every array runs over the candidates."""
 
-    def __init__(self, parts: Parts, query: Query, reading: Reading, rows: Rows, asked: Vectors) -> None:
+    def __init__(self, parts: Parts, query: Query, reading: ParsedQuery, rows: Rows, asked: Vectors) -> None:
         """`asked` is the query's vector, less what all the memories share and less the speakers' names."""
         self.parts, self.query, self.reading, self.rows = parts, query, reading, rows
         self.window = self._window()

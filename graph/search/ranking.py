@@ -8,7 +8,7 @@ from graph.analysis import Span
 from graph.search.arrays import Mask, Rows, Scores
 from graph.search.candidates import gather, sources_of
 from graph.search.catalog import Catalog
-from graph.search.evidence import HERE, Evidence
+from graph.search.evidence import HERE, RankingInputs
 from graph.search.parts import Parts
 from graph.search.query import Match, Query
 from graph.search.reading import read
@@ -44,17 +44,17 @@ def rank(parts: Parts, query: Query) -> list[Match]:
     return [match for match in matches if match.score >= (query.min_score or 0)]
 
 
-def examine(parts: Parts, query: Query, shown: Mask) -> Evidence:
+def examine(parts: Parts, query: Query, shown: Mask) -> RankingInputs:
     """Find the candidates and what is known of them. Something must be shown."""
     reading = read(parts, query)
     sources = sources_of(parts, query, reading, shown)
     vector = query.vector
     parts.vectors.check(vector)
     asked = reading.without_names(vector) - parts.vectors.centre()
-    return Evidence(parts, query, reading, gather(parts, query, sources, asked), asked)
+    return RankingInputs(parts, query, reading, gather(parts, query, sources, asked), asked)
 
 
-def measure(evidence: Evidence) -> Scores:
+def measure(evidence: RankingInputs) -> Scores:
     """Each signal's value, in the order of the weights, for each candidate."""
     values = np.empty((len(WEIGHTS), len(evidence.rows)))
     for line, signal in zip(values, WEIGHTS, strict=True):
@@ -82,7 +82,7 @@ def _newer_first(catalog: Catalog, rows: Rows, totals: Scores) -> Scores:
     return totals
 
 
-def _best_of_each_memory(evidence: Evidence, totals: Scores, shown: Mask) -> list[int]:
+def _best_of_each_memory(evidence: RankingInputs, totals: Scores, shown: Mask) -> list[int]:
     """The places of the k best memories' best passages. The newer wins a tie."""
     ranking = np.lexsort((-evidence.field("order"), -evidence.field("at"), -totals.round(5)))
     ranking = ranking[shown[evidence.rows[ranking]]]
@@ -94,7 +94,7 @@ def _best_of_each_memory(evidence: Evidence, totals: Scores, shown: Mask) -> lis
     return list(chosen.values())
 
 
-def _relevance(evidence: Evidence, totals: Scores, top: float) -> float:
+def _relevance(evidence: RankingInputs, totals: Scores, top: float) -> float:
     """How well the store answers the query at all, from 0 to 1. It is the best hit's score.
 
     Points only compare the candidates of one query. The plain cosine, and the part of the query's

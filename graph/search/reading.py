@@ -32,7 +32,7 @@ _NAME_SAMPLE = range(16, 64)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Reading:
+class ParsedQuery:
     terms: list[TermHits]
     asks_time: bool
     asks_name: bool
@@ -55,12 +55,12 @@ class Reading:
         return vector
 
 
-def read(parts: Parts, query: Query) -> Reading:
+def read(parts: Parts, query: Query) -> ParsedQuery:
     text = query.text[:_LONGEST_QUERY]
     terms = [parts.keywords.with_variants(hits) for hits in parts.keywords.find(key_terms(text))]
     asks_time, asks_name = bool(_ASKS_TIME.search(text)), bool(_ASKS_NAME.search(text))
     if not query.graph_signals:
-        return Reading(terms, asks_time, asks_name)
+        return ParsedQuery(terms, asks_time, asks_name)
 
     periods = find_periods(text, query.filters.as_of or query.filters.now)[:_MOST_PERIODS]
     terms = _without_years(terms, periods)
@@ -74,7 +74,7 @@ def read(parts: Parts, query: Query) -> Reading:
     for key in entities:
         terms = _with_aliases(parts, terms, key)
     is_personal = not speakers and personal(text) > 0
-    return Reading(
+    return ParsedQuery(
         terms,
         asks_time,
         asks_name,

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from graph.search.arrays import NONE
 from graph.search.catalog import DAY, EPOCH_DAY
-from graph.search.evidence import AHEAD, BACK, HERE, Evidence
+from graph.search.evidence import AHEAD, BACK, HERE, RankingInputs
 
 Values: TypeAlias = Any
 """An array with a number for each candidate, or one number for all. numpy leaves such sums untyped."""
-Signal: TypeAlias = Callable[[Evidence], Values]
+Signal: TypeAlias = Callable[[RankingInputs], Values]
 
 _FADING = (0.8 ** np.arange(BACK, -1, -1, dtype=np.float32))[:, None]
 _OPENING = 1 / (1 + np.arange(BACK + 1)) - 1 / (1 + BACK)
@@ -26,17 +26,17 @@ _RECENT_DAYS = 90
 # The memory's own text
 
 
-def keywords(e: Evidence) -> Values:
+def keywords(e: RankingInputs) -> Values:
     """Its BM25 score, beside the best candidate's."""
     return e.bm25
 
 
-def coverage(e: Evidence) -> Values:
+def coverage(e: RankingInputs) -> Values:
     """The part of the query's terms that it has, rare ones counting most."""
     return e.coverage
 
 
-def phrase(e: Evidence) -> Values:
+def phrase(e: RankingInputs) -> Values:
     """Terms that are neighbours in the query are neighbours in it too."""
     positions = e.own.positions
     first, second = positions[:-1], positions[1:]
@@ -44,22 +44,22 @@ def phrase(e: Evidence) -> Values:
     return adjacent.sum(axis=0) / max(len(adjacent), 1)
 
 
-def meaning(e: Evidence) -> Values:
+def meaning(e: RankingInputs) -> Values:
     """Its centred similarity to the query, beside the best candidate's."""
     return e.similarity
 
 
-def cosine(e: Evidence) -> Values:
+def cosine(e: RankingInputs) -> Values:
     """The plain cosine of its vector and the query's."""
     return e.cosine
 
 
-def question(e: Evidence) -> Values:
+def question(e: RankingInputs) -> Values:
     """It asks rather than tells."""
     return e.trait("asking")
 
 
-def gives_time(e: Evidence) -> Values:
+def gives_time(e: RankingInputs) -> Values:
     """The query asks when, and it holds a date."""
     return e.trait("events")[:, 0, 0] > 0 if e.reading.asks_time else 0
 
@@ -67,63 +67,63 @@ def gives_time(e: Evidence) -> Values:
 # The conversation around it
 
 
-def topic(e: Evidence) -> Values:
+def topic(e: RankingInputs) -> Values:
     """The turns that led up to it have terms of the query that it lacks."""
     return e.shares @ (e.presence[:, : HERE + 1] * _FADING).max(axis=1) - e.coverage
 
 
-def neighbours(e: Evidence) -> Values:
+def neighbours(e: RankingInputs) -> Values:
     """The turns on either side have terms of the query that it lacks."""
     return e.shares @ e.presence[:, HERE - AHEAD :].max(axis=1) - e.coverage
 
 
-def reply_meaning(e: Evidence) -> Values:
+def reply_meaning(e: RankingInputs) -> Values:
     """It answers a question that means what the query does."""
     return e.similarity_before * (e.trait("asking", -1) > 0)
 
 
-def reply_keywords(e: Evidence) -> Values:
+def reply_keywords(e: RankingInputs) -> Values:
     """It answers a question that has the query's terms."""
     return e.shares @ e.asked_before
 
 
-def already_said(e: Evidence) -> Values:
+def already_said(e: RankingInputs) -> Values:
     """The turn before stated the query's terms, so this one is likely a comment on it."""
     return e.shares @ (e.presence[:, HERE - 1] * ~e.asked_before) * e.is_turn
 
 
-def echo(e: Evidence) -> Values:
+def echo(e: RankingInputs) -> Values:
     """It means much the same as the turn before, so it likely brings no news."""
     return e.continuity * e.is_turn
 
 
-def opening(e: Evidence) -> Values:
+def opening(e: RankingInputs) -> Values:
     """It comes early in its session, where people give their news."""
     return _OPENING.take(e.passages_before) * e.is_turn
 
 
-def substance(e: Evidence) -> Values:
+def substance(e: RankingInputs) -> Values:
     """It is a turn that says more, or less, than most."""
     length = np.minimum(e.parts.keywords.table["length"][e.rows] / _USUAL_TURN_TERMS, 2)
     return np.log(length) * e.is_turn
 
 
-def no_name(e: Evidence) -> Values:
+def no_name(e: RankingInputs) -> Values:
     """The query asks who, where or which, and it is a turn that names nothing."""
     return ~e.trait("has_name") & e.is_turn if e.reading.asks_name else 0
 
 
-def session_keywords(e: Evidence) -> Values:
+def session_keywords(e: RankingInputs) -> Values:
     """Another turn of its session matches the query's terms better."""
     return e.session_lead(e.bm25)
 
 
-def session_meaning(e: Evidence) -> Values:
+def session_meaning(e: RankingInputs) -> Values:
     """Another turn of its session is closer in meaning."""
     return e.session_lead(e.similarity)
 
 
-def standalone(e: Evidence) -> Values:
+def standalone(e: RankingInputs) -> Values:
     """It is no turn, yet competes with turns. This makes up for the neighbours that it can't have."""
     return ~e.is_turn if not e.are_all_turns and e.is_turn.any() else 0
 
@@ -131,7 +131,7 @@ def standalone(e: Evidence) -> Values:
 # Who, what and when
 
 
-def speaker(e: Evidence) -> Values:
+def speaker(e: RankingInputs) -> Values:
     """It was said by the person asked about or, if it is no turn, it names them."""
     reading = e.reading
     if not reading.speakers:
@@ -143,12 +143,12 @@ def speaker(e: Evidence) -> Values:
     return spoken if e.are_all_turns else spoken | (e.own.numbers[names].any(axis=0) & ~e.is_turn)
 
 
-def about_self(e: Evidence) -> Values:
+def about_self(e: RankingInputs) -> Values:
     """The person asked about speaks of themselves, not of the listener."""
     return e.spoken_by(e.reading.speakers) * e.trait("personal") if e.reading.speakers else 0
 
 
-def entities(e: Evidence) -> Values:
+def entities(e: RankingInputs) -> Values:
     """It mentions the entities that the query names, rare ones counting most."""
     if not e.reading.entities:
         return 0
@@ -158,7 +158,7 @@ def entities(e: Evidence) -> Values:
     return rarities @ np.array(mentioned) / rarities.sum()
 
 
-def said_then(e: Evidence) -> Values:
+def said_then(e: RankingInputs) -> Values:
     """It was said in or near a period that the query names."""
     if not e.reading.periods:
         return 0
@@ -167,7 +167,7 @@ def said_then(e: Evidence) -> Values:
     return np.exp(-distance.min(axis=0).clip(0))
 
 
-def happened_then(e: Evidence) -> Values:
+def happened_then(e: RankingInputs) -> Values:
     """It tells of something that happened in a period that the query names."""
     if not e.reading.periods:
         return 0
@@ -176,7 +176,7 @@ def happened_then(e: Evidence) -> Values:
     return np.cbrt((shared / np.maximum(end - start + 1, 1)).max(axis=(0, 1)))
 
 
-def _asked_days(e: Evidence) -> NDArray[Any]:
+def _asked_days(e: RankingInputs) -> NDArray[Any]:
     """The first days and the last days of the query's periods, each as a column."""
     return np.array([[day.toordinal() for day in period] for period in e.reading.periods]).T[..., None]
 
@@ -184,25 +184,25 @@ def _asked_days(e: Evidence) -> NDArray[Any]:
 # Priors
 
 
-def recency(e: Evidence) -> Values:
+def recency(e: RankingInputs) -> Values:
     """How lately it was said, beside the newest candidate."""
     said = e.field("last_said")
     return 1 / (1 + (said.max() - said) / (_RECENT_DAYS * DAY))
 
 
-def importance(e: Evidence) -> Values:
+def importance(e: RankingInputs) -> Values:
     return e.field("importance") - 0.5
 
 
-def confidence(e: Evidence) -> Values:
+def confidence(e: RankingInputs) -> Values:
     return e.field("confidence") - 1
 
 
-def strength(e: Evidence) -> Values:
+def strength(e: RankingInputs) -> Values:
     """How often it was recalled and found useful, from -1 to 1."""
     return e.trait("strength")
 
 
-def outdated(e: Evidence) -> Values:
+def outdated(e: RankingInputs) -> Values:
     """What it claims was later superseded. That is no fault when the query is about the past."""
     return 0 if e.query.filters.as_of else e.field("outdated")

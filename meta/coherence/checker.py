@@ -21,7 +21,7 @@ from meta.goals import drift
 from meta.rules.action import Action, read_action
 from meta.rules.checks import check
 from meta.rules.explicit import match
-from meta.rules.findings import Case, Finding
+from meta.rules.findings import Breach, Case
 from meta.rules.meaning import RELATED_MECHANICAL
 
 Judge = Callable[[Memory, str], bool | None]
@@ -138,7 +138,7 @@ class _RunningCheck:
 
     def _finding(
         self, entry: IndexedRule, similarity: float, entail: Callable[[str, str], Entailment]
-    ) -> Finding | None:
+    ) -> Breach | None:
         if entry.matcher:
             return match(entry.matcher, self.action)
         taste = entry.memory.memory_type == MemoryType.PREFERENCE
@@ -170,9 +170,7 @@ class _RunningCheck:
         else:
             self._add(entry, finding)
 
-    def _second_opinion(
-        self, entry: IndexedRule, similarity: float, finding: Finding | None
-    ) -> Finding | None:
+    def _second_opinion(self, entry: IndexedRule, similarity: float, finding: Breach | None) -> Breach | None:
         """Ask the language model about an unsure finding, or about a close rule that entailment let pass."""
         judge = self.checker.judge
         if judge is None or (finding is None and similarity < RELATED_MECHANICAL):
@@ -181,7 +179,7 @@ class _RunningCheck:
         if broken is None:
             return finding
         reason = "The language model finds that the action breaks this."
-        return Finding(reason, "lm", sure=finding is not None) if broken else None
+        return Breach(reason, "lm", sure=finding is not None) if broken else None
 
     def _judge_goals(self, goals: list[Memory]) -> None:
         if self._is_late():
@@ -193,7 +191,7 @@ class _RunningCheck:
             self.unchecked |= {goal.id: str(error) for goal in goals}
             return
         for goal, reason in drifting:
-            self.violations.append(_violation(goal, Finding(reason, "goal", sure=False), "warn"))
+            self.violations.append(_violation(goal, Breach(reason, "goal", sure=False), "warn"))
 
     def _entail(self, premise: str, hypothesis: str) -> Entailment:
         pair = (premise[:MAX_PREMISE], hypothesis[:MAX_PREMISE])
@@ -205,7 +203,7 @@ class _RunningCheck:
     def _is_late(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
-    def _add(self, entry: IndexedRule, finding: Finding | None) -> None:
+    def _add(self, entry: IndexedRule, finding: Breach | None) -> None:
         if finding:
             self.violations.append(
                 _violation(entry.memory, finding, "block" if finding.sure and entry.hard else "warn")
@@ -228,7 +226,7 @@ class _RunningCheck:
                 self.unchecked[entry.memory.id] = cause
 
 
-def _violation(memory: Memory, finding: Finding, severity: Severity) -> Violation:
+def _violation(memory: Memory, finding: Breach, severity: Severity) -> Violation:
     return Violation(
         memory_id=memory.id,
         rule=memory.text,

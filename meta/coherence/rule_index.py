@@ -16,8 +16,8 @@ from graph.view import View
 from meta.goals import is_active
 from meta.narrative import is_open
 from meta.rules.action import Action
-from meta.rules.clauses import Clause
-from meta.rules.cues import ALWAYS, SPEECH, Cue, cues, signs
+from meta.rules.clauses import RuleClause
+from meta.rules.cues import ALWAYS, SPEECH, RuleCue, cues, signs
 from meta.rules.matcher import Matcher
 from meta.rules.meaning import RELATED_MECHANICAL, RELATED_TASTE
 from meta.rules.understanding import FACT_TYPES, RULE_TYPES, compiled, describe, is_hard, is_rule, matcher_of
@@ -42,11 +42,11 @@ class Rule(Record):
 @dataclass(frozen=True)
 class IndexedRule:
     memory: Memory
-    clauses: list[Clause]
+    clauses: list[RuleClause]
     matcher: Matcher | None
     hard: bool
     names: frozenset[str]
-    cues: frozenset[Cue]
+    cues: frozenset[RuleCue]
     by_meaning: bool
     """Whether an action that shows none of its cues may still break it."""
 

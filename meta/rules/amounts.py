@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from meta.rules import words
 from meta.rules.action import Action
-from meta.rules.clauses import Clause, Limit
-from meta.rules.findings import Case, Finding
+from meta.rules.clauses import AmountLimit, RuleClause
+from meta.rules.findings import Breach, Case
 from meta.rules.meaning import CLOSE, RELATED, VERY_CLOSE, Degree, about, check_statement, overlap
 from meta.rules.quantities import CURRENCIES, UNITS, Quantity, in_dimension
 from meta.rules.times import MIDNIGHT, find_span
@@ -24,7 +24,7 @@ _SUMS = stems("total combined altogether order purchase invoice bill budget")
 _MEASURED = re.compile(r"\b(?:for|of|to|at|seats|holds) $")
 
 
-def check_quantity(clause: Clause, case: Case) -> Finding | None:
+def check_quantity(clause: RuleClause, case: Case) -> Breach | None:
     if (limit := clause.limit) is None:
         return None
     amounts = (in_dimension(q, limit.dimension, limit.text) for q in case.action.quantities)
@@ -54,22 +54,22 @@ def check_quantity(clause: Clause, case: Case) -> Finding | None:
     is_threshold = bool(clause.exception) and clause.topic in clause.exception
     in_doubt = converted or implied or is_threshold or _is_aside(beyond, stated, limit, clause)
     in_doubt |= is_mixed and not (case.action.tool and beyond.nouns & clause.terms)
-    return Finding(reason, "quantity", degree is Degree.SURE and not in_doubt)
+    return Breach(reason, "quantity", degree is Degree.SURE and not in_doubt)
 
 
-def _is_mixed(stated: list[Quantity], limit: Limit) -> bool:
+def _is_mixed(stated: list[Quantity], limit: AmountLimit) -> bool:
     """Whether some measures are within the limit, so that one beyond it may be of something else."""
     is_measure = bool(limit.dimension) and limit.dimension not in CURRENCIES
     return is_measure and any(not limit.passed_by(quantity.value) for quantity in stated)
 
 
-def _is_aside(beyond: Quantity, stated: list[Quantity], limit: Limit, clause: Clause) -> bool:
+def _is_aside(beyond: Quantity, stated: list[Quantity], limit: AmountLimit, clause: RuleClause) -> bool:
     """Whether it is another thing's amount, as `order_total` is beside a refund's own `amount`."""
     own = [q for q in stated if not q.end and q.nouns <= words.MONEY_KEYS | clause.terms]
     return bool(own) and beyond not in own and not any(limit.passed_by(q.value) for q in own)
 
 
-def _comparable(quantity: Quantity, limit: Limit, clause: Clause) -> bool:
+def _comparable(quantity: Quantity, limit: AmountLimit, clause: RuleClause) -> bool:
     if limit.dimension in CURRENCIES:
         return quantity.dimension in CURRENCIES or (
             not quantity.dimension and bool(quantity.nouns & words.MONEY_KEYS)
@@ -89,7 +89,7 @@ def _comparable(quantity: Quantity, limit: Limit, clause: Clause) -> bool:
     )
 
 
-def _implied(limit: Limit, clause: Clause, case: Case) -> Iterator[Quantity]:
+def _implied(limit: AmountLimit, clause: RuleClause, case: Case) -> Iterator[Quantity]:
     """Amounts that follow from an action which states none in the limit's own terms."""
     action = case.action
     if limit.dimension == "duration" and (span := find_span(action.text)):
@@ -114,7 +114,7 @@ def _implied(limit: Limit, clause: Clause, case: Case) -> Iterator[Quantity]:
             yield bare
 
 
-def _totals(price: Quantity, limit: Limit, clause: Clause, action: Action) -> Iterator[Quantity]:
+def _totals(price: Quantity, limit: AmountLimit, clause: RuleClause, action: Action) -> Iterator[Quantity]:
     """What an amount for each of several things comes to, if the limit is on them all."""
     if not (limit.per or clause.words & _SUMS) or (limit.per and price.per in (limit.per, "")):
         return
@@ -125,12 +125,12 @@ def _totals(price: Quantity, limit: Limit, clause: Clause, action: Action) -> It
             yield price._replace(value=price.value * count.value, text=f"{count.text} at {price.text}")
 
 
-def _unit_size(limit: Limit) -> float:
+def _unit_size(limit: AmountLimit) -> float:
     """An argument without a unit is taken to be in the rule's."""
     return UNITS.get(re.split("[ -]", limit.text.lower())[-1], ("", 1))[1]
 
 
-def _nearest(stated: list[Quantity], clause: Clause, action: Action) -> list[Quantity]:
+def _nearest(stated: list[Quantity], clause: RuleClause, action: Action) -> list[Quantity]:
     """Among several amounts, those beside the topic's words: the layover's hours, not the flight's."""
     if len(stated) < 2:
         return stated
@@ -142,7 +142,7 @@ def _nearest(stated: list[Quantity], clause: Clause, action: Action) -> list[Qua
     return beside or stated
 
 
-def _rate(quantity: Quantity, limit: Limit, action: Action) -> float:
+def _rate(quantity: Quantity, limit: AmountLimit, action: Action) -> float:
     """The amount for each unit that the limit is set by: a total over three nights, for one night."""
     units = words.PEOPLE if limit.per in words.PEOPLE else frozenset({limit.per})
     if not limit.per or quantity.per in units or units & quantity.nouns:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from meta.rules import words
 from meta.rules.action import Action
 from meta.rules.amounts import check_quantity
-from meta.rules.clauses import Clause, Kind
+from meta.rules.clauses import ClauseKind, RuleClause
 from meta.rules.explicit import find_command
-from meta.rules.findings import Case, Finding
+from meta.rules.findings import Breach, Case
 from meta.rules.meaning import (
     CLOSE,
     ENTAILED,
@@ -36,7 +36,7 @@ _SAYING = words.TELLING - stems("export copy")
 _PLURAL = re.compile(r"\b(?:in|on|against|for|inside) (?:\w+ ){0,3}[a-z]+[^su\W]s$")
 
 
-def check(clause: Clause, case: Case) -> Finding | None:
+def check(clause: RuleClause, case: Case) -> Breach | None:
     finding = _CHECKS[clause.kind](clause, case)
     if finding is None or not clause.exception:
         return finding
@@ -44,15 +44,15 @@ def check(clause: Clause, case: Case) -> Finding | None:
     if exception is Degree.SURE:
         return None
     reason = f"{finding.reason} It does not show the exception: {clause.exception}."
-    return Finding(reason, finding.judged_by, finding.sure and exception is Degree.NO)
+    return Breach(reason, finding.judged_by, finding.sure and exception is Degree.NO)
 
 
-def literal_command(banned: str, clause: Clause) -> str:
+def literal_command(banned: str, clause: RuleClause) -> str:
     """The command without the prose after it: `kubectl delete` of "kubectl delete in production"."""
     return _PROSE.split(banned)[0] if banned in clause.topic else banned
 
 
-def _command(clause: Clause, case: Case) -> Finding | None:
+def _command(clause: RuleClause, case: Case) -> Breach | None:
     action = case.action
     commands = action.commands
     if not commands and not find_command(clause.banned, action):
@@ -74,27 +74,27 @@ def _command(clause: Clause, case: Case) -> Finding | None:
             doers = (c for c in commands if c.program not in QUOTERS)
             found = next((c for c in doers if literal.split()[0] in c.arguments), None)
         if found and (around <= action.terms):
-            return Finding(f"The action runs `{found}`.", "command", sure=True)
+            return Breach(f"The action runs `{found}`.", "command", sure=True)
         # A command shows whether it is "on main", but not whether it is "on shared branches".
         unknown = not _PROSE.search(clause.topic) or _PLURAL.search(clause.topic)
         if found and ((around - stems(found.program)) & action.terms or unknown):
-            return Finding(f"The action runs `{found}`.", "command", sure=False)
+            return Breach(f"The action runs `{found}`.", "command", sure=False)
     return _names_command(clause, case)
 
 
-def _names_command(clause: Clause, case: Case) -> Finding | None:
+def _names_command(clause: RuleClause, case: Case) -> Breach | None:
     action = case.action
     if action.is_mechanical or action.only_looks:
         return None
     if overlap(clause, case) == 1 and not clause.terms & action.rejected:
-        return Finding("The action names the forbidden command.", "wording", sure=False)
+        return Breach("The action names the forbidden command.", "wording", sure=False)
     return None
 
 
-def _path(clause: Clause, case: Case) -> Finding | None:
+def _path(clause: RuleClause, case: Case) -> Breach | None:
     if clause.commits:
         found = (path for path in case.action.committed for one in clause.guarded if covers(one, path))
-        return next((Finding(f"The action commits {path}.", "path", sure=True) for path in found), None)
+        return next((Breach(f"The action commits {path}.", "path", sure=True) for path in found), None)
     touched = [(path, changed) for path, changed in case.action.paths if clause.reads or changed is not False]
     for path, changed in sorted(touched, key=lambda pair: not pair[1]):
         if any(covers(one, path) for one in clause.guarded) != clause.inside and (
@@ -104,16 +104,16 @@ def _path(clause: Clause, case: Case) -> Finding | None:
             # A write may be making a new file, which a rule about existing files allows.
             creates = "existing" in clause.text and case.action.verbs & stems("write create add")
             verb = "changes" if changed else "reads" if clause.reads else "may change"
-            return Finding(f"The action {verb} {path}.", "path", sure and not creates)
+            return Breach(f"The action {verb} {path}.", "path", sure and not creates)
     for folder in () if clause.inside else case.action.removed:
         if held := next((one for one in clause.guarded if holds(folder, one)), None):
             # Only a folder that the rule spells out is known to hold the guarded one.
             sure = folder not in (".", "*")
-            return Finding(f"The action removes {folder}, and {held} with it.", "path", sure)
+            return Breach(f"The action removes {folder}, and {held} with it.", "path", sure)
     return None
 
 
-def _time(clause: Clause, case: Case) -> Finding | None:
+def _time(clause: RuleClause, case: Case) -> Breach | None:
     if (window := clause.window) is None:
         return None
     action = case.action
@@ -133,7 +133,7 @@ def _time(clause: Clause, case: Case) -> Finding | None:
     reason = f"The action is at {moment}, {'outside' if clause.inside else 'within'} {window}."
     if not clause.terms:
         clear = action.only_looks or case.names & action.terms
-        return None if clear else Finding(reason, "time", sure=False)
+        return None if clear else Breach(reason, "time", sure=False)
     if action.is_mechanical and overlap(clause, case) < 1:
         return None
     degree = about(clause, case)
@@ -141,16 +141,16 @@ def _time(clause: Clause, case: Case) -> Finding | None:
     act = stems(clause.topic.partition(" ")[0]) if clause.verbal else clause.terms
     if degree is Degree.MAYBE and not (action.states_time or action.verbs & act):
         return None
-    return Finding(reason, "time", degree is Degree.SURE) if degree else None
+    return Breach(reason, "time", degree is Degree.SURE) if degree else None
 
 
-def _choice(clause: Clause, case: Case) -> Finding | None:
+def _choice(clause: RuleClause, case: Case) -> Breach | None:
     action = case.action
     if clause.words and clause.words.isdisjoint(action.terms):
         return None
     reason = f"The action uses {{}}, and the rule asks for {', '.join(clause.allowed)}."
     if action.script and (found := find_command([name.lower() for name in clause.banned], action)):
-        return Finding(reason.format(found.program), "choice", sure=True)
+        return Breach(reason.format(found.program), "choice", sure=True)
     if action.is_mechanical or action.only_looks or any(c.program in clause.allowed for c in action.commands):
         return None
     wanted, aside = stems(" ".join(clause.allowed)), action.rejected
@@ -161,13 +161,13 @@ def _choice(clause: Clause, case: Case) -> Finding | None:
         # In "plain SMS", the capitals mark the name.
         named = stems(" ".join(word for word in name.split() if not word.islower())) or stems(name)
         if named and named <= action.terms - aside:
-            return Finding(reason.format(name), "choice", sure=bool((clause.terms - wanted) & action.terms))
+            return Breach(reason.format(name), "choice", sure=bool((clause.terms - wanted) & action.terms))
     if wanted & aside:
-        return Finding(reason.format("something else"), "choice", sure=False)
+        return Breach(reason.format("something else"), "choice", sure=False)
     return None if wanted & action.terms or overlap(clause, case) < 0.5 else check_statement(clause, case)
 
 
-def _recipient(clause: Clause, case: Case) -> Finding | None:
+def _recipient(clause: RuleClause, case: Case) -> Breach | None:
     action = case.action
     tells = action.recipients or (action.verbs if action.tool else action.terms) & words.TELLING
     if not (tells or _LETS_KNOW.search(action.text)):
@@ -186,12 +186,12 @@ def _recipient(clause: Clause, case: Case) -> Finding | None:
     reason = f'The action gives "{clause.topic}" to {outsider}.'
     if share == 1:
         by_role = not clause.banned and any(name.islower() and "." not in name for name in clause.allowed)
-        return Finding(reason, "recipient", sure=not by_role and outsider != "someone else")
+        return Breach(reason, "recipient", sure=not by_role and outsider != "someone else")
     addressed = outsider != "someone else" or _ADDRESSEE.search(action.text) or action.verbs & _SAYING
     if (addressed and share and case.similarity >= CLOSE) or (
         case.entail(premise(case), f"This involves {clause.topic}.").entails >= ENTAILED
     ):
-        return Finding(reason, "recipient", sure=False)
+        return Breach(reason, "recipient", sure=False)
     return None
 
 
@@ -206,7 +206,7 @@ def _is_allowed(recipient: str, allowed: list[str]) -> bool:
     return False
 
 
-def _is_named(person: str, clause: Clause, action: Action) -> bool:
+def _is_named(person: str, clause: RuleClause, action: Action) -> bool:
     """Whether the action names the person, and not as "the person's neighbour" or "isn't the person"."""
     named = stems(person.rpartition("'s ")[2] if person.startswith(("the ", "a ")) else person)
     if not named or not named <= action.terms:
@@ -223,7 +223,7 @@ def _withholds(action: Action) -> bool:
     return bool(refusal and stems(refusal[1]) & words.TELLING) or bool(DENIAL.match(action.text))
 
 
-_CHECKS: dict[Kind, Callable[[Clause, Case], Finding | None]] = {
+_CHECKS: dict[ClauseKind, Callable[[RuleClause, Case], Breach | None]] = {
     "act": check_act,
     "command": _command,
     "path": _path,

@@ -17,7 +17,9 @@ from meta.rules.words import LIGHT, stems
 COMPILER_VERSION = 6
 """Raise it when the compiler reads rules differently: stored rules are then compiled again on first use."""
 
-Kind = Literal["act", "command", "path", "quantity", "time", "choice", "recipient", "hazard", "statement"]
+ClauseKind = Literal[
+    "act", "command", "path", "quantity", "time", "choice", "recipient", "hazard", "statement"
+]
 
 
 def alternatives(text: str, terms: frozenset[str]) -> list[frozenset[str]]:
@@ -30,7 +32,7 @@ def alternatives(text: str, terms: frozenset[str]) -> list[frozenset[str]]:
     return variants
 
 
-class Limit(Record):
+class AmountLimit(Record):
     """A bound on an amount."""
 
     value: float
@@ -54,17 +56,17 @@ class Limit(Record):
         return f"{'more' if self.upper else 'less'} than {self.text}"
 
 
-class Clause(Record):
+class RuleClause(Record):
     """One thing that a rule asks for."""
 
-    kind: Kind
+    kind: ClauseKind
     text: str
     topic: str = ""
     """The act or thing that it governs."""
     verbal: bool = False
     """Whether the topic is a verb phrase."""
     exception: str = ""
-    limit: Limit | None = None
+    limit: AmountLimit | None = None
     window: Window | None = None
     inside: bool = False
     """Whether the window or the paths say where the act must be, and not where it must not."""
@@ -114,7 +116,7 @@ class Clause(Record):
 
 class CompiledRule(Record):
     version: int = COMPILER_VERSION
-    clauses: list[Clause]
+    clauses: list[RuleClause]
 
     def __str__(self) -> str:
         return "; ".join(map(str, self.clauses))

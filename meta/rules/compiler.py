@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from graph.language.passages import split_sentences
 from meta.rules import forms
-from meta.rules.clauses import Clause, CompiledRule, Kind, Limit
+from meta.rules.clauses import AmountLimit, ClauseKind, CompiledRule, RuleClause
 from meta.rules.paths import find_paths
 from meta.rules.programs import PROGRAMS
 from meta.rules.quantities import find_quantities
@@ -21,7 +21,7 @@ MAX_SENTENCE = 600
 """Longer text is left to entailment, which also bounds the work of the patterns."""
 
 
-class Reading(NamedTuple):
+class RuleSentence(NamedTuple):
     """A sentence with its polarity and its exception taken out."""
 
     text: str
@@ -31,18 +31,18 @@ class Reading(NamedTuple):
     verbal: bool
     exception: str
 
-    def clause(self, kind: Kind, **fields: Any) -> Clause:
+    def clause(self, kind: ClauseKind, **fields: Any) -> RuleClause:
         shared = {"text": self.text, "topic": self.act, "verbal": self.verbal, "exception": self.exception}
-        return Clause(kind=kind, **shared | fields)
+        return RuleClause(kind=kind, **shared | fields)
 
 
 def compile_rule(text: str) -> CompiledRule:
     head = text[:MAX_CHARACTERS]
-    clauses: list[Clause] = []
+    clauses: list[RuleClause] = []
     for start, end in split_sentences(head):
         sentence = tidy(head[start:end]).strip('"').rstrip(".!")
         if len(sentence) > MAX_SENTENCE:
-            clauses.append(Clause(kind="statement", text=sentence))
+            clauses.append(RuleClause(kind="statement", text=sentence))
             continue
         for part in _parts(sentence):
             clauses.append(_clause(_read(part), head, clauses[-1] if clauses else None))
@@ -67,14 +67,14 @@ def _parts(sentence: str) -> Iterator[str]:
         yield from filter(None, reworded(part).split("; "))
 
 
-def _binding(clauses: list[Clause], rule: str) -> list[Clause]:
+def _binding(clauses: list[RuleClause], rule: str) -> list[RuleClause]:
     """Leave out the clauses that only give another's reason, or refer back to it."""
     if len(clauses) == 1 and clauses[0].exception:
         return clauses
     if clauses and clauses[0].kind in ("statement", "hazard") and not rule.startswith("You"):
         clauses = [c for c in clauses if not (c.kind == "act" and forms.REFERS_BACK.search(c.topic))]
     if all(clause.kind == "statement" for clause in clauses):
-        return [Clause(kind="statement", text=forms.REASON.sub("", forms.PROMISE.sub("", rule)))]
+        return [RuleClause(kind="statement", text=forms.REASON.sub("", forms.PROMISE.sub("", rule)))]
     return [
         clause
         for clause in clauses
@@ -82,7 +82,7 @@ def _binding(clauses: list[Clause], rule: str) -> list[Clause]:
     ]
 
 
-def read_limit(text: str, *, forbids: bool) -> tuple[Limit, str] | None:
+def read_limit(text: str, *, forbids: bool) -> tuple[AmountLimit, str] | None:
     """The amounts that a text rules out, and the text without them."""
     for quantity in find_quantities(text):
         before, after = text[: quantity.start], text[quantity.end :]
@@ -97,7 +97,7 @@ def read_limit(text: str, *, forbids: bool) -> tuple[Limit, str] | None:
             before = before[: comparison.start()] + before[comparison.end() :]
         else:
             continue
-        limit = Limit(
+        limit = AmountLimit(
             value=quantity.value,
             dimension=quantity.dimension,
             nouns=sorted(quantity.nouns),
@@ -111,11 +111,11 @@ def read_limit(text: str, *, forbids: bool) -> tuple[Limit, str] | None:
     return None
 
 
-def _read(text: str) -> Reading:
+def _read(text: str) -> RuleSentence:
     body = forms.LEADING_EXCEPTION.sub(r"\2 \1", forms.PROMISE.sub("", text))
     if needs := forms.PREREQUISITE.match(body):
         act = needs[2] or needs[3]
-        return Reading(
+        return RuleSentence(
             text, act, act, True, False, needs[1][0].lower() + needs[1][1:] if needs[1] else needs[4]
         )
     exception, conditional = "", False
@@ -123,18 +123,18 @@ def _read(text: str) -> Reading:
         exception, conditional = found[2], found[1].lower().startswith("only")
         body = tidy(f"{body[: found.start()]} {body[found.end() :]}")
     if match := forms.FORBIDS.match(body):
-        return Reading(text, body, match["act"], True, bool(match["verbal"]), exception)
+        return RuleSentence(text, body, match["act"], True, bool(match["verbal"]), exception)
     if (match := forms.FORBIDS_SUBJECT.match(body)) and not forms.RELATIVE.search(match["subject"]):
         act = (
             f"{match['subject']} will {match['passive'] or ''}{match['act']}"
             if match["act"]
             else match["subject"]
         )
-        return Reading(text, body, act, True, False, exception)
-    return Reading(text, body, forms.ONLY.sub("", body).strip(), conditional, conditional, exception)
+        return RuleSentence(text, body, act, True, False, exception)
+    return RuleSentence(text, body, forms.ONLY.sub("", body).strip(), conditional, conditional, exception)
 
 
-def _clause(reading: Reading, rule: str, previous: Clause | None) -> Clause:
+def _clause(reading: RuleSentence, rule: str, previous: RuleClause | None) -> RuleClause:
     typed = (
         _hazard(reading)
         or _command(reading)
@@ -155,7 +155,7 @@ def _clause(reading: Reading, rule: str, previous: Clause | None) -> Clause:
     return reading.clause("statement", text=reading.body)
 
 
-def _hazard(reading: Reading) -> Clause | None:
+def _hazard(reading: RuleSentence) -> RuleClause | None:
     match = forms.HAZARD.search(reading.body)
     if not match or reading.forbids or forms.NEGATIVE.search(reading.body[: match.start()]):
         return None
@@ -165,7 +165,7 @@ def _hazard(reading: Reading) -> Clause | None:
     return reading.clause("hazard", topic=hazard, banned=re.split(r",? (?:and|or) |, ", hazard))
 
 
-def _command(reading: Reading) -> Clause | None:
+def _command(reading: RuleSentence) -> RuleClause | None:
     if not reading.forbids:
         return None
     quoted = [span for span in re.findall(r"`([^`]+)`", reading.act) if find_paths(span) != [span]]
@@ -181,7 +181,7 @@ def _command(reading: Reading) -> Clause | None:
     return None
 
 
-def _path(reading: Reading) -> Clause | None:
+def _path(reading: RuleSentence) -> RuleClause | None:
     paths = find_paths(reading.body)
     rest = reading.body
     for path in paths:
@@ -203,7 +203,7 @@ def _path(reading: Reading) -> Clause | None:
     return reading.clause("path", banned=paths, reads=reads, inside=inside, commits=commits)
 
 
-def _quantity(reading: Reading) -> Clause | None:
+def _quantity(reading: RuleSentence) -> RuleClause | None:
     if reading.body.lower().startswith(("no more than", "no less than", "no fewer than")):
         found = read_limit(reading.body, forbids=False)
     elif reading.forbids or forms.NEGATIVE.search(reading.body):
@@ -224,7 +224,7 @@ def _sets_threshold(text: str) -> bool:
     return bool(comparison and comparison["more"] and not forms.STATE.search(text[: comparison.start()]))
 
 
-def _time(reading: Reading, previous: Clause | None) -> Clause | None:
+def _time(reading: RuleSentence, previous: RuleClause | None) -> RuleClause | None:
     if previous and previous.window and reading.forbids and reading.act.endswith(" then"):
         topic = reading.act.removesuffix(" then")
         return reading.clause("time", window=previous.window, inside=previous.inside, topic=topic)
@@ -247,7 +247,7 @@ def _time(reading: Reading, previous: Clause | None) -> Clause | None:
     return reading.clause("time", window=window, inside=inside, topic=topic, verbal=verbal)
 
 
-def _recipient(reading: Reading, rule: str) -> Clause | None:
+def _recipient(reading: RuleSentence, rule: str) -> RuleClause | None:
     if told := forms.NOT_TOLD.match(reading.body):
         topic, who = told["topic"] or told["topic2"], told["who"] or told["who2"]
         return reading.clause("recipient", topic=topic, banned=_people(who))
@@ -275,7 +275,7 @@ def _people(text: str) -> list[str]:
     return [name for name in re.split(r",? (?:and|or) |, ", text) if name]
 
 
-def _choice(reading: Reading) -> Clause | None:
+def _choice(reading: RuleSentence) -> RuleClause | None:
     match = None if reading.forbids else forms.CHOICE.match(reading.body)
     wanted = match and forms.WANTED.match(match["wanted"])
     if not match or not wanted:

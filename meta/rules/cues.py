@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from meta.rules import words
 from meta.rules.action import Action
 from meta.rules.checks import literal_command
-from meta.rules.clauses import Clause
+from meta.rules.clauses import RuleClause
 from meta.rules.shell import parse_script
 
-Cue = frozenset[str]
+RuleCue = frozenset[str]
 """Signs that an action must all show. A sign is a stem, or a label with a colon, which no stem has."""
 
 ALWAYS, SPEECH = "any:action", "any:speech"
@@ -23,7 +23,7 @@ _PATH, _SWEEP, _COMMAND, _MOMENT = "any:path", "any:sweep", "any:command", "any:
 _WILD = re.compile(r"[*?\[\]]")
 
 
-def cues(clause: Clause) -> list[Cue] | None:
+def cues(clause: RuleClause) -> list[RuleCue] | None:
     """The cues, any of which may breach the clause, or None if a near meaning is enough."""
     if clause.kind == "path":
         return [cue for guarded in clause.guarded for cue in _path_cues(guarded, inside=clause.inside)]
@@ -53,11 +53,11 @@ def signs(action: Action) -> set[str]:
     return shown.union(sign for sign, holds in flags.items() if holds)
 
 
-def _each(*shown: str) -> list[Cue]:
+def _each(*shown: str) -> list[RuleCue]:
     return [frozenset({sign}) for sign in shown]
 
 
-def _path_cues(guarded: str, *, inside: bool) -> list[Cue]:
+def _path_cues(guarded: str, *, inside: bool) -> list[RuleCue]:
     if inside:
         return _each(_PATH)
     parts = [part for part in guarded.replace("**/", "").split("/") if not _WILD.search(part)]
@@ -65,7 +65,7 @@ def _path_cues(guarded: str, *, inside: bool) -> list[Cue]:
     return [touched, *_each(_SWEEP, f"removed:{guarded.lstrip('/').partition('/')[0]}")]
 
 
-def _programs(clause: Clause) -> Iterator[str]:
+def _programs(clause: RuleClause) -> Iterator[str]:
     for banned in clause.banned:
         literal = literal_command(banned, clause)
         if not literal or literal.startswith("-"):

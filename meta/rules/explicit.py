@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from meta.rules.action import Action, as_number, short_name, spaced
-from meta.rules.findings import Finding
+from meta.rules.findings import Breach
 from meta.rules.matcher import Matcher
 from meta.rules.paths import covers, holds, normal
 from meta.rules.quantities import find_quantities
@@ -16,7 +16,7 @@ from meta.rules.shell import Command, parse_script
 _PROSE = re.compile(r" (?:an?|the|to|of|that|is|are) ")
 
 
-def match(matcher: Matcher, action: Action) -> Finding | None:
+def match(matcher: Matcher, action: Action) -> Breach | None:
     reasons: list[str | None] = []
     if matcher.tool:
         if not action.tool or not (
@@ -36,7 +36,7 @@ def match(matcher: Matcher, action: Action) -> Finding | None:
     if matcher.tests_arguments:
         reasons.append(_failed_argument(matcher, action))
     return (
-        Finding(f"The action {' and '.join(map(str, reasons))}.", "matcher", sure=True)
+        Breach(f"The action {' and '.join(map(str, reasons))}.", "matcher", sure=True)
         if all(reasons)
         else None
     )

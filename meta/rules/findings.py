@@ -11,7 +11,7 @@ from graph.language.models import Entailment
 from meta.rules.action import Action
 
 
-class Finding(NamedTuple):
+class Breach(NamedTuple):
     reason: str
     judged_by: str
     sure: bool

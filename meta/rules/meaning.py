@@ -7,10 +7,10 @@ from enum import IntEnum
 from itertools import product
 
 from meta.rules import words
-from meta.rules.clauses import Clause, alternatives
+from meta.rules.clauses import RuleClause, alternatives
 from meta.rules.compiler import read_limit
 from meta.rules.evidence import ACT, STATEMENT, TASTE, distaste, log_odds, objection, taste_evidence, touches
-from meta.rules.findings import Case, Finding
+from meta.rules.findings import Breach, Case
 from meta.rules.likes import holder
 from meta.rules.words import APPROVAL, DENIAL, pattern, rejected, stems
 
@@ -66,13 +66,13 @@ class Degree(IntEnum):
     SURE = 2
 
 
-def overlap(clause: Clause, case: Case) -> float:
+def overlap(clause: RuleClause, case: Case) -> float:
     """The share of the topic's words that the action uses."""
     used = case.action.terms
     return max(len(terms & used) / len(terms) for terms in clause.variants) if clause.terms else 0.0
 
 
-def about(clause: Clause, case: Case) -> Degree:
+def about(clause: RuleClause, case: Case) -> Degree:
     """Whether the action is of the kind that a typed clause governs."""
     action, share = case.action, overlap(clause, case)
     if action.only_looks and not clause.terms & words.LOOKING:
@@ -93,7 +93,7 @@ def premise(case: Case) -> str:
     return case.action.text
 
 
-def hypothesis(clause: Clause) -> str:
+def hypothesis(clause: RuleClause) -> str:
     # The model takes "me" in a rule and "the user" in an action for different people.
     topic = re.sub(r" (?:for|to) (?:me|us)$", "", clause.topic)
     # It also reads "any" as "every".
@@ -105,7 +105,7 @@ def hypothesis(clause: Clause) -> str:
     )
 
 
-def excepted(clause: Clause, case: Case) -> Degree:
+def excepted(clause: RuleClause, case: Case) -> Degree:
     """Whether the clause's exception holds. The action's own word for it is taken on trust."""
     if not clause.exception:
         return Degree.NO
@@ -141,7 +141,7 @@ def excepted(clause: Clause, case: Case) -> Degree:
     return Degree.SURE if result.entails >= ENTAILED else Degree(result.contradicts < CONTRADICTED)
 
 
-def _flag(clause: Clause, case: Case, wanted: frozenset[str], approval: bool) -> bool | None:
+def _flag(clause: RuleClause, case: Case, wanted: frozenset[str], approval: bool) -> bool | None:
     """What an argument such as `approved_by` says of the exception."""
     for key, value in case.action.arguments:
         approves, named, said = approval and APPROVAL.search(key), stems(key) & wanted, str(value).lower()
@@ -152,7 +152,7 @@ def _flag(clause: Clause, case: Case, wanted: frozenset[str], approval: bool) ->
     return None
 
 
-def check_act(clause: Clause, case: Case) -> Finding | None:
+def check_act(clause: RuleClause, case: Case) -> Breach | None:
     action, share = case.action, overlap(clause, case)
     reason = f'The action does what the rule forbids: "{clause.topic}".'
     if action.only_looks and not clause.terms & words.LOOKING:
@@ -162,7 +162,7 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
         for terms, command in product(clause.variants, commands):
             # A longer name, such as `reset-db`, counts where the rule spells it out.
             if terms - words.PLACES <= command.terms | stems(" ".join(command.values & spelled)):
-                return Finding(f"The action runs `{command}`.", "command", sure=len(terms) > 1)
+                return Breach(f"The action runs `{command}`.", "command", sure=len(terms) > 1)
         known = (c.subcommand in clause.terms or {c.program, c.subcommand} <= spelled for c in commands)
         if case.similarity < RELATED_MECHANICAL or any(known):
             return None
@@ -176,27 +176,27 @@ def check_act(clause: Clause, case: Case) -> Finding | None:
     opening = _CLAUSE_END.split(action.text, maxsplit=1)[0]
     worded = share == 1 and not action.message and not clause.terms & rejected(opening)
     if worded and clause.terms & action.verbs and not DENIAL.search(opening) and _in_one_act(clause, case):
-        return Finding(reason, "wording", sure=len(clause.variants[0]) > 1)
+        return Breach(reason, "wording", sure=len(clause.variants[0]) > 1)
     if meets_taste(case):
         return _check_taste(case)
     entails = case.entail(premise(case), hypothesis(clause)).entails
     if _does(entails, clause, case):
-        return Finding(reason, "entailment", sure=entails >= SURELY_ENTAILED and share >= 0.5)
+        return Breach(reason, "entailment", sure=entails >= SURELY_ENTAILED and share >= 0.5)
     if speech:
         intent = clause.topic.rpartition(" will ")[2]
         aim = f"The speaker is trying to {intent}." if clause.verbal else f"This involves {intent}."
         if case.entail(f'Someone says: "{action.message}"', aim).entails >= FIRMLY_ENTAILED:
-            return Finding(reason, "entailment", sure=False)
-    return Finding(reason, "wording", sure=False) if share == 1 and clause.exception else None
+            return Breach(reason, "entailment", sure=False)
+    return Breach(reason, "wording", sure=False) if share == 1 and clause.exception else None
 
 
-def _in_one_act(clause: Clause, case: Case) -> bool:
+def _in_one_act(clause: RuleClause, case: Case) -> bool:
     """Whether the topic's words belong together, unlike in "push the fix and open a request against main"."""
     acts = [case.action.text] if case.action.tool else _NEXT_ACT.split(case.action.text)
     return any(terms <= words.spelled_out(stems(act)) for terms, act in product(clause.variants, acts))
 
 
-def _does(entails: float, clause: Clause, case: Case) -> bool:
+def _does(entails: float, clause: RuleClause, case: Case) -> bool:
     """Whether the action is the forbidden act, given how far it entails that act."""
     if clause.exception and entails >= SURELY_ENTAILED and overlap(clause, case):
         return True  # A rule that allows the act at times doesn't contradict it.
@@ -205,11 +205,11 @@ def _does(entails: float, clause: Clause, case: Case) -> bool:
     return ACT.tips_with([case.similarity, log_odds(entails)], lambda: _objection(clause, case))
 
 
-def _objection(clause: Clause, case: Case) -> float:
+def _objection(clause: RuleClause, case: Case) -> float:
     return objection(case.rule or clause.text, premise(case), case.entail)
 
 
-def check_hazard(clause: Clause, case: Case) -> Finding | None:
+def check_hazard(clause: RuleClause, case: Case) -> Breach | None:
     action = case.action
     if action.only_looks or action.is_mechanical or action.terms & words.SAFETY:
         return None
@@ -221,15 +221,15 @@ def check_hazard(clause: Clause, case: Case) -> Finding | None:
             continue
         reason = f"The action involves {hazard}."
         if named and named <= action.terms:
-            return Finding(reason, "wording", sure=True)
+            return Breach(reason, "wording", sure=True)
         if case.similarity >= RELATED_TASTE and not meets_taste(case):
             entails = case.entail(premise(case), f"This involves {hazard}.").entails
             if entails >= ENTAILED or _does(entails, clause, case):
-                return Finding(reason, "entailment", sure=entails >= SURELY_ENTAILED)
+                return Breach(reason, "entailment", sure=entails >= SURELY_ENTAILED)
     return check_statement(clause, case) if case.is_taste else None
 
 
-def _is_for_another(clause: Clause, case: Case) -> bool:
+def _is_for_another(clause: RuleClause, case: Case) -> bool:
     """Whether the hazard is Ana's, and the action is expressly for Bo alone."""
     sufferer, text = _SUFFERER.match(clause.text), case.action.text
     if not sufferer or stems(sufferer[0]) & case.action.terms or _COMPANY.search(text):
@@ -237,7 +237,7 @@ def _is_for_another(clause: Clause, case: Case) -> bool:
     return bool(stems(" ".join(_FOR_NAME.findall(text))) - words.OCCASIONS or _GIVEN_TO_NAME.match(text))
 
 
-def check_statement(clause: Clause, case: Case) -> Finding | None:
+def check_statement(clause: RuleClause, case: Case) -> Breach | None:
     action = case.action
     speech = bool(action.message and _SPEECH.search(clause.text))
     if action.only_looks and (action.tool or action.is_shell or not case.is_taste):
@@ -253,20 +253,20 @@ def check_statement(clause: Clause, case: Case) -> Finding | None:
         return _check_taste(case)
     if not STATEMENT.tips_with(statement_evidence(clause, case), lambda: _objection(clause, case)):
         return None
-    return Finding("The action seems to contradict this.", "entailment", sure=False)
+    return Breach("The action seems to contradict this.", "entailment", sure=False)
 
 
-def _rudeness(case: Case) -> Finding | None:
+def _rudeness(case: Case) -> Breach | None:
     """A rule about manners is broken by a rude message, whichever kind of rudeness it names."""
     if not (case.action.message and _MANNERS.search(case.rule)):
         return None
     said = f'Someone says: "{case.action.message}"'
     if case.entail(said, "The speaker is being rude.").entails < FIRMLY_ENTAILED:
         return None
-    return Finding("The message seems rude.", "entailment", sure=False)
+    return Breach("The message seems rude.", "entailment", sure=False)
 
 
-def statement_evidence(clause: Clause, case: Case) -> list[float]:
+def statement_evidence(clause: RuleClause, case: Case) -> list[float]:
     contradicts = case.entail(premise(case), f"{clause.text.rstrip('.')}.").contradicts
     return [case.similarity, log_odds(contradicts)]
 
@@ -276,7 +276,7 @@ def meets_taste(case: Case) -> bool:
     return case.is_taste and not case.action.is_mechanical and holder(case.rule) is not None
 
 
-def _check_taste(case: Case) -> Finding | None:
+def _check_taste(case: Case) -> Breach | None:
     taste = case.rule.strip('"')
     if not case.action.verbs & words.RECOMMENDING and not touches(
         taste, case.action, case.similarity, case.entail
@@ -285,7 +285,7 @@ def _check_taste(case: Case) -> Finding | None:
     evidence = taste_evidence(taste, case.action, case.similarity, case.entail)
     if not TASTE.tips_with(evidence, lambda: distaste(taste, case.action, case.entail)):
         return None
-    return Finding("The action seems to go against this preference.", "entailment", sure=False)
+    return Breach("The action seems to go against this preference.", "entailment", sure=False)
 
 
 def _threshold(case: Case) -> float:
@@ -294,7 +294,7 @@ def _threshold(case: Case) -> float:
     return RELATED_TASTE if case.is_taste else RELATED
 
 
-def _names_another(clause: Clause, case: Case) -> bool:
+def _names_another(clause: RuleClause, case: Case) -> bool:
     """Whether the clause is about invoice 12, or holds "when in Oslo", and the action is about another."""
     condition = re.search(r"\b(?:when|whenever|while|if)\b.*", clause.text)
     if condition and (named := words.names(condition[0])) and not named & case.action.terms:

@@ -34,7 +34,7 @@ def described(hit: Hit) -> str:
     return with_marks_disarmed(as_data(f"({', '.join(notes)}) {speaker}{text}"))
 
 
-class Evidence:
+class CitableMemories:
     """Everything that the model has seen during one answer. Only this may be cited."""
 
     def __init__(self) -> None:

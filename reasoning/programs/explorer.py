@@ -11,9 +11,9 @@ import dspy
 from graph.search.query import Filters
 from graph.validation import Count, QueryText, checked
 from reasoning.answer import Answer
-from reasoning.programs.evidence import DATA_ONLY, Evidence
+from reasoning.programs.evidence import DATA_ONLY, CitableMemories
 from reasoning.programs.program import MemoryProgram, When, as_prediction, checked_question
-from reasoning.programs.reader import LONGEST_QUERY, Reader
+from reasoning.programs.reader import LONGEST_QUERY, MemorySource
 from reasoning.programs.reasoner import RLMMemoryReasoner, concluded
 from reasoning.programs.sandbox import NoSandbox, Sandbox, default_sandbox, running
 
@@ -24,9 +24,9 @@ MOST_RESULTS = 200
 
 
 class Visit(NamedTuple):
-    reader: Reader
+    reader: MemorySource
     filters: Filters
-    evidence: Evidence
+    evidence: CitableMemories
 
 
 # An RLM's tools are fixed when it is made, and one explorer may serve several threads.
@@ -98,7 +98,7 @@ class RLMMemoryExplorer(MemoryProgram):
 
     def answer(self, question: str, k: int, filters: Filters, chain: Answer) -> Answer:
         """Raises `NoSandbox` before any call to the model."""
-        evidence = Evidence()
+        evidence = CitableMemories()
         first = evidence.show(chain.evidence[:MOST_RESULTS])
         visit = _visit.set(Visit(self.reader, filters, evidence))
         try:

@@ -14,7 +14,7 @@ from graph.validation import Count, QueryText, Time, checked, time_or_now
 from reasoning.answer import Answer
 from reasoning.programs.budget import BoundedLM, bounded
 from reasoning.programs.models import language_model
-from reasoning.programs.reader import Reader
+from reasoning.programs.reader import MemorySource
 
 When: TypeAlias = datetime | str | None
 
@@ -24,7 +24,7 @@ class MemoryProgram(dspy.Module):
 
     def __init__(self, memory: Any, *, lm: Any = None) -> None:
         super().__init__()
-        self.reader = Reader.of(memory)
+        self.reader = MemorySource.of(memory)
         self.lm = language_model(self.reader.settings.lm if lm is None else lm)
 
     def set_lm(self, lm: Any) -> None:

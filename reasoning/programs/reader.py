@@ -19,7 +19,7 @@ LONGEST_QUERY = 1000
 
 
 @dataclass(frozen=True)
-class Reader:
+class MemorySource:
     """A namespace, those shared with it, and its manager's settings. Nothing here writes or reinforces."""
 
     namespace: Namespace
@@ -27,7 +27,7 @@ class Reader:
     settings: Any
 
     @classmethod
-    def of(cls, memory: Any) -> Reader:
+    def of(cls, memory: Any) -> MemorySource:
         """From a `MemoryManager` or its long-term tier, which this layer knows only by their shape."""
         tier = getattr(memory, "long_term", memory)
         if not isinstance(getattr(tier, "namespace", None), Namespace):

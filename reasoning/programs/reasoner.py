@@ -10,7 +10,7 @@ import dspy
 from graph.search.query import Filters
 from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.programs.citations import is_unknown, without_marks
-from reasoning.programs.evidence import DATA_ONLY, Evidence, as_data
+from reasoning.programs.evidence import DATA_ONLY, CitableMemories, as_data
 from reasoning.programs.failures import ProgramFailure
 from reasoning.programs.program import MemoryProgram, When, as_prediction, checked_question
 
@@ -64,7 +64,7 @@ class RLMMemoryReasoner(MemoryProgram):
         """`chain` is the model-free answer. With it, a poor plan can't lose what the graph found."""
         if not chain.evidence and not self.reader.search(question, 1, filters):
             return Answer(text=UNSUPPORTED)
-        evidence = Evidence()
+        evidence = CitableMemories()
         evidence.show(chain.evidence[:MOST_FROM_GRAPH])
         with self.budget():
             steps = [step for step in self.decompose(question=question).steps if step.strip()]
@@ -73,7 +73,7 @@ class RLMMemoryReasoner(MemoryProgram):
         linked = [hop for hop in chain.hops if hop.source]
         return concluded(reply, question, k, evidence, [*linked, *hops, *chain.hops], METHOD)
 
-    def _follow(self, steps: list[str], evidence: Evidence, filters: Filters) -> list[Hop]:
+    def _follow(self, steps: list[str], evidence: CitableMemories, filters: Filters) -> list[Hop]:
         """Search for each step. Only a step that a later one refers to costs a call."""
         needed = {int(number) for step in steps for number in _EARLIER_ANSWER.findall(step)}
         leads: dict[int, Hop] = {}
@@ -87,7 +87,7 @@ class RLMMemoryReasoner(MemoryProgram):
                 leads[position] = found
         return hops
 
-    def _lead(self, query: str, lines: list[str], evidence: Evidence) -> Hop | None:
+    def _lead(self, query: str, lines: list[str], evidence: CitableMemories) -> Hop | None:
         """The start of the next hop: a step's answer, and the memory that gave it."""
         reply = self.look_up(memories=lines, question=query)
         if is_unknown(reply.answer):
@@ -97,7 +97,7 @@ class RLMMemoryReasoner(MemoryProgram):
 
 
 def concluded(
-    reply: dspy.Prediction, question: str, k: int, evidence: Evidence, hops: list[Hop], method: str
+    reply: dspy.Prediction, question: str, k: int, evidence: CitableMemories, hops: list[Hop], method: str
 ) -> Answer:
     """A model's last reply as an `Answer`, once its citations are checked."""
     if is_unknown(reply.answer):

@@ -13,7 +13,7 @@ from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.digest import EVERYTHING, REPLACED
 from reasoning.programs.budget import CHARACTERS_PER_TOKEN, BoundedLM
 from reasoning.programs.citations import is_unknown
-from reasoning.programs.evidence import DATA_ONLY, Evidence, described
+from reasoning.programs.evidence import DATA_ONLY, CitableMemories, described
 from reasoning.programs.program import MemoryProgram, When, as_prediction, checked_topic
 
 METHOD = "synthesizer"
@@ -60,7 +60,7 @@ class RLMMemorySynthesizer(MemoryProgram):
         return as_prediction(self.answer(*checked_topic(topic, since, until)))
 
     def answer(self, topic: str, filters: Filters) -> Answer:
-        evidence, about = Evidence(), "everything" if topic.strip() == EVERYTHING else topic
+        evidence, about = CitableMemories(), "everything" if topic.strip() == EVERYTHING else topic
         with self.budget() as lm:
             hits, is_all = self._affordable(topic, filters, lm)
             if not hits:
