@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory.demo.locomo import Conversation, Question, read_locomo
+from memory.demo.locomo import Conversation, LocomoQuestion, read_locomo
 
-__all__ = ["Conversation", "Question", "find", "locomo"]
+__all__ = ["Conversation", "LocomoQuestion", "find", "locomo"]
 
 
 def find(folder: Path | str, pattern: str) -> Path:

@@ -26,7 +26,7 @@ from meta.conflicts.timeline import open_conflict, supersede
 
 DETAILS = "procedure"
 CANDIDATES = 20
-Steps = Annotated[builtins.list[Note], Field(min_length=1, max_length=200), OneOrMore]
+ProcedureSteps = Annotated[builtins.list[Note], Field(min_length=1, max_length=200), OneOrMore]
 
 _STEP_START = re.compile(r"\n\d{1,3}[.)] ")
 _INDENT = "\n   "
@@ -77,7 +77,7 @@ class Procedures:
         text = _text(
             checked("name", name, Name),
             checked("description", description, Note | None),
-            checked("steps", steps, Steps),
+            checked("steps", steps, ProcedureSteps),
         )
         request = NewMemory.of(text=text, memory_type=MemoryType.PROCEDURE, tags=tags, authority=authority)
         new = self._long_term.writer.prepare(request).memory

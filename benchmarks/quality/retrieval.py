@@ -12,7 +12,7 @@ from benchmarks import datasets
 from benchmarks.quality.sets import EditChain, Haystack, HopQuestion, Passage, read
 from benchmarks.quality.trial import EARLIER, LATER, Outcome, Trial, coverage
 from memory import Hit, InvalidInput
-from memory.demo.locomo import Question, episode, read_locomo
+from memory.demo.locomo import LocomoQuestion, episode, read_locomo
 
 ADVERSARIAL = 5
 """LoCoMo's category of questions with a false premise."""
@@ -33,7 +33,7 @@ def locomo(trial: Trial) -> Iterator[Outcome]:
                 yield _ranked_turns(question, _origins(hits))
 
 
-def _ranked_turns(question: Question, turns: list[Any]) -> Outcome:
+def _ranked_turns(question: LocomoQuestion, turns: list[Any]) -> Outcome:
     first, five, ten = (coverage(question.evidence, turns[:k]) for k in (1, 5, 10))
     marks = {"precision@1": first > 0, "recall@5": five, "recall@10": ten}
     if question.category != ADVERSARIAL:

@@ -7,7 +7,7 @@ import os
 import time
 from typing import Any, Literal
 
-Kind = Literal["prompt", "tool", "end"]
+CaptureKind = Literal["prompt", "tool", "end"]
 Json = dict[str, Any]
 
 MAX_TEXT = 100_000
@@ -19,7 +19,7 @@ MAX_OUTPUT = 1200
 CUT = " […] "
 
 
-def new_capture(kind: Kind, session: str, **content: Any) -> Json:
+def new_capture(kind: CaptureKind, session: str, **content: Any) -> Json:
     """Its id is the time in nanoseconds and a random part, so ids sort by time."""
     bounded = {name: _bounded(value, [MAX_TEXT]) for name, value in content.items()}
     return {"id": f"{time.time_ns():020}-{os.urandom(8).hex()}", "kind": kind, "session": session, **bounded}

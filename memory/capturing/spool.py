@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from graph.errors import StoreError
-from memory.capturing.captures import Json, Kind, message_of, seconds_of
+from memory.capturing.captures import CaptureKind, Json, message_of, seconds_of
 from memory.locations import make_private, spool_folder
 
-KINDS: tuple[Kind, ...] = ("prompt", "tool", "end")
+KINDS: tuple[CaptureKind, ...] = ("prompt", "tool", "end")
 """In the order of replay. A prompt may hold a rule, so it doesn't wait behind tool outcomes."""
 MAX_TOOL_OUTCOMES = 5000
 """For one namespace, so that a server that never starts doesn't fill the disk."""
@@ -37,7 +37,7 @@ def put(store: Path, namespace: str, capture: Json) -> None:
         raise StoreError(f"Can't write to {folder}: {error}") from error
 
 
-def waiting(store: Path, kind: Kind, namespace: str | None = None) -> list[Path]:
+def waiting(store: Path, kind: CaptureKind, namespace: str | None = None) -> list[Path]:
     """The files of one kind, oldest first. A file's stem is its capture's id."""
     folders = "*" if namespace is None else _folder(store, namespace).name
     return sorted(spool_folder(store).glob(f"{folders}/*.{kind}"), key=lambda path: path.name)

@@ -12,7 +12,7 @@ from graph.errors import InvalidInput
 from graph.validation import Text, checked
 
 
-class Question(NamedTuple):
+class LocomoQuestion(NamedTuple):
     text: str
     evidence: set[str]
     """The `key` in the metadata of each turn that answers it."""
@@ -22,7 +22,7 @@ class Question(NamedTuple):
 class Conversation(NamedTuple):
     turns: list[dict[str, Any]]
     """Items for `remember_many`."""
-    questions: list[Question]
+    questions: list[LocomoQuestion]
 
     @property
     def now(self) -> datetime:
@@ -58,7 +58,7 @@ def _conversation(sample: dict[str, Any]) -> Conversation:
     for item in sample["qa"]:
         if evidence := known.intersection(re.findall(r"D\d+:\d+", " ".join(item.get("evidence", [])))):
             text = checked("question", item["question"], Text)
-            questions.append(Question(text, evidence, checked("category", item["category"], int)))
+            questions.append(LocomoQuestion(text, evidence, checked("category", item["category"], int)))
     return Conversation(turns, questions)
 
 

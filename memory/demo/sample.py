@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from itertools import cycle
 
-from memory.demo.locomo import Conversation, Question, episode
+from memory.demo.locomo import Conversation, LocomoQuestion, episode
 
 _SPEAKERS = ("Ana", "Tomas")
 _SESSIONS = {
@@ -48,4 +48,4 @@ def sample_conversation() -> Conversation:
         for session, (at, lines) in enumerate(_SESSIONS.items(), start=1)
         for turn, (speaker, text) in enumerate(zip(cycle(_SPEAKERS), lines), start=1)
     ]
-    return Conversation(turns, [Question(text, {key}) for text, key in _QUESTIONS.items()])
+    return Conversation(turns, [LocomoQuestion(text, {key}) for text, key in _QUESTIONS.items()])

@@ -10,7 +10,7 @@ from typing import Any
 
 from graph.namespace import Progress
 from graph.records import Hit, Memory, Record
-from memory.demo.locomo import Conversation, Question
+from memory.demo.locomo import Conversation, LocomoQuestion
 from memory.manager import MemoryManager
 from meta.coherence import Verdict
 
@@ -18,7 +18,7 @@ SHOWN_QUESTIONS = 4
 TOP = 5
 
 
-class Recalled(Record):
+class RecalledAnswer(Record):
     question: str
     hit: Hit
     """The best hit that is evidence, or else the first."""
@@ -29,7 +29,7 @@ class Recalled(Record):
 class RecallReport(Record):
     turns: int
     questions: int
-    examples: list[Recalled]
+    examples: list[RecalledAnswer]
     first_right: dict[str, float]
     """For each ranking, the share of questions whose first hit is evidence."""
     evidence_found: dict[str, float]
@@ -45,7 +45,7 @@ class Update(Record):
     back_then: str
 
 
-class Check(Record):
+class CheckedAction(Record):
     rule: str
     action: str
     verdict: Verdict
@@ -90,13 +90,15 @@ def update_a_fact(folder: Path) -> Update:
         )
 
 
-def check_actions(folder: Path) -> list[Check]:
+def check_actions(folder: Path) -> list[CheckedAction]:
     rule = "Never force-push to main."
     actions = ("git push --force origin fix-typo", "make test && git push -f origin main")
     with scratch_manager(folder) as root:
         mem = root.scope("rules")
         mem.remember(rule, memory_type="constraint")
-        return [Check(rule=rule, action=action, verdict=mem.check_coherence(action)) for action in actions]
+        return [
+            CheckedAction(rule=rule, action=action, verdict=mem.check_coherence(action)) for action in actions
+        ]
 
 
 def scratch_manager(folder: Path, **settings: Any) -> MemoryManager:
@@ -113,10 +115,10 @@ def _ask(mem: MemoryManager, conversation: Conversation) -> tuple[list[list[Hit]
     return found, seconds
 
 
-def _recalled(question: Question, hits: Sequence[Hit]) -> Recalled:
+def _recalled(question: LocomoQuestion, hits: Sequence[Hit]) -> RecalledAnswer:
     place = next((n for n, hit in enumerate(hits, start=1) if _found(question, [hit])), None)
-    return Recalled(question=question.text, hit=hits[(place or 1) - 1], place=place)
+    return RecalledAnswer(question=question.text, hit=hits[(place or 1) - 1], place=place)
 
 
-def _found(question: Question, hits: Sequence[Hit]) -> float:
+def _found(question: LocomoQuestion, hits: Sequence[Hit]) -> float:
     return len(question.evidence & {hit.metadata["key"] for hit in hits}) / len(question.evidence)

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import IO
 
 from memory.importers.decoding import as_text, encoding_of, lines_of
-from memory.importers.items import Item, Notice, Problem, Unreadable
+from memory.importers.items import BadRecord, Item, Notice, Unreadable
 from memory.importers.json_records import format_of, read_json
 from memory.importers.json_values import json_values
 from memory.importers.limits import MEGABYTE
@@ -107,7 +107,7 @@ def _json_format(stream: IO[bytes], encoding: str, head: str) -> Format:
     """By the shape of the first good record."""
     with as_text(stream, encoding) as text:
         for value in json_values(text, head) if head.strip() else ():
-            if isinstance(value, Problem):
+            if isinstance(value, BadRecord):
                 continue
             if is_header(value[1]):
                 raise Unreadable(

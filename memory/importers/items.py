@@ -25,7 +25,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class BadRecord:
     """A record that can't be stored."""
 
     line: int | None
@@ -46,7 +46,7 @@ class Notice:
     message: str
 
 
-Item = Entry | Problem | Skipped | Notice
+Item = Entry | BadRecord | Skipped | Notice
 
 
 class Unreadable(InvalidInput):
@@ -62,13 +62,13 @@ def guarded(line: int | None, items: Iterable[Item]) -> Iterator[Item]:
     try:
         yield from items
     except InvalidInput as error:
-        yield Problem(line, str(error))
+        yield BadRecord(line, str(error))
 
 
 def statement(
     line: int | None, text: str, *, topic: str | None = None, section: str | None = None, **fields: object
-) -> Entry | Problem:
+) -> Entry | BadRecord:
     try:
         return Entry(line, NewMemory.of(text=text, **fields), topic=topic, section=section)
     except InvalidInput as error:
-        return Problem(line, str(error))
+        return BadRecord(line, str(error))

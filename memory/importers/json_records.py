@@ -10,7 +10,7 @@ from graph.records import MemoryType
 from memory.importers import chatgpt, claude_code, mcp_memory, mem0
 from memory.importers.chat import in_one_session, read_row, with_tool_names
 from memory.importers.fields import Fields, text_names
-from memory.importers.items import Item, Problem, guarded, statement
+from memory.importers.items import BadRecord, Item, guarded, statement
 from memory.importers.json_values import Values, line_of
 from memory.importers.options import Format, ImportOptions
 
@@ -36,7 +36,7 @@ def read_json(values: Values, options: ImportOptions) -> Iterator[Item]:
 
 def _records(values: Values, options: ImportOptions) -> Iterator[Item]:
     for value in values:
-        if isinstance(value, Problem):
+        if isinstance(value, BadRecord):
             yield value
         else:
             yield from _each([value[1]], value[0], options, {})

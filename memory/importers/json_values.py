@@ -11,7 +11,7 @@ import ijson
 
 from graph.errors import InvalidInput
 from memory.importers.decoding import lines_of
-from memory.importers.items import Problem, Unreadable
+from memory.importers.items import BadRecord, Unreadable
 from memory.importers.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
 
 CHUNK_CHARACTERS = 65_536
@@ -19,7 +19,7 @@ TOO_DEEP = f"JSON may nest at most {MAX_NESTING} levels deep"
 BROKEN = (
     "this is not valid JSON, so the rest was not read. Look for a stray comma, comment or quotation mark."
 )
-Values = Iterator[tuple[int, Any] | Problem]
+Values = Iterator[tuple[int, Any] | BadRecord]
 
 
 class _Object(dict[str, Any]):
@@ -51,23 +51,23 @@ def is_json_lines(head: str) -> bool:
     if not lines or lines[0] == "{" or (lines[0].startswith("[") and not lines[0].endswith("]")):
         return False
     records = (_from_line(1, line) for line in lines if line.startswith(("{", "[{")))
-    return len(lines) > 1 and not all(isinstance(record, Problem) for record in records)
+    return len(lines) > 1 and not all(isinstance(record, BadRecord) for record in records)
 
 
 def _from_lines(lines: Iterable[str]) -> Values:
     return (_from_line(number, line) for number, line in enumerate(lines, start=1) if line.strip())
 
 
-def _from_line(number: int, line: str) -> tuple[int, Any] | Problem:
+def _from_line(number: int, line: str) -> tuple[int, Any] | BadRecord:
     try:
         value = json.loads(line, strict=False)
     except json.JSONDecodeError as error:
-        return Problem(number, f"this is not valid JSON: {error.msg}, column {error.pos + 1}")
+        return BadRecord(number, f"this is not valid JSON: {error.msg}, column {error.pos + 1}")
     except ValueError:
-        return Problem(number, "a number has too many digits")
+        return BadRecord(number, "a number has too many digits")
     except RecursionError:
-        return Problem(number, TOO_DEEP)
-    return Problem(number, TOO_DEEP) if _is_too_deep(value) else (number, value)
+        return BadRecord(number, TOO_DEEP)
+    return BadRecord(number, TOO_DEEP) if _is_too_deep(value) else (number, value)
 
 
 def _is_too_deep(value: object) -> bool:

@@ -11,7 +11,7 @@ from graph.records import MemoryType
 from memory.importers.items import Entry
 
 
-class Keys:
+class ImportKeys:
     """One for each file. How a key is made is stored format: a change would import everything again."""
 
     def __init__(self) -> None:

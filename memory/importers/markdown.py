@@ -14,7 +14,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from graph.records import MemoryType
 from graph.validation import MAX_NOTE_CHARACTERS
-from memory.importers.items import Item, Problem, Skipped, Unreadable, statement
+from memory.importers.items import BadRecord, Item, Skipped, Unreadable, statement
 from memory.importers.limits import MAX_MARKDOWN_CHARACTERS, MAX_NESTING
 from memory.importers.options import ImportOptions
 from memory.importers.times import read_time
@@ -169,7 +169,7 @@ def _block(node: Node, place: _Place) -> Iterator[Item]:
         case "hr" | "fence" | "code_block":
             pass
         case _:
-            yield Problem(_line(node), f"a block of the kind {node.type} can't be read")
+            yield BadRecord(_line(node), f"a block of the kind {node.type} can't be read")
 
 
 def _keep_number(item: Node) -> None:

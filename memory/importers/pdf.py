@@ -8,7 +8,7 @@ from typing import IO
 
 from graph.records import MemoryType
 from memory.extras import needs_extra
-from memory.importers.items import Item, Problem, Skipped, Unreadable, statement
+from memory.importers.items import BadRecord, Item, Skipped, Unreadable, statement
 from memory.importers.limits import MAX_PDF_BYTES, MEGABYTE
 from memory.importers.text import paragraphs
 
@@ -25,7 +25,7 @@ def read_pdf(stream: IO[bytes]) -> Iterator[Item]:
         else:
             yield Skipped("PDF pages with no text")
     if not found:
-        yield Problem(None, "this PDF holds no text. If it is a scan, run text recognition on it first.")
+        yield BadRecord(None, "this PDF holds no text. If it is a scan, run text recognition on it first.")
 
 
 def _pages(stream: IO[bytes]) -> Iterator[str]:

@@ -16,8 +16,8 @@ from graph.validation import MAX_NOTE_CHARACTERS
 from memory.extras import MissingExtra
 from memory.importers import formats, sources
 from memory.importers.decoding import as_text, lines_of
-from memory.importers.items import Entry, Item, Notice, Problem, Skipped, Unreadable
-from memory.importers.keys import Keys
+from memory.importers.items import BadRecord, Entry, Item, Notice, Skipped, Unreadable
+from memory.importers.keys import ImportKeys
 from memory.importers.limits import MEGABYTE
 from memory.importers.options import ImportOptions
 from memory.importers.report import ImportReport, Tally
@@ -130,14 +130,14 @@ class _Run:
 
     def _entries(self, items: Iterable[Item], name: str) -> Iterator[Entry]:
         """The good records, ready to store. A file that breaks off still gives those before the break."""
-        keys, is_empty = Keys(), True
+        keys, is_empty = ImportKeys(), True
         with self.problems_of(name):
             for item in items:
                 is_empty &= isinstance(item, Notice)
                 match item:
                     case Entry():
                         yield self._labelled(item, name, keys.of(item))
-                    case Problem():
+                    case BadRecord():
                         self.tally.fail(name, item.line, item.message)
                     case Skipped():
                         self.tally.skipped[item.what] += 1

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from graph.errors import InvalidInput
 from memory.importers.chat import in_one_session, read_row
 from memory.importers.fields import NAMES, plain_name, text_names
-from memory.importers.items import Item, Problem, Skipped, Unreadable, guarded
+from memory.importers.items import BadRecord, Item, Skipped, Unreadable, guarded
 from memory.importers.options import ImportOptions
 
 DELIMITERS = ",;\t|"
@@ -93,7 +93,7 @@ def _rows(lines: Iterable[str], header: Header, options: ImportOptions) -> Itera
         except csv.Error as error:
             last = header.line + rows.line_num
             reach = f", which runs to line {last}," if last > line else ""
-            yield Problem(line, f"this row{reach} is not valid CSV ({error}). Check its quotation marks.")
+            yield BadRecord(line, f"this row{reach} is not valid CSV ({error}). Check its quotation marks.")
         else:
             if any(cells) and cells != header.names:
                 yield from guarded(line, _row(line, cells, header, options))

@@ -21,11 +21,11 @@ def _text_or_call(action: object) -> object:
     return action
 
 
-Action = Annotated[str | dict[str, Any], BeforeValidator(_text_or_call)]
+ActionInput = Annotated[str | dict[str, Any], BeforeValidator(_text_or_call)]
 
 
 class Check(Request):
-    action: Action
+    action: ActionInput
     """A sentence, a shell command, or `{"tool": name, "args": {...}}`."""
     narrative_state: NarrativeState | None = None
     """Rules that count beside the stored ones."""

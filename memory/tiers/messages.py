@@ -14,14 +14,14 @@ from graph.records import Authority, Memory
 from graph.validation import Name, Text, checked
 from memory.tiers.fence import without_context
 
-Role = Literal["user", "assistant", "tool", "system"]
+TurnRole = Literal["user", "assistant", "tool", "system"]
 Block = Mapping[str, Any]
 
 DETAILS = "turn"
 NO_OUTPUT = "(no output)"
 
 # Role and block names, from the message formats that the three providers publish.
-_ROLES: dict[str, Role] = {
+_ROLES: dict[str, TurnRole] = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
     **dict.fromkeys(("tool", "function"), "tool"),
@@ -38,7 +38,7 @@ _AUTHORITIES = {"user": Authority.USER, "tool": Authority.TOOL}
 class Turn:
     """What one party said."""
 
-    role: Role
+    role: TurnRole
     text: str
     name: str | None = None
     calls: dict[str, str] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Turn:
         return {key: value for key, value in known.items() if value}
 
 
-def role_of(memory: Memory) -> Role | None:
+def role_of(memory: Memory) -> TurnRole | None:
     """The role of an observed turn. Any other memory has none."""
     return _ROLES.get(memory.details.get(DETAILS, {}).get("role"))
 
@@ -142,7 +142,7 @@ def _listed_calls(fields: Block) -> list[Block]:
     return blocks
 
 
-def _words(role: Role, name: str | None, blocks: list[Block]) -> Turn:
+def _words(role: TurnRole, name: str | None, blocks: list[Block]) -> Turn:
     calls: dict[str, str] = {}
     lines = list(_prose([block for block in blocks if not _kind(block).endswith(_CALL_SUFFIXES)]))
     for block in blocks:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from graph.errors import InvalidInput
-from memory.demo.locomo import Question, read_locomo
+from memory.demo.locomo import LocomoQuestion, read_locomo
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def read(tmp_path):
 
 
 def test_a_file_saved_another_way_gives_the_same_conversation(read):
-    assert read()[0].questions == [Question("What opened?", {"D1:1"}, 1)]
+    assert read()[0].questions == [LocomoQuestion("What opened?", {"D1:1"}, 1)]
     assert read(category="1", encoding="utf-16") == read()
 
 

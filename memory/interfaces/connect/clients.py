@@ -14,14 +14,14 @@ from typing import Any
 
 from platformdirs import user_config_path
 
-from memory.interfaces.connect.entries import Document, set_hooks, set_server
+from memory.interfaces.connect.entries import ConfigDocument, set_hooks, set_server
 from memory.interfaces.hooks.claude_code import EVENTS
 from memory.interfaces.hooks.launcher import python_running
 
 TIMEOUT_MARGIN = 25
 """Seconds that the agent allows beyond our deadline. If its own timeout came first, `deny` wouldn't hold."""
 
-Edit = Callable[[Document], None]
+ConfigEdit = Callable[[ConfigDocument], None]
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class Installation:
         return [*python_running("memory"), *words, "--store", str(self.store), *namespace]
 
 
-def edits_for(client: str, installation: Installation | None) -> dict[Path, Edit]:
+def edits_for(client: str, installation: Installation | None) -> dict[Path, ConfigEdit]:
     """Each of a client's files, with the edit that connects it. With no installation, they disconnect it."""
 
-    def server(*project: str, section: str = "mcpServers") -> Edit:
+    def server(*project: str, section: str = "mcpServers") -> ConfigEdit:
         entry = installation.server(*project) if installation else None
         return partial(set_server, section=section, entry=entry)
 

@@ -9,10 +9,10 @@ from typing import Any
 from graph.errors import InvalidInput
 from memory.interfaces.hooks.claude_code import SERVER_NAME
 
-Document = MutableMapping[str, Any]
+ConfigDocument = MutableMapping[str, Any]
 
 
-def set_server(document: Document, *, section: str, entry: Mapping[str, Any] | None) -> None:
+def set_server(document: ConfigDocument, *, section: str, entry: Mapping[str, Any] | None) -> None:
     """Add or update the MCP server, keeping what the user added to it. None removes it."""
     servers = _part(document, section, dict)
     if entry is None:
@@ -27,7 +27,7 @@ def set_server(document: Document, *, section: str, entry: Mapping[str, Any] | N
         document[section] = {SERVER_NAME: dict(entry)}
 
 
-def set_hooks(document: Document, *, handlers: Mapping[str, Mapping[str, Any]]) -> None:
+def set_hooks(document: ConfigDocument, *, handlers: Mapping[str, Mapping[str, Any]]) -> None:
     """Make `handlers`, by event, our only hooks in Claude Code's settings."""
     hooks = _part(document, "hooks", dict)
     had_some = bool(hooks)
@@ -70,7 +70,7 @@ def _is_ours(handler: object) -> bool:
         return False
 
 
-def _part(parent: Document, key: str, kind: type) -> Any:
+def _part(parent: ConfigDocument, key: str, kind: type) -> Any:
     value = parent.get(key, kind())
     if not isinstance(value, kind):
         raise InvalidInput(f"`{key}` must be {'a list' if kind is list else 'an object'}")

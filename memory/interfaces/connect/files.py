@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from graph.errors import Error, InvalidInput
-from memory.interfaces.connect.clients import Edit
+from memory.interfaces.connect.clients import ConfigEdit
 from memory.interfaces.keys import write_private
 
 
@@ -34,7 +34,7 @@ class Change:
         return "\n".join(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
 
 
-def plan(edits: Mapping[Path, Edit]) -> list[Change]:
+def plan(edits: Mapping[Path, ConfigEdit]) -> list[Change]:
     """The files that would change. If any can't be understood, this raises before one is touched."""
     changes = []
     for path, edit in edits.items():
@@ -75,7 +75,7 @@ def _read(path: Path) -> str | None:
         raise Error(f"Can't read {path}: {error}") from error
 
 
-def _edited_json(text: str, edit: Edit) -> str | None:
+def _edited_json(text: str, edit: ConfigEdit) -> str | None:
     document = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
     if not isinstance(document, dict):
         raise ValueError("it must hold a JSON object")
@@ -95,7 +95,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _edited_toml(text: str, edit: Edit) -> str | None:
+def _edited_toml(text: str, edit: ConfigEdit) -> str | None:
     """tomlkit keeps comments and layout. The standard parser confirms that it kept the meaning."""
     import tomlkit
 

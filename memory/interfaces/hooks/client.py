@@ -17,7 +17,7 @@ from graph.errors import Error, InvalidInput
 from memory.capturing import spool
 from memory.capturing.captures import Json
 from memory.interfaces.hooks import claude_code, launcher, options
-from memory.interfaces.hooks.link import Link
+from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.places import Places
 
 FAILED = 1
@@ -62,7 +62,7 @@ def _answer(arguments: argparse.Namespace) -> Json:
         payload = _read_payload()
         deadline = time.monotonic() + options.deadline_of(arguments)
         namespace = options.namespace_of(arguments, payload.get("cwd"))
-        link = Link(Places(options.store_of(arguments)), namespace, deadline)
+        link = ServerLink(Places(options.store_of(arguments)), namespace, deadline)
         return _check(link, payload) if event == "PreToolUse" else _recall_and_capture(link, event, payload)
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the user must hear it, and `deny` must hold
         cause = str(error).rstrip(".") if isinstance(error, Error) else repr(error)
@@ -85,7 +85,7 @@ def _read_payload() -> Json:
     return payload
 
 
-def _check(link: Link, payload: Json) -> Json:
+def _check(link: ServerLink, payload: Json) -> Json:
     request = claude_code.action_in(payload)
     if request is None:
         return {}
@@ -95,7 +95,7 @@ def _check(link: Link, payload: Json) -> Json:
     return claude_code.deciding(verdict["decision"], verdict["reasoning"])
 
 
-def _recall_and_capture(link: Link, event: str, payload: Json) -> Json:
+def _recall_and_capture(link: ServerLink, event: str, payload: Json) -> Json:
     """Recall comes first, or a prompt would be its own best match."""
     question, capture = claude_code.question_in(event, payload), claude_code.capture_in(event, payload)
     answer: Json = {}
@@ -112,7 +112,7 @@ def _recall_and_capture(link: Link, event: str, payload: Json) -> Json:
     return answer
 
 
-def _deliver(link: Link, capture: Json) -> None:
+def _deliver(link: ServerLink, capture: Json) -> None:
     link.deadline = min(link.deadline, time.monotonic() + CAPTURE_SECONDS)
     try:
         link.post("captures", capture, wait_for_start=False)

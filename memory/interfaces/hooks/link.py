@@ -17,7 +17,7 @@ from memory.interfaces.hooks import launcher
 from memory.interfaces.hooks.places import Places
 
 
-class Link:
+class ServerLink:
     """`deadline` is a reading of `time.monotonic`. Every failure is an `Error` that tells its cause."""
 
     def __init__(self, places: Places, namespace: str, deadline: float) -> None:

@@ -11,7 +11,7 @@ from graph.validation import Count, Name, QueryText, Request, Text
 from memory.interfaces.hooks.claude_code import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
-from memory.interfaces.http import CurrentKey, Reader, Writer, api_router
+from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_router
 from meta.coherence.verdict import Decision
 
 
@@ -69,7 +69,7 @@ def hook_router(replayer: Replayer) -> APIRouter:
     router = api_router("hooks")
 
     @router.post("/hooks/context")
-    def hook_context(body: Question, mem: Reader) -> Recalled:
+    def hook_context(body: Question, mem: ReadAccess) -> Recalled:
         """Context that is short enough for an agent to show whole."""
         query, budget = body.query and redact(body.query)[0], body.budget
         while len(text := mem.context(query, session=body.session, budget=budget)) > MAX_OUTPUT_CHARACTERS:
@@ -77,14 +77,14 @@ def hook_router(replayer: Replayer) -> APIRouter:
         return Recalled(text=text)
 
     @router.post("/hooks/check")
-    def hook_check(body: ToolCall, mem: Reader) -> Ruling:
+    def hook_check(body: ToolCall, mem: ReadAccess) -> Ruling:
         """Check a tool call, against a rule in the prompt that led to it too."""
         caught_up = replayer.wait_for_prompts(mem.namespace, body.patience)
         verdict = mem.check_coherence(body.action, session=body.session)
         return Ruling(decision=verdict.decision, reasoning=verdict.reasoning, behind=not caught_up)
 
     @router.post("/hooks/captures")
-    def hook_capture(body: Prompt | ToolOutcome | SessionEnd, mem: Writer, key: CurrentKey) -> Accepted:
+    def hook_capture(body: Prompt | ToolOutcome | SessionEnd, mem: WriteAccess, key: CurrentKey) -> Accepted:
         """Take a capture, to be stored in a moment."""
         key.writing_as(Authority.USER if isinstance(body, Prompt) else Authority.TOOL)
         replayer.accept(mem.namespace, dict(body))

@@ -34,7 +34,7 @@ POLL_SECONDS = 1.0
 _SAMPLE = "The build passed."
 
 
-class Activity:
+class IdleTimer:
     """An application that knows how long it has had nothing to do."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -61,7 +61,9 @@ def run(places: Places, listener: socket.socket) -> None:
     with MemoryManager(places.store) as manager:
         keys, replayer, stopping = Keys(places.store), Replayer(manager), threading.Event()
         keys.owner_token()
-        app = Activity(create_app(manager, keys, Options(rate=0, mcp=False), routers=[hook_router(replayer)]))
+        app = IdleTimer(
+            create_app(manager, keys, Options(rate=0, mcp=False), routers=[hook_router(replayer)])
+        )
 
         def work() -> None:
             try:

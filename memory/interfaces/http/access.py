@@ -1,9 +1,9 @@
-"""What a route asks for: a parameter typed `Reader`, `Writer` or `Admin` is the caller's view of a namespace.
+"""What a route asks for: `ReadAccess`, `WriteAccess` or `AdminAccess` is the caller's view of a namespace.
 
 router = api_router("notes")
 
 @router.get("/notes")
-def list_notes(mem: Reader) -> list[Memory]:
+def list_notes(mem: ReadAccess) -> list[Memory]:
     return mem.list(tags=["note"])
 """
 
@@ -34,11 +34,11 @@ async def current_key(request: Request, _: Annotated[object, Depends(_BEARER)]) 
 
 
 CurrentKey = Annotated[Key, Depends(current_key)]
-_Namespace = Annotated[Name | None, Query(description="Whose memories. The default is the server's.")]
+_NamespaceName = Annotated[Name | None, Query(description="Whose memories. The default is the server's.")]
 
 
 def _view(role: Role) -> Callable[..., MemoryManager]:
-    def open_view(request: Request, key: CurrentKey, namespace: _Namespace = None) -> MemoryManager:
+    def open_view(request: Request, key: CurrentKey, namespace: _NamespaceName = None) -> MemoryManager:
         key.require(role)
         return view_for(request.app.state.manager, key, namespace)
 
@@ -52,17 +52,17 @@ async def store_wide_key(key: CurrentKey) -> Key:
     return key
 
 
-Reader = Annotated[MemoryManager, Depends(_view(Role.READ))]
-Writer = Annotated[MemoryManager, Depends(_view(Role.WRITE))]
-Admin = Annotated[MemoryManager, Depends(_view(Role.ADMIN))]
+ReadAccess = Annotated[MemoryManager, Depends(_view(Role.READ))]
+WriteAccess = Annotated[MemoryManager, Depends(_view(Role.WRITE))]
+AdminAccess = Annotated[MemoryManager, Depends(_view(Role.ADMIN))]
 
 
-async def _steward(mem: Admin, _: Annotated[Key, Depends(store_wide_key)]) -> MemoryManager:
+async def _steward(mem: AdminAccess, _: Annotated[Key, Depends(store_wide_key)]) -> MemoryManager:
     return mem
 
 
-Steward = Annotated[MemoryManager, Depends(_steward)]
-"""As `Admin`, for a key that is not limited to some namespaces."""
+StoreAccess = Annotated[MemoryManager, Depends(_steward)]
+"""As `AdminAccess`, for a key that is not limited to some namespaces."""
 
 
 def written_by(key: Key, body: BaseModel) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from graph.errors import InvalidInput
 from graph.validation import Name, checked
 from memory.interfaces.http.problems import told
-from memory.interfaces.mcp.caller import Caller
+from memory.interfaces.mcp.caller import McpCaller
 from memory.interfaces.mcp.server import build
 from memory.interfaces.views import reachable
 from memory.manager import MemoryManager
@@ -41,9 +41,9 @@ class McpEndpoint:
         self._caller(Request(scope))  # a wrong namespace is refused on connecting, not at the first tool call
         await self._sessions.handle_request(scope, receive, send)
 
-    def _caller(self, request: Any) -> Caller:
+    def _caller(self, request: Any) -> McpCaller:
         query, key = request.query_params, request.state.key
         if [name for name, _ in query.multi_items()] not in ([], ["namespace"]):
             raise InvalidInput("The only query parameter of /mcp is namespace.")
         namespace = checked("namespace", query.get("namespace"), Name | None)
-        return Caller(self._manager, key, reachable(self._manager, key, namespace))
+        return McpCaller(self._manager, key, reachable(self._manager, key, namespace))

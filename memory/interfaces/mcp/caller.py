@@ -18,16 +18,16 @@ LOCAL_AGENT = Key(id="stdio", name="stdio", role=Role.WRITE, authority=Authority
 
 
 @dataclass(frozen=True)
-class Caller:
+class McpCaller:
     manager: MemoryManager
     key: Key
     namespace: str | None = None
 
 
-_caller: ContextVar[Caller] = ContextVar("caller")
+_caller: ContextVar[McpCaller] = ContextVar("caller")
 
 
-def identifying(identify: Callable[[Any], Caller]) -> ServerMiddleware[Any]:
+def identifying(identify: Callable[[Any], McpCaller]) -> ServerMiddleware[Any]:
     """Middleware that finds each message's caller from its HTTP request, which over stdio is None."""
 
     async def middleware(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:

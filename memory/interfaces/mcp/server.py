@@ -15,7 +15,7 @@ from mcp.types import INVALID_PARAMS, ToolAnnotations
 import memory
 from graph.errors import Error
 from memory.interfaces.mcp import documents
-from memory.interfaces.mcp.caller import LOCAL_AGENT, Caller, identifying
+from memory.interfaces.mcp.caller import LOCAL_AGENT, McpCaller, identifying
 from memory.interfaces.mcp.tools import TOOLS, ToolSpec
 from memory.manager import MemoryManager
 
@@ -45,10 +45,10 @@ class StrictServer(MCPServer[Any]):
 
 def create_server(manager: MemoryManager) -> MCPServer[Any]:
     """A server of the manager's namespace, for one local client: `create_server(mem).run("stdio")`."""
-    return build(lambda request: Caller(manager, LOCAL_AGENT), str)
+    return build(lambda request: McpCaller(manager, LOCAL_AGENT), str)
 
 
-def build(identify: Callable[[Any], Caller], explain: Explain) -> MCPServer[Any]:
+def build(identify: Callable[[Any], McpCaller], explain: Explain) -> MCPServer[Any]:
     """`identify` gives the caller of an HTTP request, and `explain` what it may be told of an error."""
     server = StrictServer(
         "coherent-memory",

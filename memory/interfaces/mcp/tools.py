@@ -7,7 +7,7 @@ from pydantic import Field
 
 from graph.records import MemoryType, Receipt
 from graph.validation import Count, Name, Note, QueryText, Share, Tags, Text, Time
-from memory.interfaces.calls import Action, PromptContext, Removed
+from memory.interfaces.calls import ActionInput, PromptContext, Removed
 from memory.interfaces.mcp.caller import authority, reader, writer
 from memory.interfaces.mcp.results import (
     Brief,
@@ -88,7 +88,7 @@ def context(
 
 def check_action(
     action: Annotated[
-        Action, Field(description='A sentence, a shell command, or {"tool": name, "args": {...}}.')
+        ActionInput, Field(description='A sentence, a shell command, or {"tool": name, "args": {...}}.')
     ],
 ) -> Verdict:
     """Check what you are about to do against remembered rules, commitments, preferences and goals.

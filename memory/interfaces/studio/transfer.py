@@ -12,7 +12,7 @@ from graph.errors import StoreError
 from graph.validation import Name
 from memory.importers import ImportReport, import_stream
 from memory.importers.options import DateOrder, Format
-from memory.interfaces.http import Admin, Reader, api_router
+from memory.interfaces.http import AdminAccess, ReadAccess, api_router
 
 IN_MEMORY_BYTES = 8 * 2**20
 CHUNK_CHARACTERS = 2**16
@@ -21,8 +21,8 @@ EXPORTS = {"jsonl": ("application/x-ndjson", "memory.jsonl"), "markdown": ("text
 router = api_router("transfer")
 
 
-async def _upload(request: Request, _: Admin) -> AsyncIterator[IO[bytes]]:
-    """The body as a file. It depends on `Admin` so that a lesser key is refused before a byte is kept."""
+async def _upload(request: Request, _: AdminAccess) -> AsyncIterator[IO[bytes]]:
+    """The body as a file. It needs `AdminAccess` so that a lesser key is refused before a byte is kept."""
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
         try:
             async for chunk in request.stream():
@@ -35,7 +35,7 @@ async def _upload(request: Request, _: Admin) -> AsyncIterator[IO[bytes]]:
 
 @router.post("/import")
 def import_file(
-    mem: Admin,
+    mem: AdminAccess,
     file: Annotated[IO[bytes], Depends(_upload)],
     name: Annotated[Name, Query(description="Kept as the source, and a hint at the format.")],
     trust: bool = False,
@@ -56,7 +56,7 @@ def import_file(
 
 
 @router.get("/export", response_class=StreamingResponse)
-def export_namespace(mem: Reader, format: Literal["jsonl", "markdown"] = "jsonl") -> StreamingResponse:
+def export_namespace(mem: ReadAccess, format: Literal["jsonl", "markdown"] = "jsonl") -> StreamingResponse:
     """The namespace as lossless JSON Lines, or its current truth as a MEMORY.md."""
     media_type, name = EXPORTS[format]
     lines = mem.export(format)

@@ -26,7 +26,7 @@ from memory.tiers.long_term import LongTermMemory
 from memory.version import __version__
 
 log = logging.getLogger("memory")
-Answer = TypeVar("Answer")
+Cached = TypeVar("Cached")
 
 WATCHED_NAMESPACES = 4096
 
@@ -75,9 +75,9 @@ class CachedMemory:
         long_term: LongTermMemory,
         question: str,
         now: datetime | None,
-        shape: TypeAdapter[Answer],
-        compute: Callable[[], Answer],
-    ) -> Answer:
+        shape: TypeAdapter[Cached],
+        compute: Callable[[], Cached],
+    ) -> Cached:
         """`compute()`, or what it gave for this question at the same heads. `now` is None for the clock's."""
         if not self._settings.cache:
             return compute()

@@ -16,7 +16,7 @@ from graph.records import Hit, Memory, Usage, utc_now
 from graph.validation import Count, Name, QueryText, Request, Time
 from memory.requests import Recall
 from memory.tiers.context import gathering
-from memory.tiers.context.items import STANDING, Item, Section, item_of, standing_section
+from memory.tiers.context.items import STANDING, ContextItem, Section, item_of, standing_section
 from memory.tiers.context.layouts import LAYOUTS
 from memory.tiers.context.packing import Counter, pack
 from memory.tiers.context.tokens import estimate_tokens
@@ -75,7 +75,7 @@ def build_context(
         candidates = _gather(long_term, now, general=general and request.query is None)
         for rule in extra_rules:
             if section := standing_section(rule):
-                candidates[section].append(Item(section, rule, stored=False))
+                candidates[section].append(ContextItem(section, rule, stored=False))
         if request.session:
             window = short_term.window(request.session, now=now)
             candidates[Section.RECENT] = [item_of(Section.RECENT, turn, now) for turn in reversed(window)]
@@ -104,8 +104,8 @@ def _recall(long_term: LongTermMemory, request: ContextRequest) -> list[Hit]:
     return long_term.search(Recall.of(query=request.query, k=k, now=request.now))
 
 
-def _gather(long_term: LongTermMemory, now: datetime, *, general: bool) -> dict[Section, list[Item]]:
-    candidates: dict[Section, list[Item]] = {section: [] for section in Section}
+def _gather(long_term: LongTermMemory, now: datetime, *, general: bool) -> dict[Section, list[ContextItem]]:
+    candidates: dict[Section, list[ContextItem]] = {section: [] for section in Section}
     for namespace in (long_term.namespace, *long_term.shared):
         shared_from = None if namespace is long_term.namespace else namespace.name
         with namespace.read() as view:
@@ -117,7 +117,9 @@ def _gather(long_term: LongTermMemory, now: datetime, *, general: bool) -> dict[
     return candidates
 
 
-def _add_hits(candidates: dict[Section, list[Item]], hits: Sequence[Hit], own: str, now: datetime) -> None:
+def _add_hits(
+    candidates: dict[Section, list[ContextItem]], hits: Sequence[Hit], own: str, now: datetime
+) -> None:
     """A rule that the query recalls stays among the rules, and goes first if they can't all fit."""
     ranks = {hit.id: rank for rank, hit in enumerate(hits)}
     for section in STANDING:

@@ -28,7 +28,7 @@ STANDING = (Section.IDENTITY, Section.RULES, Section.GOALS)
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ContextItem:
     section: Section
     memory: Memory
     notes: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ def standing_section(memory: Memory) -> Section | None:
     return None
 
 
-def item_of(section: Section, memory: Memory, now: datetime, shared_from: str | None = None) -> Item:
+def item_of(section: Section, memory: Memory, now: datetime, shared_from: str | None = None) -> ContextItem:
     age_limit = OLD_AFTER.get(memory.stability) if memory.memory_type is MemoryType.FACT else None
     notes = (
         memory.authority is Authority.TOOL and "tool output",
@@ -69,7 +69,7 @@ def item_of(section: Section, memory: Memory, now: datetime, shared_from: str | 
         _status(memory),
         shared_from and f"shared by {shared_from}",
     )
-    return Item(section, memory, tuple(note for note in notes if isinstance(note, str)))
+    return ContextItem(section, memory, tuple(note for note in notes if isinstance(note, str)))
 
 
 def _status(memory: Memory) -> str | None:

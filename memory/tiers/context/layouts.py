@@ -8,7 +8,7 @@ from html import escape
 from itertools import groupby
 from typing import Protocol
 
-from memory.tiers.context.items import Item, Section
+from memory.tiers.context.items import ContextItem, Section
 from memory.tiers.fence import CLOSING, OPENING
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -24,7 +24,7 @@ class Layout(Protocol):
 
     def day(self, day: str) -> Frame: ...
 
-    def line(self, item: Item) -> str: ...
+    def line(self, item: ContextItem) -> str: ...
 
     def left_out(self, count: int) -> str: ...
 
@@ -36,7 +36,7 @@ class Markdown:
     def day(self, day: str) -> Frame:
         return f"### {day}", ""
 
-    def line(self, item: Item) -> str:
+    def line(self, item: ContextItem) -> str:
         memory = item.memory
         # Notes come before the words, which therefore can't forge or disown them.
         notes = f"({', '.join(item.notes)})" if item.notes else ""
@@ -60,7 +60,7 @@ class Xml:
     def day(self, day: str) -> Frame:
         return f'<day date="{day}">', "</day>"
 
-    def line(self, item: Item) -> str:
+    def line(self, item: ContextItem) -> str:
         memory = item.memory
         tag = "turn" if item.is_turn else memory.memory_type.value
         fields = {"by": memory.speaker, "note": ", ".join(item.notes)}
@@ -76,7 +76,7 @@ class Xml:
 LAYOUTS: dict[str, Layout] = {"markdown": Markdown(), "xml": Xml()}
 
 
-def render(layout: Layout, items: Sequence[Item], rules_left_out: int = 0) -> str:
+def render(layout: Layout, items: Sequence[ContextItem], rules_left_out: int = 0) -> str:
     """The whole block. With nothing to show, it is empty."""
     lines = []
     for section in Section:
@@ -87,7 +87,7 @@ def render(layout: Layout, items: Sequence[Item], rules_left_out: int = 0) -> st
     return "\n".join([OPENING, *lines, CLOSING]) if lines else ""
 
 
-def _body(layout: Layout, items: list[Item]) -> Iterator[str]:
+def _body(layout: Layout, items: list[ContextItem]) -> Iterator[str]:
     """Statements in the order given, then turns as they were said, under their dates."""
     yield from (layout.line(item) for item in items if not item.is_turn)
     turns = sorted((item for item in items if item.is_turn), key=lambda i: (i.memory.at, i.memory.order))

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from graph.records import MemoryType
-from memory.tiers.context.items import STANDING, Item, Section
+from memory.tiers.context.items import STANDING, ContextItem, Section
 from memory.tiers.context.layouts import Frame, Layout, render
 from memory.tiers.fence import CLOSING, OPENING
 from memory.tiers.long_term.repeats import RESTATED_SHARE
 
 Counter = Callable[[str], int]
-Candidates = Mapping[Section, Sequence[Item]]
+Candidates = Mapping[Section, Sequence[ContextItem]]
 
 # Shares of the budget, chosen by judgement. What one section leaves passes to the next.
 CROWDED_RULES_SHARE = 0.7
@@ -25,13 +25,15 @@ CLIP_CHARACTERS = range(200, 1201)
 """A text other than a rule is cut at as many characters as the budget has tokens, within this range."""
 
 
-def pack(candidates: Candidates, layout: Layout, budget: int, count: Counter) -> tuple[str, list[Item]]:
+def pack(
+    candidates: Candidates, layout: Layout, budget: int, count: Counter
+) -> tuple[str, list[ContextItem]]:
     """The block and its items. Each section's candidates come best first."""
     standing = [item for section in STANDING for item in candidates[section]]
-    page = _Page(layout, budget, count)
+    page = _ContextPage(layout, budget, count)
     left_out = page.fill(standing)
     if left_out:
-        page = _Page(layout, budget - count(layout.left_out(len(standing)) + "\n"), count)
+        page = _ContextPage(layout, budget - count(layout.left_out(len(standing)) + "\n"), count)
         page.open(Section.RULES)
         left_out = page.fill(standing, min(max(CROWDED_RULES_SHARE, RULES_RESERVE / budget), 1))
 
@@ -55,14 +57,14 @@ def pack(candidates: Candidates, layout: Layout, budget: int, count: Counter) ->
     return "", []
 
 
-def _place(item: Item) -> int:
+def _place(item: ContextItem) -> int:
     """Recalled items stay best first. The rest go by arrival, so that a new one changes only the end."""
     return 0 if item.section is Section.RECALLED else item.memory.order
 
 
-class _Page:
+class _ContextPage:
     def __init__(self, layout: Layout, budget: int, count: Counter) -> None:
-        self.items: list[Item] = []
+        self.items: list[ContextItem] = []
         self._layout, self._count = layout, count
         self._clip = min(max(budget, CLIP_CHARACTERS[0]), CLIP_CHARACTERS[-1])
         self._room = budget - self._cost((OPENING, CLOSING))
@@ -77,9 +79,11 @@ class _Page:
         self._frames.add((section, frame))
         self._room -= self._cost(frame)
 
-    def fill(self, items: Sequence[Item], share: float = 1.0, *, unbroken: bool = False) -> list[Item]:
+    def fill(
+        self, items: Sequence[ContextItem], share: float = 1.0, *, unbroken: bool = False
+    ) -> list[ContextItem]:
         """Add what fits in a share of the room, and give the rest. `unbroken` stops at the first misfit."""
-        floor, misfits = self._room * (1 - share), list[Item]()
+        floor, misfits = self._room * (1 - share), list[ContextItem]()
         for item in items:
             if self._repeats(item):
                 continue
@@ -87,7 +91,7 @@ class _Page:
                 misfits.append(item)
         return misfits
 
-    def _add(self, item: Item, floor: float) -> bool:
+    def _add(self, item: ContextItem, floor: float) -> bool:
         shown = item if item.section in STANDING else _clipped(item, self._clip)
         frames = [self._layout.section(item.section), *([self._layout.day(item.day)] if item.is_turn else [])]
         fresh = {(item.section, frame) for frame in frames} - self._frames
@@ -103,7 +107,7 @@ class _Page:
             self._drawn[source] = self._drawn.get(source, 0) + len(item.memory.text)
         return True
 
-    def _repeats(self, item: Item) -> bool:
+    def _repeats(self, item: ContextItem) -> bool:
         memory, (speaker, words, day) = item.memory, _wording(item)
         if memory.id in self._ids or {(speaker, words, day), (speaker, words, "")} & self._wordings:
             return True
@@ -117,17 +121,17 @@ class _Page:
         return sum(self._count(line + "\n") for line in lines if line)
 
 
-def _wording(item: Item) -> tuple[str, str, str]:
+def _wording(item: ContextItem) -> tuple[str, str, str]:
     """The same words from another speaker, or in a turn of another day, are news."""
     words = " ".join(item.memory.text[: 2 * CLIP_CHARACTERS[-1]].casefold().split()).rstrip(".!")
     return item.memory.speaker or "user", words, item.day if item.is_turn else ""
 
 
-def _restated(item: Item) -> Sequence[str]:
+def _restated(item: ContextItem) -> Sequence[str]:
     return () if item.memory.memory_type is MemoryType.INSIGHT else item.memory.derived_from
 
 
-def _clipped(item: Item, limit: int) -> Item:
+def _clipped(item: ContextItem, limit: int) -> ContextItem:
     text = item.memory.text
     if len(text) <= limit:
         return item

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from memory import InvalidInput, Memory, MemoryManager, MemoryType, NotFound
 from memory.tiers.context import estimate_tokens
-from memory.tiers.context.items import Item, Section, item_of
+from memory.tiers.context.items import ContextItem, Section, item_of
 from memory.tiers.context.layouts import LAYOUTS
 from memory.tiers.context.packing import pack
 from memory.tiers.fence import CLOSING, without_context
@@ -128,20 +128,20 @@ def test_doubtful_memories_carry_a_note(fields, notes):
 
 
 def test_rules_that_do_not_fit_are_counted_and_never_cut():
-    rules = [Item(Section.RULES, Memory(text=f"Never open the door of room {n}.")) for n in range(90)]
-    text = packed([*rules, Item(Section.RECENT, turn("Hello there."))], budget=2000)
+    rules = [ContextItem(Section.RULES, Memory(text=f"Never open the door of room {n}.")) for n in range(90)]
+    text = packed([*rules, ContextItem(Section.RECENT, turn("Hello there."))], budget=2000)
     assert f"({90 - text.count('Never open')} more did not fit" in text
     assert "Hello there." in text and "…" not in text
 
 
 def test_in_a_small_budget_rules_come_before_all_else():
-    rules = [Item(Section.RULES, Memory(text=f"Never open the door of room {n}.")) for n in range(9)]
-    chat = [Item(Section.RECENT, turn(f"This is the turn with number {n}.")) for n in range(9)]
+    rules = [ContextItem(Section.RULES, Memory(text=f"Never open the door of room {n}.")) for n in range(9)]
+    chat = [ContextItem(Section.RECENT, turn(f"This is the turn with number {n}.")) for n in range(9)]
     assert packed([*chat, *rules], budget=250) == packed(rules, budget=250)
 
 
 def test_a_long_turn_is_cut_and_leaves_room_for_others():
-    text = packed([Item(Section.RECENT, turn(words)) for words in ("the log " * 9000, "Before it.")])
+    text = packed([ContextItem(Section.RECENT, turn(words)) for words in ("the log " * 9000, "Before it.")])
     assert "…" in text and "Before it." in text
 
 
@@ -149,11 +149,13 @@ def test_a_turn_is_not_recalled_beside_the_statement_drawn_from_it():
     source = turn("Oh, I moved to Berlin.")
     fact = Memory(text="I moved to Berlin.", derived_from=[source.id])
     for order in ((source, fact), (fact, source)):
-        assert packed([Item(Section.RECALLED, memory) for memory in order]).count("Berlin") == 1
+        assert packed([ContextItem(Section.RECALLED, memory) for memory in order]).count("Berlin") == 1
 
 
 def test_the_same_words_from_two_speakers_are_both_shown():
-    text = packed([Item(Section.RECALLED, turn("I am vegan.", speaker=name)) for name in ("Ana", "Bo")])
+    text = packed(
+        [ContextItem(Section.RECALLED, turn("I am vegan.", speaker=name)) for name in ("Ana", "Bo")]
+    )
     assert text.count("vegan") == 2
 
 
@@ -163,7 +165,10 @@ HOSTILE = st.lists(st.sampled_from(MARKUP) | st.text(max_size=5), min_size=1, ma
 
 @given(HOSTILE, HOSTILE)
 def test_stored_text_is_never_markup(text, speaker):
-    items = [Item(Section.RECALLED, turn(text, speaker=speaker)), Item(Section.PROFILE, Memory(text=text))]
+    items = [
+        ContextItem(Section.RECALLED, turn(text, speaker=speaker)),
+        ContextItem(Section.PROFILE, Memory(text=text)),
+    ]
     markdown = packed(items)
     assert markdown.count("</") == 1 and "## Rules" not in markdown
     assert all(line[0] in "<-" or line[:4] in ("## P", "## R", "### ") for line in markdown.splitlines())
@@ -178,7 +183,7 @@ def test_stored_text_is_never_markup(text, speaker):
     st.sampled_from([estimate_tokens, len, lambda text: len(text) ** 2 // 400]),
 )
 def test_the_budget_holds_for_any_counter(entries, budget, format, count):
-    items = [Item(section, turn(text)) for section, text in entries]
+    items = [ContextItem(section, turn(text)) for section, text in entries]
     assert count(packed(items, budget, format, count)) <= budget
 
 

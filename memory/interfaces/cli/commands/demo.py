@@ -11,7 +11,7 @@ from memory.interfaces.cli.parsing import Arguments, Commands
 from memory.interfaces.cli.terminal import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from memory.demo.tour import Check, RecallReport, Update
+    from memory.demo.tour import CheckedAction, RecallReport, Update
 
 
 def add_commands(commands: Commands) -> None:
@@ -73,7 +73,7 @@ def _show_update(update: Update) -> None:
     say(f"\n   {update.question}\n     today: {update.today}\n     as of {update.as_of}: {update.back_then}")
 
 
-def _show_checks(checks: list[Check]) -> None:
+def _show_checks(checks: list[CheckedAction]) -> None:
     say(f'\n3. Actions are checked against the rule "{checks[0].rule}"\n')
     for check in checks:
         say(f"   {check.verdict.decision.upper():5}  {check.action}")

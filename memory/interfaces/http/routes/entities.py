@@ -5,7 +5,7 @@ from graph.validation import Name, Note, Request, Time
 from memory.entity_graph.facade import Steps
 from memory.entity_graph.results import Community, Entity, EntityFact, EntityPath, Subgraph
 from memory.interfaces.calls import Limit, Removed
-from memory.interfaces.http.access import CurrentKey, Reader, Writer, api_router, written_by
+from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
 
 router = api_router("graph")
 
@@ -28,7 +28,7 @@ class Alias(Request):
 
 @router.get("/graph/entities")
 def list_entities(
-    mem: Reader,
+    mem: ReadAccess,
     search: Name | None = None,
     kind: Name | None = None,
     as_of: Time | None = None,
@@ -39,14 +39,14 @@ def list_entities(
 
 
 @router.get("/graph/entity")
-def get_entity(mem: Reader, name: Name, as_of: Time | None = None) -> Entity:
+def get_entity(mem: ReadAccess, name: Name, as_of: Time | None = None) -> Entity:
     """One entity, with its aliases."""
     return mem.graph.entity(name, as_of=as_of)
 
 
 @router.get("/graph/facts")
 def list_facts(
-    mem: Reader,
+    mem: ReadAccess,
     subject: Name | None = None,
     relation: Name | None = None,
     object: Name | None = None,
@@ -61,14 +61,14 @@ def list_facts(
 
 
 @router.get("/graph/timeline")
-def get_timeline(mem: Reader, name: Name, as_of: Time | None = None, limit: Limit = 100) -> list[Memory]:
+def get_timeline(mem: ReadAccess, name: Name, as_of: Time | None = None, limit: Limit = 100) -> list[Memory]:
     """The latest memories that mention an entity, oldest first, superseded ones included."""
     return mem.graph.timeline(name, as_of=as_of, limit=limit)
 
 
 @router.get("/graph/neighbours")
 def get_neighbours(
-    mem: Reader, name: Name, depth: Steps = 1, as_of: Time | None = None, limit: Limit = 50
+    mem: ReadAccess, name: Name, depth: Steps = 1, as_of: Time | None = None, limit: Limit = 50
 ) -> Subgraph:
     """An entity and those within `depth` edges of it, with the edges among them."""
     return mem.graph.neighbours(name, depth, as_of=as_of, limit=limit)
@@ -76,7 +76,7 @@ def get_neighbours(
 
 @router.get("/graph/paths")
 def list_paths(
-    mem: Reader,
+    mem: ReadAccess,
     source: Name,
     target: Name,
     max_length: Steps = 4,
@@ -88,30 +88,30 @@ def list_paths(
 
 
 @router.get("/graph/central")
-def get_central(mem: Reader, as_of: Time | None = None, limit: Limit = 20) -> Subgraph:
+def get_central(mem: ReadAccess, as_of: Time | None = None, limit: Limit = 20) -> Subgraph:
     """The most central entities, with the edges among them."""
     return mem.graph.central(limit, as_of=as_of)
 
 
 @router.get("/graph/communities")
-def list_communities(mem: Reader, as_of: Time | None = None, limit: Limit = 20) -> list[Community]:
+def list_communities(mem: ReadAccess, as_of: Time | None = None, limit: Limit = 20) -> list[Community]:
     """Groups of entities that are mentioned together, largest first."""
     return mem.graph.communities(limit, as_of=as_of)
 
 
 @router.post("/graph/facts")
-def relate(body: Relation, mem: Writer, key: CurrentKey) -> Receipt:
+def relate(body: Relation, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Remember exactly this edge."""
     return mem.graph.relate(**written_by(key, body))
 
 
 @router.post("/graph/aliases")
-def add_alias(body: Alias, mem: Writer, key: CurrentKey) -> Receipt:
+def add_alias(body: Alias, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Give an entity another name, or make two entities one."""
     return mem.graph.alias(**written_by(key, body))
 
 
 @router.delete("/graph/aliases")
-def remove_alias(mem: Writer, key: CurrentKey, name: Name, alias: Name) -> Removed:
+def remove_alias(mem: WriteAccess, key: CurrentKey, name: Name, alias: Name) -> Removed:
     """Part two names that were joined."""
     return Removed(removed=mem.graph.unmerge(name, alias, authority=key.authority))

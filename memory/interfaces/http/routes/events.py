@@ -8,14 +8,14 @@ from graph.records import Event
 from graph.validation import Name, Time
 from memory.events import NewEvent
 from memory.interfaces.calls import Limit
-from memory.interfaces.http.access import Reader, Writer, api_router
+from memory.interfaces.http.access import ReadAccess, WriteAccess, api_router
 
 router = api_router("events")
 
 
 @router.get("/events")
 def list_events(
-    mem: Reader,
+    mem: ReadAccess,
     kinds: Annotated[list[Name] | None, Query()] = None,
     session: Name | None = None,
     since: Time | None = None,
@@ -27,6 +27,6 @@ def list_events(
 
 
 @router.post("/events")
-def record_event(body: NewEvent, mem: Writer) -> Event:
+def record_event(body: NewEvent, mem: WriteAccess) -> Event:
     """Add an event, with its secrets removed."""
     return mem.events.record(**dict(body))

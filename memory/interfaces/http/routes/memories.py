@@ -8,7 +8,7 @@ from pydantic import Field, Json, StrictBool
 from graph.records import Memory, MemoryType, Receipt, Record
 from graph.validation import JsonObject, Name, Position, Request, Time, checked
 from memory.interfaces.calls import MAX_PAGE, Limit, Removed
-from memory.interfaces.http.access import CurrentKey, Reader, Writer, api_router, written_by
+from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
 from memory.interfaces.views import forget_as
 from memory.requests import Edit, NewMemory
 from memory.tiers.long_term.provenance import AuditEntry, Explanation
@@ -43,20 +43,20 @@ class AuditPage(Record):
 
 
 @router.post("/memories")
-def remember(body: NewMemory, mem: Writer, key: CurrentKey) -> Receipt:
+def remember(body: NewMemory, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Store a statement, and retire or flag what it contradicts."""
     return mem.remember(**written_by(key, body))
 
 
 @router.post("/batch")
-def remember_many(body: Batch, mem: Writer, key: CurrentKey) -> list[Receipt]:
+def remember_many(body: Batch, mem: WriteAccess, key: CurrentKey) -> list[Receipt]:
     """Store several statements, all or none."""
     return mem.remember_many([written_by(key, item) for item in body.items])
 
 
 @router.get("/memories")
 def list_memories(
-    mem: Reader,
+    mem: ReadAccess,
     memory_types: Annotated[list[MemoryType] | None, Query()] = None,
     tags: Annotated[list[Name] | None, Query()] = None,
     where: Annotated[str | None, Query(description="A JSON object that the metadata must match.")] = None,
@@ -89,56 +89,56 @@ def list_memories(
 
 
 @router.get("/memories/{id}")
-def get_memory(id: Name, mem: Reader) -> Memory:
+def get_memory(id: Name, mem: ReadAccess) -> Memory:
     """One memory, current or not."""
     return mem.get(id)
 
 
 @router.patch("/memories/{id}")
-def update_memory(id: Name, body: Edit, mem: Writer, key: CurrentKey) -> Memory:
+def update_memory(id: Name, body: Edit, mem: WriteAccess, key: CurrentKey) -> Memory:
     """Change a memory. It keeps its id, and its history keeps the old text."""
     return mem.update(id, **written_by(key, body))
 
 
 @router.delete("/memories/{id}")
-def forget_memory(id: Name, mem: Writer, key: CurrentKey, purge: bool = False) -> Removed:
+def forget_memory(id: Name, mem: WriteAccess, key: CurrentKey, purge: bool = False) -> Removed:
     """Remove a memory. `purge` also wipes its bytes, even if it was forgotten earlier."""
     return Removed(removed=forget_as(mem, key.authority, [id], purge=purge))
 
 
 @router.post("/forget")
-def forget_many(body: Forget, mem: Writer, key: CurrentKey) -> Removed:
+def forget_many(body: Forget, mem: WriteAccess, key: CurrentKey) -> Removed:
     """Remove several memories, all or none."""
     return Removed(removed=forget_as(mem, key.authority, body.ids, purge=body.purge))
 
 
 @router.post("/memories/{id}/reinstate")
-def reinstate_memory(id: Name, mem: Writer, key: CurrentKey) -> Memory:
+def reinstate_memory(id: Name, mem: WriteAccess, key: CurrentKey) -> Memory:
     """Make a superseded or archived memory current again."""
     return mem.reinstate(id, authority=key.authority)
 
 
 @router.post("/memories/{id}/feedback", status_code=204)
-def give_feedback(id: Name, body: Feedback, mem: Writer) -> None:
+def give_feedback(id: Name, body: Feedback, mem: WriteAccess) -> None:
     """Say whether a recalled memory helped."""
     mem.feedback(id, body.useful)
 
 
 @router.get("/memories/{id}/history")
-def get_history(id: Name, mem: Reader) -> list[Memory]:
+def get_history(id: Name, mem: ReadAccess) -> list[Memory]:
     """Every version of a memory, oldest first."""
     return mem.history(id)
 
 
 @router.get("/memories/{id}/explain")
-def explain_memory(id: Name, mem: Reader) -> Explanation:
+def explain_memory(id: Name, mem: ReadAccess) -> Explanation:
     """Why a memory is held, who said it, and how it is linked to others."""
     return mem.explain(id)
 
 
 @router.get("/audit")
 def get_audit(
-    mem: Reader, id: Name | None = None, before: Position | None = None, limit: Limit = 100
+    mem: ReadAccess, id: Name | None = None, before: Position | None = None, limit: Limit = 100
 ) -> AuditPage:
     """The journal's entries, newest first: all, or one memory's."""
     found = mem.audit(id=id, before=before, limit=limit + 1)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from graph.records import Authority, Receipt
 from graph.validation import Name, Request, Text, Time
-from memory.interfaces.http.access import CurrentKey, Reader, Writer, api_router, written_by
+from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
 from memory.interfaces.http.paging import Page
 from memory.narrative import Commitment
 from meta.narrative import NarrativeState
@@ -28,26 +28,26 @@ class ArcStep(Statement):
 
 
 @router.get("/narrative")
-def get_narrative(mem: Reader, session: Name | None = None) -> NarrativeState:
+def get_narrative(mem: ReadAccess, session: Name | None = None) -> NarrativeState:
     """The identity, active goals, constraints, open commitments and a session's arc."""
     return mem.narrative.state(session)
 
 
 @router.post("/narrative/identity")
-def add_identity(body: Statement, mem: Writer, key: CurrentKey) -> Receipt:
+def add_identity(body: Statement, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """State something about who the agent is."""
     return mem.narrative.add_identity(**written_by(key, body))
 
 
 @router.post("/narrative/arc")
-def add_arc_step(body: ArcStep, mem: Writer, key: CurrentKey) -> Receipt:
+def add_arc_step(body: ArcStep, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Add a step to a session's arc, such as a decision or a change of plan."""
     return mem.narrative.note(**written_by(key, body))
 
 
 @router.get("/commitments")
 def list_commitments(
-    mem: Reader, page: Page, status: Literal["open", "overdue", "kept", "released", "all"] = "open"
+    mem: ReadAccess, page: Page, status: Literal["open", "overdue", "kept", "released", "all"] = "open"
 ) -> list[Commitment]:
     """Commitments, oldest first."""
     if status == "overdue":
@@ -56,18 +56,18 @@ def list_commitments(
 
 
 @router.post("/commitments")
-def add_commitment(body: NewCommitment, mem: Writer, key: CurrentKey) -> Receipt:
+def add_commitment(body: NewCommitment, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Make a promise. While it is open, it is checked as a rule."""
     return mem.narrative.commit(**written_by(key, body))
 
 
 @router.post("/commitments/{id}/keep")
-def keep_commitment(id: Name, mem: Writer, key: CurrentKey) -> Commitment:
+def keep_commitment(id: Name, mem: WriteAccess, key: CurrentKey) -> Commitment:
     """Mark a commitment as kept."""
     return mem.narrative.keep(id, authority=key.authority)
 
 
 @router.post("/commitments/{id}/release")
-def release_commitment(id: Name, mem: Writer, key: CurrentKey) -> Commitment:
+def release_commitment(id: Name, mem: WriteAccess, key: CurrentKey) -> Commitment:
     """Let a commitment go without keeping it."""
     return mem.narrative.release(id, authority=key.authority)

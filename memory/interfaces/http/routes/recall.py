@@ -2,7 +2,7 @@
 
 from memory.answering import Question, Topic
 from memory.interfaces.calls import Limit, PromptContext, Recalled
-from memory.interfaces.http.access import Reader, api_router
+from memory.interfaces.http.access import ReadAccess, api_router
 from memory.requests import Recall
 from memory.tiers.context import ContextRequest
 from reasoning.answer import Answer
@@ -20,24 +20,24 @@ class BoundedQuestion(Question):
 
 
 @router.post("/recall")
-def recall(body: BoundedRecall, mem: Reader) -> Recalled:
+def recall(body: BoundedRecall, mem: ReadAccess) -> Recalled:
     """The current memories that best answer a query. With a read key, nothing is reinforced."""
     return Recalled(hits=mem.recall(**dict(body)))
 
 
 @router.post("/context")
-def get_context(body: ContextRequest, mem: Reader) -> PromptContext:
+def get_context(body: ContextRequest, mem: ReadAccess) -> PromptContext:
     """Prompt-ready text within a budget of tokens: rules, goals, the profile, recent turns and recall."""
     return PromptContext(text=mem.context(**dict(body)))
 
 
 @router.post("/reason")
-def reason(body: BoundedQuestion, mem: Reader) -> Answer:
+def reason(body: BoundedQuestion, mem: ReadAccess) -> Answer:
     """Answer a question that may take several memories, with the evidence and the hops between it."""
     return mem.reason(**dict(body))
 
 
 @router.post("/synthesize")
-def synthesize(body: Topic, mem: Reader) -> Answer:
+def synthesize(body: Topic, mem: ReadAccess) -> Answer:
     """Sum up what is known about a topic or a period, and what changed."""
     return mem.synthesize(**dict(body))

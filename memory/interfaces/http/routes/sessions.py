@@ -11,7 +11,7 @@ from graph.records import Memory, Receipt, Record
 from graph.validation import Name, Note, Position, Request, Time
 from graph.view import View
 from memory.interfaces.calls import Limit
-from memory.interfaces.http.access import CurrentKey, Reader, Writer, api_router
+from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router
 from memory.interfaces.http.routes.memories import MemoryPage
 from memory.tiers.consolidation import ConsolidationReport
 from memory.tiers.messages import turns_of
@@ -50,7 +50,7 @@ class SessionPage(Record):
 
 
 @router.post("/observe")
-def observe(body: Observation, mem: Writer, key: CurrentKey) -> Receipt:
+def observe(body: Observation, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Take in one turn. A user's turn can set and lift rules, so it needs a key with `user` authority."""
     for turn in turns_of(body.message):
         if turn.authority.outranks(key.authority):
@@ -61,13 +61,13 @@ def observe(body: Observation, mem: Writer, key: CurrentKey) -> Receipt:
 
 
 @router.post("/consolidate")
-def consolidate(mem: Writer) -> ConsolidationReport:
+def consolidate(mem: WriteAccess) -> ConsolidationReport:
     """Promote, summarise, merge and archive now, without waiting for a trigger."""
     return mem.consolidate()
 
 
 @router.get("/sessions")
-def list_sessions(mem: Reader, limit: Limit = 50, offset: Position = 0) -> SessionPage:
+def list_sessions(mem: ReadAccess, limit: Limit = 50, offset: Position = 0) -> SessionPage:
     """Sessions, from the one that the store met last."""
     with mem.long_term.namespace.read() as view:
         names = view.index.sessions()[::-1]
@@ -76,7 +76,7 @@ def list_sessions(mem: Reader, limit: Limit = 50, offset: Position = 0) -> Sessi
 
 
 @router.get("/sessions/turns")
-def list_turns(mem: Reader, session: Name, limit: Limit = 100, offset: Position = 0) -> MemoryPage:
+def list_turns(mem: ReadAccess, session: Name, limit: Limit = 100, offset: Position = 0) -> MemoryPage:
     """A session's turns, in the order that they were said."""
     with mem.long_term.namespace.read() as view:
         ids = view.index.session(session)
@@ -85,7 +85,7 @@ def list_turns(mem: Reader, session: Name, limit: Limit = 100, offset: Position 
 
 
 @router.get("/sessions/window")
-def get_window(mem: Reader, session: Name) -> list[Memory]:
+def get_window(mem: ReadAccess, session: Name) -> list[Memory]:
     """The turns in a session's short-term window."""
     return mem.short_term.window(session)
 

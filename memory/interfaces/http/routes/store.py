@@ -7,7 +7,7 @@ from graph.records import Record
 from graph.validation import Name, Request
 from memory.health import Finding, examine
 from memory.interfaces.calls import Removed
-from memory.interfaces.http.access import Admin, CurrentKey, Reader, Steward, api_router
+from memory.interfaces.http.access import AdminAccess, CurrentKey, ReadAccess, StoreAccess, api_router
 from memory.interfaces.keys import Key
 from memory.interfaces.views import default_namespace
 from memory.tiers.cache.tier import CacheStatus
@@ -51,7 +51,7 @@ def list_namespaces(request: fastapi.Request, key: CurrentKey) -> Namespaces:
 
 
 @router.get("/head")
-def get_head(mem: Reader) -> Head:
+def get_head(mem: ReadAccess) -> Head:
     """Cheap enough to poll: it opens no graph and loads no model."""
     head = mem.long_term.namespace.storage.journal.head(mem.namespace)
     newest = next((event.id for event in mem.events.list(limit=1)), None)
@@ -59,25 +59,25 @@ def get_head(mem: Reader) -> Head:
 
 
 @router.get("/stats")
-def get_stats(mem: Reader) -> Stats:
+def get_stats(mem: ReadAccess) -> Stats:
     """What a namespace holds."""
     return mem.stats()
 
 
 @router.get("/doctor")
-def get_findings(mem: Steward) -> list[Finding]:
+def get_findings(mem: StoreAccess) -> list[Finding]:
     """The state of the journal, the graph, the disk, the cache and the models."""
     return examine(mem)
 
 
 @router.get("/cache")
-def get_cache_status(mem: Steward) -> CacheStatus:
+def get_cache_status(mem: StoreAccess) -> CacheStatus:
     """The cache tier's back end, and this process's hits and misses."""
     return mem.cached.status()
 
 
 @router.post("/erase")
-def erase_namespace(body: Erasure, mem: Admin) -> Removed:
+def erase_namespace(body: Erasure, mem: AdminAccess) -> Removed:
     """Purge a whole namespace. It can't be undone."""
     if body.confirm != mem.namespace:
         raise InvalidInput(f"confirm: must be {mem.namespace!r}, the namespace that would be erased")
