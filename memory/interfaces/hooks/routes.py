@@ -15,13 +15,13 @@ from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_rout
 from meta.coherence.verdict import Decision
 
 
-class Question(Request):
+class HookQuery(Request):
     query: QueryText | None = None
     session: Name | None = None
     budget: Count
 
 
-class Recalled(Record):
+class HookContext(Record):
     text: str
 
 
@@ -32,7 +32,7 @@ class ToolCall(Request):
     """Seconds to wait for prompts that are not yet stored."""
 
 
-class Ruling(Record):
+class HookVerdict(Record):
     decision: Decision
     reasoning: str
     behind: bool
@@ -69,19 +69,19 @@ def hook_router(replayer: Replayer) -> APIRouter:
     router = api_router("hooks")
 
     @router.post("/hooks/context")
-    def hook_context(body: Question, mem: ReadAccess) -> Recalled:
+    def hook_context(body: HookQuery, mem: ReadAccess) -> HookContext:
         """Context that is short enough for an agent to show whole."""
         query, budget = body.query and redact(body.query)[0], body.budget
         while len(text := mem.context(query, session=body.session, budget=budget)) > MAX_OUTPUT_CHARACTERS:
             budget = budget * 3 // 4
-        return Recalled(text=text)
+        return HookContext(text=text)
 
     @router.post("/hooks/check")
-    def hook_check(body: ToolCall, mem: ReadAccess) -> Ruling:
+    def hook_check(body: ToolCall, mem: ReadAccess) -> HookVerdict:
         """Check a tool call, against a rule in the prompt that led to it too."""
         caught_up = replayer.wait_for_prompts(mem.namespace, body.patience)
         verdict = mem.check_coherence(body.action, session=body.session)
-        return Ruling(decision=verdict.decision, reasoning=verdict.reasoning, behind=not caught_up)
+        return HookVerdict(decision=verdict.decision, reasoning=verdict.reasoning, behind=not caught_up)
 
     @router.post("/hooks/captures")
     def hook_capture(body: Prompt | ToolOutcome | SessionEnd, mem: WriteAccess, key: CurrentKey) -> Accepted:

@@ -42,7 +42,7 @@ class Brief(Record):
         )
 
 
-class Found(Record):
+class RecallResult(Record):
     hits: list[Brief]
     """The best first."""
 
@@ -72,7 +72,7 @@ class Surroundings(Record):
     """The latest memories that mention the entity asked about."""
 
 
-class Plan(Record):
+class GoalsResult(Record):
     goals: list[GoalTree]
     next: str | None
     """The id of the most urgent goal that is free to start."""

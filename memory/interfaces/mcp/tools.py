@@ -13,10 +13,10 @@ from memory.interfaces.mcp.results import (
     Brief,
     Disagreement,
     Disagreements,
-    Found,
-    Plan,
+    GoalsResult,
     Provenance,
     Reasoned,
+    RecallResult,
     Surroundings,
 )
 from memory.interfaces.views import forget_as
@@ -69,12 +69,12 @@ def recall(
     tags: Annotated[Tags | None, Field(description="Only memories with all of these tags.")] = None,
     as_of: AsOf = None,
     include_history: Annotated[bool, Field(description="Also give what is no longer true.")] = False,
-) -> Found:
+) -> RecallResult:
     """Search memory. Call it before you answer anything that may depend on earlier sessions."""
     hits = reader().recall(
         query, k, memory_types=memory_types, tags=tags, as_of=as_of, include_history=include_history
     )
-    return Found(hits=[Brief.of(hit) for hit in hits])
+    return RecallResult(hits=[Brief.of(hit) for hit in hits])
 
 
 def context(
@@ -135,11 +135,11 @@ def graph(
 
 def goals(
     include_closed: Annotated[bool, Field(description="Also give completed and abandoned goals.")] = False,
-) -> Plan:
+) -> GoalsResult:
     """See the tree of goals, their progress, and which one to work on next."""
     plan = reader().goals
     best = plan.next()
-    return Plan(goals=plan.tree(include_closed=include_closed), next=best.id if best else None)
+    return GoalsResult(goals=plan.tree(include_closed=include_closed), next=best.id if best else None)
 
 
 def add_goal(

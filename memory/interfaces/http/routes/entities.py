@@ -10,7 +10,7 @@ from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, a
 router = api_router("graph")
 
 
-class Relation(Request):
+class NewRelation(Request):
     subject: Name
     relation: Name
     object: Name
@@ -21,7 +21,7 @@ class Relation(Request):
     """The default is the key's."""
 
 
-class Alias(Request):
+class NewAlias(Request):
     name: Name
     alias: Name
 
@@ -100,13 +100,13 @@ def list_communities(mem: ReadAccess, as_of: Time | None = None, limit: Limit = 
 
 
 @router.post("/graph/facts")
-def relate(body: Relation, mem: WriteAccess, key: CurrentKey) -> Receipt:
+def relate(body: NewRelation, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Remember exactly this edge."""
     return mem.graph.relate(**written_by(key, body))
 
 
 @router.post("/graph/aliases")
-def add_alias(body: Alias, mem: WriteAccess, key: CurrentKey) -> Receipt:
+def add_alias(body: NewAlias, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Give an entity another name, or make two entities one."""
     return mem.graph.alias(**written_by(key, body))
 

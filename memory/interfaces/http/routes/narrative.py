@@ -12,18 +12,18 @@ from meta.narrative import NarrativeState
 router = api_router("narrative")
 
 
-class Statement(Request):
+class NarrativeText(Request):
     text: Text
     speaker: Name | None = None
     authority: Authority | None = None
     """The default is the key's."""
 
 
-class NewCommitment(Statement):
+class NewCommitment(NarrativeText):
     due: Time | None = None
 
 
-class ArcStep(Statement):
+class ArcStep(NarrativeText):
     session: Name
 
 
@@ -34,7 +34,7 @@ def get_narrative(mem: ReadAccess, session: Name | None = None) -> NarrativeStat
 
 
 @router.post("/narrative/identity")
-def add_identity(body: Statement, mem: WriteAccess, key: CurrentKey) -> Receipt:
+def add_identity(body: NarrativeText, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """State something about who the agent is."""
     return mem.narrative.add_identity(**written_by(key, body))
 

@@ -15,18 +15,18 @@ log = logging.getLogger("memory")
 router = APIRouter(tags=["operations"])
 
 
-class Status(Record):
+class ServerStatus(Record):
     status: Literal["ok"] = "ok"
 
 
 @router.get("/healthz")
-async def is_alive() -> Status:
+async def is_alive() -> ServerStatus:
     """The process answers. It needs no key."""
-    return Status()
+    return ServerStatus()
 
 
 @router.get("/readyz", responses={503: RESPONSES[503]})
-def is_ready(request: Request) -> Status:
+def is_ready(request: Request) -> ServerStatus:
     """The journal answers and the embedder is loaded; the first call loads it. It needs no key."""
     state = request.app.state
     namespace = state.manager.long_term.namespace
@@ -38,7 +38,7 @@ def is_ready(request: Request) -> Status:
     except Error as error:
         log.error("Not ready: %s", error)
         raise HTTPException(503, "Not ready. The server's log says why.") from error
-    return Status()
+    return ServerStatus()
 
 
 @router.get(

@@ -22,7 +22,7 @@ class Namespaces(Record):
     """The one that a request gets when it names none."""
 
 
-class Head(Record):
+class NamespaceHead(Record):
     """Where a namespace stands. When any of these differs, there is something new to show."""
 
     seq: int
@@ -51,11 +51,11 @@ def list_namespaces(request: fastapi.Request, key: CurrentKey) -> Namespaces:
 
 
 @router.get("/head")
-def get_head(mem: ReadAccess) -> Head:
+def get_head(mem: ReadAccess) -> NamespaceHead:
     """Cheap enough to poll: it opens no graph and loads no model."""
     head = mem.long_term.namespace.storage.journal.head(mem.namespace)
     newest = next((event.id for event in mem.events.list(limit=1)), None)
-    return Head(seq=head.seq, entry_id=head.entry_id, last_event=newest)
+    return NamespaceHead(seq=head.seq, entry_id=head.entry_id, last_event=newest)
 
 
 @router.get("/stats")
