@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-memory test-core test-ladybug lint models
+.PHONY: demo test test-memory test-core test-ladybug lint models train train-tagger train-judge
 
 demo: .venv/installed
 	$(BIN)/memory demo $(if $(LOCOMO),--locomo "$(LOCOMO)")
@@ -24,6 +24,13 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Each takes one core, so `make --jobs=2 train` fits them side by side. training/README.md has the details.
+train: train-tagger train-judge
+	$(BIN)/python -m training.score
+
+train-tagger train-judge: .venv/installed
+	$(BIN)/python -m training $(@:train-%=%) $(if $(MEMORA),--memora "$(MEMORA)")
 
 models: .venv/installed
 	$(BIN)/memory doctor --fetch --store .venv/doctor-store

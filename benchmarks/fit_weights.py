@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from graph.language.analyse import Utterance, analyse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from benchmarks import datasets
 from graph.analysis import Analysis
-from graph.language.analyse import Utterance, analyse
 from graph.language.models import Models
 from graph.records import Memory, MemoryType
 from graph.search.arrays import Mask, Scores

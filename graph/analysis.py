@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +14,9 @@ Vectors: TypeAlias = NDArray[np.float32]
 """One unit-length vector, or one in each row."""
 
 ALIAS = "alias"
-"""The relation of a fact whose object is another name for its subject."""
+"""The relation of a claim whose object is another name for its subject."""
+DISTINCT = "distinct from"
+"""The relation of a claim that two names are not one entity, though one looks short for the other."""
 
 
 class Mention(NamedTuple):
@@ -22,15 +25,6 @@ class Mention(NamedTuple):
     name: str
     kind: str
     """person, place, organisation, work, technical, name (any other proper name) or concept."""
-
-
-class Fact(NamedTuple):
-    """Subject and object are keys of entities that the same text mentions."""
-
-    subject: str
-    relation: str
-    object: str
-    negated: bool = False
 
 
 class Period(NamedTuple):
@@ -45,6 +39,41 @@ class Span(NamedTuple):
     end: int
 
 
+class Mood(StrEnum):
+    ASSERTED = "asserted"
+    DIRECTIVE = "directive"
+    HEDGED = "hedged"
+    ASKED = "asked"
+    IMAGINED = "imagined"
+    RELAYED = "relayed"
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether the speaker stands behind it, so that it can replace or contradict another."""
+        return self in (Mood.ASSERTED, Mood.DIRECTIVE)
+
+
+class Claim(NamedTuple):
+    """One thing said of an entity. With an object it is an edge. Its speaker and time are its memory's.
+
+    Subject and object are keys of entities that the same memory mentions, or "" where none was found.
+    """
+
+    subject: str
+    relation: str
+    object: str
+    negated: bool = False
+    mood: Mood = Mood.ASSERTED
+    value: str = ""
+    """A number or a quality, in place of an object."""
+    span: Span = Span(0, 0)
+    """Where the memory's text says it."""
+    text: str = ""
+    """Its statement, worded to make sense alone. A record's claims, and those of format 1, have none."""
+    alone: str = ""
+    """For an item of a list: the statement without the other items."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Analysis:
     passages: tuple[Span, ...]
@@ -53,8 +82,10 @@ class Analysis:
     """One row for each passage."""
     mentions: tuple[Mention, ...] = ()
     """Each entity once."""
-    facts: tuple[Fact, ...] = ()
+    claims: tuple[Claim, ...] = ()
     dates: tuple[Period, ...] = ()
     """When the events that the text tells of happened."""
     reduced: bool = False
-    """The spaCy pipeline was missing, so only patterns ran. `reindex` extracts again."""
+    """A model was missing, so less was found. `reindex` extracts again."""
+    reader: str = ""
+    """Which reader gave its statements: "local" or "lm". It is empty for a text that was only parsed."""

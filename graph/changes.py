@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from graph.analysis import Analysis, Fact, Mention, Period, Span
+from graph.analysis import Analysis, Claim, Mention, Mood, Period, Span
 from graph.errors import InvalidInput, StoreError
 from graph.journal.entries import Entry
 from graph.records import Memory
@@ -80,7 +80,8 @@ def dump_extraction(analysis: Analysis) -> str:
     fields = {
         "passages": analysis.passages,
         "mentions": analysis.mentions,
-        "facts": analysis.facts,
+        "claims": analysis.claims,
+        "reader": analysis.reader,
         "dates": [[day.isoformat() for day in period] for period in analysis.dates],
         "reduced": analysis.reduced,
     }
@@ -97,7 +98,16 @@ def load_analysis(extraction: str | bytes, vectors: bytes) -> Analysis:
         passages=tuple(map(Span._make, fields["passages"])),
         vectors=np.frombuffer(vectors, dtype="<f4").reshape(len(fields["passages"]), -1),
         mentions=tuple(map(Mention._make, fields["mentions"])),
-        facts=tuple(map(Fact._make, fields["facts"])),
+        claims=load_claims(fields),
+        reader=fields.get("reader", ""),
         dates=tuple(Period._make(map(date.fromisoformat, period)) for period in fields["dates"]),
         reduced=fields["reduced"],
     )
+
+
+def load_claims(fields: dict[str, Any]) -> tuple[Claim, ...]:
+    """Format 1 has `facts` in their place: a claim's first four fields."""
+    if "claims" not in fields:
+        return tuple(Claim(*fact) for fact in fields["facts"])
+    claims = map(Claim._make, fields["claims"])
+    return tuple(claim._replace(mood=Mood(claim.mood), span=Span(*claim.span)) for claim in claims)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from datetime import datetime
-from typing import TypeVar
+from datetime import UTC, datetime, tzinfo
+from typing import Any, TypeVar
 
 from graph.analysis import Analysis
 from graph.errors import PermissionDenied, StoreError
 from graph.journal.entries import ConnectionLost, Diverged, Head, HeadMoved, ReplyLost
-from graph.language.analyse import Utterance, analyse
 from graph.language.models import Models
+from graph.reading.analyse import analyse
+from graph.reading.marks import tag
+from graph.reading.statements import Reading
 from graph.records import Event, Hit, Memory, Usage
-from graph.relations import with_stated_relation
 from graph.replica import Replica
 from graph.search.index import Match
 from graph.search.query import Filters, Query
@@ -43,6 +44,8 @@ class Namespace:
     models: Models
     read_only: bool = False
     """Refuse changes, and drop the traces that reading leaves: reinforcement and events."""
+    zone: tzinfo = UTC
+    """Where the speaker is, which settles the day that "tomorrow" means."""
 
     @contextmanager
     def read(self) -> Iterator[View]:
@@ -51,12 +54,31 @@ class Namespace:
             yield View(replica, self.models.embedder)
 
     def write(self, decide: Callable[[Draft], Result]) -> Result:
-        """Append all that `decide` drafts, or none of it. It runs again if another writer was first."""
+        """Append all that `decide` drafts, or none of it.
+
+        It runs again if another writer was first, and after the work that it defers, which holds no lock.
+        """
         self.require_writable()
-        for tries in range(MOST_TRIES):
-            with suppress(HeadMoved, Diverged, ConnectionLost):
-                return self._attempt(decide, locked=tries >= OPTIMISTIC_TRIES)
+        prepared: dict[Hashable, Any] = {}
+        losses = 0
+        while losses < MOST_TRIES:
+            try:
+                result, deferred = self._attempt(decide, prepared, locked=losses >= OPTIMISTIC_TRIES)
+            except (HeadMoved, Diverged, ConnectionLost):
+                losses += 1
+                continue
+            if not deferred:
+                return result
+            for work in deferred:
+                work()
         raise self._gave_up()
+
+    def turn_to_judge(self, wanted: bool) -> AbstractContextManager[object]:
+        """Held from judging to appending, so that threads don't outdate each other's rulings for ever.
+
+        Reads, checks and the writes of records don't take it.
+        """
+        return self.storage.judging(self.name) if wanted else nullcontext()
 
     def erase(self) -> int:
         """Purge everything, and give the number of memories that there were."""
@@ -71,9 +93,20 @@ class Namespace:
                 return count
         raise self._gave_up()
 
-    def analyse(self, memories: Sequence[Memory], progress: Progress | None = None) -> list[Analysis]:
-        analyses = analyse(self.models, [Utterance(m.text, m.speaker, m.at) for m in memories], progress)
-        return list(map(with_stated_relation, memories, analyses))
+    def analyse(
+        self,
+        memories: Sequence[Memory],
+        progress: Progress | None = None,
+        readings: Sequence[Reading | None] | None = None,
+    ) -> list[Analysis]:
+        return analyse(self.models, memories, self.zone, readings, progress)
+
+    def analysis_for(self, draft: Draft, memory: Memory) -> Analysis | None:
+        """The analysis of a text that only a draft reveals. With None, the draft has been deferred for it."""
+        key = (memory.text, memory.speaker, memory.memory_type, memory.at.astimezone(self.zone).date())
+        if key not in draft.prepared:
+            draft.defer(lambda: draft.prepared.update({key: self.analyse([memory])[0]}))
+        return draft.prepared.get(key)
 
     def search(
         self,
@@ -139,9 +172,11 @@ class Namespace:
             "Nothing changed."
         )
 
-    def _attempt(self, decide: Callable[[Draft], Result], *, locked: bool) -> Result:
+    def _attempt(
+        self, decide: Callable[[Draft], Result], prepared: dict[Hashable, Any], *, locked: bool
+    ) -> tuple[Result, list[Callable[[], object]]]:
         with self.storage.replica(self.name) as replica:
-            draft = Draft(replica, self.models.embedder)
+            draft = Draft(replica, self.models.embedder, prepared)
             try:
                 result, head = self._commit(replica, draft, decide, locked=locked)
             except Exception:
@@ -151,9 +186,11 @@ class Namespace:
                 self.storage.discard(self.name)
                 raise
             replica.head = head
-            if draft.is_purge:
+            if draft.deferred:
+                draft.roll_back()
+            elif draft.is_purge:
                 self._sweep()
-        return result
+        return result, draft.deferred
 
     def _commit(
         self, replica: Replica, draft: Draft, decide: Callable[[Draft], Result], *, locked: bool
@@ -161,7 +198,7 @@ class Namespace:
         try:
             with self._writers_excluded(replica) if locked else nullcontext():
                 result, head = decide(draft), draft.head
-                if draft.entries or draft.is_purge:
+                if (draft.entries or draft.is_purge) and not draft.deferred:
                     with self.storage.journal.locked(self.name):
                         head = self._append(draft)
         except ReplyLost as error:
@@ -195,6 +232,7 @@ class Namespace:
 
     def _sweep(self) -> None:
         self.models.forget_texts()
+        tag.cache_clear()
         forget_words()
         self.storage.sweep(self.name)
 

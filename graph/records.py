@@ -27,6 +27,11 @@ class MemoryType(StrEnum):
 RECORD_TYPES = frozenset({MemoryType.EPISODE, MemoryType.REFERENCE})
 """Types that record what was said or written. They are never superseded."""
 
+CLAIM_TYPES = (
+    frozenset(MemoryType) - RECORD_TYPES - {MemoryType.GOAL, MemoryType.PROCEDURE, MemoryType.INSIGHT}
+)
+"""Types that say how things are, so that a later statement can contradict them."""
+
 
 class MemoryStability(StrEnum):
     VOLATILE = "volatile"

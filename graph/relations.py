@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from graph.analysis import ALIAS, Analysis, Fact, Mention
+from graph.analysis import ALIAS, DISTINCT, Analysis, Claim, Mention, Span
 from graph.language.names import entity_key
 from graph.records import Memory
 
@@ -22,7 +22,7 @@ class StatedRelation(NamedTuple):
     @property
     def sentence(self) -> str:
         """The memory's text."""
-        verb = "is also known as" if self.relation == ALIAS else self.relation
+        verb = {ALIAS: "is also known as", DISTINCT: "is distinct from"}.get(self.relation, self.relation)
         return f"{self.subject} {verb} {self.object.removesuffix('.')}."
 
 
@@ -48,8 +48,9 @@ def with_stated_relation(memory: Memory, analysis: Analysis) -> Analysis:
         return analysis
     kinds = {mention.key: mention.kind for mention in analysis.mentions}
     names = {entity_key(name): name for name in (stated.subject, stated.object)}
+    claim = Claim(entity_key(stated.subject), stated.relation, entity_key(stated.object))
     return replace(
         analysis,
         mentions=tuple(Mention(key, name, kinds.get(key, "name")) for key, name in names.items()),
-        facts=(Fact(entity_key(stated.subject), stated.relation, entity_key(stated.object)),),
+        claims=(claim._replace(text=memory.text, span=Span(0, len(memory.text))),),
     )

@@ -62,6 +62,7 @@ class Storage:
         self._max_open = max_open
         self._slots: OrderedDict[str, _ReplicaSlot] = OrderedDict()
         self._lock = threading.Lock()
+        self._judging: weakref.WeakValueDictionary[str, threading.RLock] = weakref.WeakValueDictionary()
         self._closed = False
         self._process = os.getpid()
         self._janitor = Janitor(self.journal, self.sweep_machine) if postgres_url else None
@@ -85,6 +86,11 @@ class Storage:
             finally:
                 slot.depth -= 1
             self._tidy(slot)
+
+    def judging(self, namespace: str) -> threading.RLock:
+        """The lock behind `Namespace.turn_to_judge`."""
+        with self._lock:
+            return self._judging.setdefault(namespace, threading.RLock())
 
     def discard(self, namespace: str) -> None:
         """Drop this process's graph of the namespace. The next call rebuilds it."""

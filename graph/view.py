@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from graph.analysis import Analysis
@@ -55,6 +55,10 @@ class View:
         """Those of the memories that exist, in the order asked."""
         return self._replica.database.memories(key for key in ids if key in self.index)
 
+    def newest(self) -> Memory | None:
+        """The memory that arrived last."""
+        return self.find(self.index.last_arrived() or "")
+
     def analysis(self, memory_id: str) -> Analysis:
         if memory_id not in self.index:
             self.get(memory_id)
@@ -79,8 +83,12 @@ class View:
 class Draft(View):
     """Changes that become one journal append. The draft's own reads see them at once."""
 
-    def __init__(self, replica: Replica, embedder: str) -> None:
+    def __init__(self, replica: Replica, embedder: str, prepared: dict[Hashable, Any]) -> None:
         super().__init__(replica, embedder)
+        self.prepared = prepared
+        """What deferred work has left for the later drafts of the same write."""
+        self.deferred: list[Callable[[], object]] = []
+        self._first_arrival = replica.last_arrival
         self.entries: list[Entry] = []
         self.wiped: set[str] = set()
         """Subjects whose earlier payloads the append will blank."""
@@ -151,10 +159,17 @@ class Draft(View):
         else:
             self.entries.append(Entry("key", "key", memory_id, None, idempotency_key))
 
+    def defer(self, work: Callable[[], object]) -> None:
+        """Ask for slow work, such as a model's. This draft is dropped, and made again once that is done."""
+        if work not in self.deferred:
+            self.deferred.append(work)
+
     def roll_back(self) -> None:
+        if self._undo:
+            self.memo.clear()
         while self._undo:
             self._replica.apply(self._undo.pop())
-        self.memo.clear()
+        self._replica.last_arrival = self._first_arrival
 
     def _wipe(self, subject: str) -> None:
         self.is_purge = True

@@ -9,6 +9,7 @@ from pydantic import model_validator
 from graph.records import utc_now
 from graph.search.query import Filters
 from graph.validation import Count, QueryText, Request, Time
+from memory.assistants import assistants_for
 from memory.tiers.long_term import LongTermMemory
 from reasoning import digest, multihop
 from reasoning.answer import Answer
@@ -54,9 +55,7 @@ def reason(long_term: LongTermMemory, request: Question) -> Answer:
     answer = multihop.reason(*asked, max_hops=settings.max_hops, shared=long_term.shared)
     if settings.lm is None:
         return answer
-    from memory.assistants import assistants_for
-
-    return assistants_for(settings).reason(*asked, answer)
+    return assistants_for(settings).reason(long_term, *asked[1:], answer)
 
 
 def synthesize(long_term: LongTermMemory, request: Topic) -> Answer:
@@ -65,6 +64,4 @@ def synthesize(long_term: LongTermMemory, request: Topic) -> Answer:
     answer = digest.synthesize(*asked, shared=long_term.shared)
     if settings.lm is None:
         return answer
-    from memory.assistants import assistants_for
-
-    return assistants_for(settings).synthesize(*asked, answer)
+    return assistants_for(settings).synthesize(long_term, *asked[1:], answer)

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, cast
 
 from graph.errors import Error, InvalidInput
-from graph.namespace import Namespace
-from graph.records import Memory, MemoryType
+from graph.reading.local import LocalReader
+from graph.reading.statements import Reading, Rival, Utterance
+from graph.records import Memory
 from graph.search.query import Filters
 from memory.settings import Settings
-from memory.tiers.long_term import LongTermMemory
 from reasoning.answer import Answer
 
 if TYPE_CHECKING:
     from reasoning.programs import ProductionRLMMemory
 
 log = logging.getLogger("memory")
-
-Ruling: TypeAlias = Literal["replaces", "conflicts", "compatible"]
 
 
 def assistants_for(settings: Settings) -> Assistants:
@@ -38,48 +36,53 @@ class Assistants:
 
     settings: Settings
 
-    def reason(
-        self, namespace: Namespace, question: str, k: int, filters: Filters, fallback: Answer
-    ) -> Answer:
-        program = self._program(namespace)
+    def reason(self, memory: object, question: str, k: int, filters: Filters, fallback: Answer) -> Answer:
+        """`memory` is a manager or a long-term tier, as the programs take it."""
+        program = self._program(memory)
         with self._session():
             return program.answer(question, k, filters, fallback)
 
-    def synthesize(self, namespace: Namespace, topic: str, filters: Filters, fallback: Answer) -> Answer:
-        program = self._program(namespace)
+    def synthesize(self, memory: object, topic: str, filters: Filters, fallback: Answer) -> Answer:
+        program = self._program(memory)
         with self._session():
             return program.summary(topic, filters, fallback)
 
-    def extractor(self, turn: Memory) -> list[tuple[str, MemoryType]]:
-        """Raises when the model fails, so that consolidation shows it and tries the turn again."""
-        from reasoning.programs import StatementExtractor
+    def read(self, utterances: Sequence[Utterance], rivals: Sequence[Rival] = ()) -> list[Reading]:
+        """As a `Reader`. A text that the model fails on is read locally, and its reading warns of that."""
+        from reasoning.programs import TextReader
+        from reasoning.programs.grounding import grounded
 
-        with self._session():
-            return list(StatementExtractor()(turn=turn).statements)
-
-    def conflict_judge(self, older: Memory, newer: Memory) -> Ruling | None:
-        from reasoning.programs import ConflictJudge
-
-        return cast("Ruling | None", self._opinion(ConflictJudge(), "relation", older=older, newer=newer))
+        results: Sequence[Reading | Error]
+        try:
+            with self._session():
+                written = TextReader()(utterances=utterances, rivals=rivals).readings
+            results = grounded(written, utterances, rivals)
+        except Error as error:
+            results = [error] * len(utterances)
+        return [
+            result if isinstance(result, Reading) else self._read_locally(utterance, result)
+            for utterance, result in zip(utterances, results, strict=True)
+        ]
 
     def rule_judge(self, rule: Memory, action: str) -> bool | None:
+        """An action waits for it, so it gets no longer than a check does."""
         from reasoning.programs import RuleJudge
 
-        return cast("bool | None", self._opinion(RuleJudge(), "broken", rule=rule, action=action))
-
-    def _opinion(self, judge: Callable[..., Any], field: str, **case: object) -> object:
-        """A write or an action waits for a judge, so it gets no longer than a check does."""
         try:
             with self._session(min(self.settings.lm_timeout, self.settings.check_timeout)):
-                return judge(**case)[field]
+                return cast("bool | None", RuleJudge()(rule=rule, action=action).broken)
         except Error as error:
-            log.warning("%s gave no opinion: %s", type(judge).__name__, error)
+            log.warning("RuleJudge gave no opinion: %s", error)
             return None
 
-    def _program(self, namespace: Namespace) -> ProductionRLMMemory:
+    def _read_locally(self, utterance: Utterance, error: Error) -> Reading:
+        [reading] = LocalReader(self.settings.models).read([utterance])
+        return replace(reading, warnings=(f"The local reader was used, because {error}.", *reading.warnings))
+
+    def _program(self, memory: object) -> ProductionRLMMemory:
         from reasoning.programs import ProductionRLMMemory
 
-        program = ProductionRLMMemory(LongTermMemory(namespace, self.settings))
+        program = ProductionRLMMemory(memory)
         if self.settings.lm_program:
             program.adopt(self.settings.lm_program)
         return program

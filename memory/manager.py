@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, Literal, Self, TypeAlias
+from zoneinfo import ZoneInfo
 
 from graph.namespace import Namespace, Progress
 from graph.records import Authority, Hit, Memory, MemoryStability, MemoryType, Receipt, Usage, utc_now
@@ -30,7 +31,7 @@ from memory.procedures import Procedures
 from memory.requests import Edit, Listing, NewMemory, Recall
 from memory.settings import Settings
 from memory.tiers.cache import CachedMemory
-from memory.tiers.consolidation import ConsolidationReport, Consolidator
+from memory.tiers.consolidation import Background, ConsolidationReport, Consolidator
 from memory.tiers.context import ContextRequest, build_context
 from memory.tiers.long_term import LongTermMemory, editing, forgetting, provenance, reading, upkeep
 from memory.tiers.short_term import ShortTermMemory
@@ -79,12 +80,14 @@ class MemoryManager:
             self._storage.close()
             raise
         self._storage.sweepers.append(functools.partial(sweep_spool, self._storage))
+        self._background = Background()
         self._owns_store = True
         self._enter(self.settings.namespace, read_only=False)
 
     def _enter(self, namespace: str, *, read_only: bool) -> None:
         self.namespace = namespace
-        self._space = Namespace(self._storage, namespace, self.settings.models, read_only)
+        zone = ZoneInfo(self.settings.timezone)
+        self._space = Namespace(self._storage, namespace, self.settings.models, read_only, zone)
         self.long_term = LongTermMemory(self._space, self.settings)
 
     def scope(self, namespace: str, *, read_only: bool = False, shared: Iterable[str] | None = None) -> Self:
@@ -107,6 +110,7 @@ class MemoryManager:
 
     def close(self) -> None:
         if self._owns_store:
+            self._background.wait()
             self.cached.close()
             self._storage.close()
 
@@ -435,7 +439,7 @@ class MemoryManager:
         return self._consolidator().run(time_or_now("now", now))
 
     def _consolidator(self) -> Consolidator:
-        return Consolidator(self.long_term, self.long_term.assistant("extractor"))
+        return Consolidator(self.long_term, self._background)
 
     @property
     def short_term(self) -> ShortTermMemory:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,6 +11,7 @@ from graph.records import Authority, Memory, MemoryType, Receipt, Record, utc_no
 from graph.search.query import Filters
 from graph.validation import Name, Time, checked, time_or_now
 from memory.requests import NewMemory
+from memory.tiers.long_term.writing import Admit, Prepared
 from meta.goals import Goals
 from meta.narrative import COMMITMENT_DETAILS, NarrativeState, is_open
 
@@ -59,16 +61,15 @@ class Narrative:
         deadline = checked("due", due, Time | None)
         writer = self._long_term.writer
         item = writer.prepare(_request(text, MemoryType.COMMITMENT, options))
-        [analysis] = self._namespace.analyse([item.memory])
 
-        def decide(draft: Draft) -> Receipt:
-            receipt = writer.admit(draft, item, analysis)
+        def decide(draft: Draft, items: Sequence[Prepared], admit: Admit) -> Receipt:
+            receipt = admit(items[0])
             stored = draft.find(receipt.id)
             if stored and deadline and not stored.authority.outranks(item.memory.authority):
                 draft.put(_with_standing(stored, due=deadline.isoformat()), action="commitment")
             return receipt
 
-        return self._namespace.write(decide)
+        return writer.commit([item], decide)
 
     def commitments(
         self, *, status: CommitmentStatus | None = "open", now: datetime | str | None = None

@@ -36,7 +36,7 @@ class Settings(Request):
     embedder: str = DEFAULT_EMBEDDER
     """Any sentence-transformers model, by name or folder."""
     entailment: str = DEFAULT_ENTAILMENT
-    """The model that judges what structure can't settle."""
+    """The model that weighs an action against a rule that no typed check can decide."""
     reranker: str = DEFAULT_RERANKER
     """The cross-encoder behind `rerank=True`."""
     spacy_model: str | None = None
@@ -51,7 +51,7 @@ class Settings(Request):
     check_timeout: PositiveFloat = 10.0
     """Seconds that one check may spend on models."""
     timezone: str = "UTC"
-    """The zone in which rules about hours and weekdays are read."""
+    """The zone in which words such as "tomorrow", and rules about hours and weekdays, are read."""
     agents_may_lift_rules: bool = False
     """Let `agent` authority edit, retire or forget rules."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import log
 from typing import NamedTuple
 
-from graph.analysis import ALIAS, Analysis, Mention, Span
+from graph.analysis import ALIAS, Analysis, Claim, Mention, Span
 from graph.search.terms import MINOR, terms
 from reasoning.clues import Clues, roots
 from reasoning.sources import Mentioning, Sources
@@ -84,13 +84,17 @@ def chain_member(sources: Sources, clues: Clues, memory_id: str) -> ChainMember:
 
 def relation_of(key: str, analysis: Analysis) -> str | None:
     """What a text states about an entity: a fact with it as the subject, or else as the object."""
-    facts = [fact for fact in analysis.facts if key in (fact.subject, fact.object) and fact.relation != ALIAS]
+    facts = [each for each in _edges(analysis, key) if each.relation != ALIAS]
     fact = max(facts, key=lambda each: (each.subject == key, each.relation != "be"), default=None)
     return fact and f"{'not ' if fact.negated else ''}{fact.relation}"
 
 
+def _edges(analysis: Analysis, key: str) -> list[Claim]:
+    return [claim for claim in analysis.claims if claim.object and key in (claim.subject, claim.object)]
+
+
 def _relating_roots(mention: Mention, analysis: Analysis, text: str) -> set[str]:
-    relations = [fact.relation for fact in analysis.facts if mention.key in (fact.subject, fact.object)]
+    relations = [claim.relation for claim in _edges(analysis, mention.key)]
     start = max(text.find(mention.name), 0)
     before = text[max(start - 100, 0) : start].split()[-CUE_WORDS:]
     return roots(term for term in terms(" ".join([*relations, *before])) if not term.startswith(MINOR))

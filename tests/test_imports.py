@@ -4,13 +4,8 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-# The long-term tier loads its assistants on first use, and they read from it.
-TOLERATED = [("memory.tiers.long_term.tier", "memory.assistants")]
-
 
 def test_no_modules_import_each_other_in_a_circle():
     graph = grimp.build_graph("memory", "meta", "reasoning", "graph", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    for importer, imported in TOLERATED:
-        imports[importer].discard(imported)
     TopologicalSorter(imports).prepare()  # its CycleError lists the circle

@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from graph.language.analyse import Utterance, analyse
 
 from benchmarks import datasets
 from benchmarks.speed.corpus import EXTRACTIONS, Corpus
 from graph.changes import dump_extraction
-from graph.language.analyse import Utterance, analyse
 from graph.language.models import Models
 
 Key = TypeVar("Key")

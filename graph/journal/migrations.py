@@ -41,7 +41,14 @@ def _format_1(db: Connection, blob: str) -> None:
     db.execute("INSERT INTO store (key, value) VALUES ('id', ?)", (secrets.token_hex(8),))
 
 
-MIGRATIONS: list[Callable[[Connection, str], None]] = [_format_1]
+def _format_2(db: Connection, blob: str) -> None:
+    """New entries hold claims, which a release that knows only format 1 would take for damage.
+
+    No row changes: `graph.changes` reads an earlier entry's facts as claims.
+    """
+
+
+MIGRATIONS: list[Callable[[Connection, str], None]] = [_format_1, _format_2]
 
 
 def latest_format() -> int:

@@ -9,6 +9,7 @@ from datetime import date, datetime, timedelta
 from typing import TypeAlias
 
 from graph.analysis import Period
+from graph.language.numbers import in_digits
 
 Match: TypeAlias = re.Match[str]
 Resolver: TypeAlias = Callable[[Match, date], Period | None]
@@ -22,7 +23,6 @@ NEAR_DAYS = {
     "day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0,
     "this morning": 0, "this afternoon": 0, "this evening": 0, "tomorrow": 1, "day after tomorrow": 2,
 }  # fmt: skip
-NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 5), "several": (3, 7)}
 STEPS = {
     "last": -1,
@@ -43,7 +43,7 @@ _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>1\d{3}|2[01]\d\d)\b"
 _STEP = rf"(?P<step>{'|'.join(STEPS)})"
 _UNIT = r"(?P<unit>day|week|weekend|fortnight|month|year)s?"
-_COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|an?|{'|'.join([*NUMBERS, *VAGUE_COUNTS])})(?: of)?"
+_COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|an?|one|{'|'.join(VAGUE_COUNTS)})(?: of)?"
 _SEASON = rf"(?P<season>{'|'.join(SEASONS)})"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _WITHIN = r"in|since|during|until|early|late|mid|(?:end|start|beginning|half|week|month) of"
@@ -68,6 +68,7 @@ _PRESENT = re.compile(
     r"\b(?:is|are|am|starts|begins|ends|expires|until|by|let's|see you)\b|['’](?:m|re)\b", re.I
 )
 _CONTEXT = 80
+_UNIT_WORD = re.compile(rf"[a-z] {_UNIT}\b", re.IGNORECASE)
 
 
 def find_periods(text: str, anchor: datetime) -> list[Period]:
@@ -76,6 +77,7 @@ def find_periods(text: str, anchor: datetime) -> list[Period]:
     >>> find_periods("I sold my bike yesterday", datetime(2021, 9, 10))
     [Period(first=datetime.date(2021, 9, 9), last=datetime.date(2021, 9, 9))]
     """
+    text = in_digits(text) if _UNIT_WORD.search(text) else text
     matches = [(match, resolve) for pattern, resolve in _RULES for match in pattern.finditer(text)]
     matches.sort(key=lambda pair: len(pair[0][0]), reverse=True)
     taken = bytearray(len(text))
@@ -215,7 +217,7 @@ def _step(match: Match) -> int | None:
 
 def _counts(match: Match) -> tuple[int, int]:
     word = match["count"].lower()
-    count = int(word) if word.isdigit() else NUMBERS.index(word) + 1 if word in NUMBERS else 1
+    count = int(word) if word.isdigit() else 1
     return VAGUE_COUNTS.get(word, (count, count))
 
 

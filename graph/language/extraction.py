@@ -1,14 +1,14 @@
-"""The entities and facts of one text."""
+"""The entities of one text, and the links that its parse shows between them."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from graph.analysis import ALIAS, Fact, Mention
+from graph.analysis import ALIAS, Claim, Mention, Span
 from graph.language.aliases import find_aliases
 from graph.language.entities import Occurrence, distinct, find_entities
-from graph.language.facts import Referents, find_links
+from graph.language.links import Referents, find_links, main_subject
 from graph.language.loading import well_formed
 from graph.language.names import entity_key
 from graph.language.passages import split_sentences
@@ -27,50 +27,68 @@ _REDACTION = re.compile(rf"{re.escape(MARK)}\w{{1,20}}\]")
 _FIRST_PERSON = re.compile(r"\b(?:I\b(?![/.]\w)|i(?=['’ ])|[Mm]y\b|me\b|myself\b)")
 
 
-class Prepared(NamedTuple):
+class Source(NamedTuple):
     """A text, ready for extraction."""
 
     titles: list[str]
     body: str
     to_parse: str
     """The beginning of the body, in whole sentences where it has any."""
+    offset: int = 0
+    """Where the body starts in the text."""
 
 
-def prepare(text: str) -> Prepared:
-    titles, body = split_title(_REDACTION.sub("…", well_formed(text)))
+class Extraction(NamedTuple):
+    mentions: tuple[Mention, ...]
+    """The title comes first."""
+    claims: tuple[Claim, ...]
+    occurrences: list[Occurrence]
+    subject: Mention | None
+    """Of its first sentence."""
+
+
+def prepare(text: str) -> Source:
+    titles, body = split_title(_REDACTION.sub(lambda mark: "…".ljust(len(mark[0])), well_formed(text)))
+    offset = len(text) - len(body)
     if len(body) <= PARSED_CHARACTERS:
-        return Prepared(titles, body, body)
+        return Source(titles, body, body, offset)
     sentences = split_sentences(body[:PARSED_CHARACTERS])
     end = sentences[-2].end if len(sentences) > 1 else body.rfind(" ", 0, PARSED_CHARACTERS)
-    return Prepared(titles, body, body[: max(end, 0)])
+    return Source(titles, body, body[: max(end, 0)], offset)
 
 
-def extract(
-    text: Prepared, doc: Doc | None, speaker: str | None
-) -> tuple[tuple[Mention, ...], tuple[Fact, ...]]:
-    """A text's entities, its title first, and the facts between them. With no parse, only patterns run."""
-    me = _speaker(speaker)
+def extract(text: Source, doc: Doc | None, speaker: str | None, *, any_mood: bool = False) -> Extraction:
+    """With no parse, only patterns run. `any_mood` keeps the links of guesses and conditions too."""
+    me = speaker_entity(speaker)
     titles = [Mention(entity_key(title), title, "name") for title in text.titles]
     occurrences = find_entities(text.body, doc)
-    statements = [(one, ALIAS, other, False) for one, other in find_aliases(text.body, occurrences, me)]
+    aliases = list(find_aliases(text.body, occurrences, me))
+    claims = {Claim(one.key, ALIAS, other.key): Span(0, len(text.body)) for one, other in aliases}
+    linked = [mention for alias in aliases for mention in alias]
+    topic = None
     if doc:
         referents = Referents(doc, occurrences, me, titles[0] if titles else None)
-        aliased = {(one.key, other.key) for one, _, other, _ in statements}
-        for link in find_links(doc):
+        aliased = {(one.key, other.key) for one, other in aliases}
+        for link in find_links(doc, any_mood=any_mood):
             subject, target = referents.of(link.subject), referents.of(link.object)
             if subject and target and (subject.key, target.key) not in aliased:
-                statements.append((subject, link.relation, target, link.negated))
+                first, last = sorted((link.subject, link.object))
+                claim = Claim(subject.key, link.relation, target.key, link.negated)
+                claims.setdefault(claim, Span(first.idx, last.idx + len(last)))
+                linked += [subject, target]
+        word = main_subject(doc)
+        topic = None if word is None else referents.of(word)
 
     speaks_of_self = not titles and _speaks_of_self(text.body, occurrences)
-    mentions = [*titles, *([me] if speaks_of_self else []), *(each.mention for each in occurrences)]
-    mentions += [mention for subject, _, target, _ in statements for mention in (subject, target)]
+    mentions = [*titles, *([me] if speaks_of_self else []), *(each.mention for each in occurrences), *linked]
     kept = distinct(mentions)[:MAX_MENTIONS]
     keys = {mention.key for mention in kept}
-    facts = (
-        Fact(subject.key, relation, target.key, negated) for subject, relation, target, negated in statements
+    sound = tuple(
+        claim._replace(span=Span(text.offset + start, text.offset + end))
+        for claim, (start, end) in claims.items()
+        if claim.subject != claim.object and {claim.subject, claim.object} <= keys
     )
-    sound = (fact for fact in facts if fact.subject != fact.object and {fact.subject, fact.object} <= keys)
-    return tuple(kept), tuple(dict.fromkeys(sound))
+    return Extraction(tuple(kept), sound, occurrences, topic if topic and topic.key in keys else None)
 
 
 def _speaks_of_self(text: str, occurrences: list[Occurrence]) -> bool:
@@ -84,6 +102,6 @@ def _speaks_of_self(text: str, occurrences: list[Occurrence]) -> bool:
     return any(word.start() not in in_names for word in _FIRST_PERSON.finditer(text))
 
 
-def _speaker(name: str | None) -> Mention:
+def speaker_entity(name: str | None) -> Mention:
     name = name if name and entity_key(name) else DEFAULT_SPEAKER
     return Mention(entity_key(name), name, "person")

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from graph.errors import ModelUnavailable
 from graph.language import onnx_embedder
+from graph.language.fitted.layout import BASE
+from graph.language.fitted.runtime import converted_folder
 from graph.language.loading import announce, has_weights, local_file
 from graph.language.models import DEFAULT_EMBEDDER, Models
 from graph.language.pipeline import DEFAULT_PIPELINE, find_pipeline
@@ -14,13 +16,14 @@ PROBE = "A short text."
 
 
 def fetch_models(models: Models, *, everything: bool) -> None:
-    """Download and try the embedder and the spaCy pipeline; with `everything`, the other two as well.
+    """Download and try the embedder, the spaCy pipeline and the reader; with `everything`, the other two as well.
 
     Every model is tried, and then one `ModelUnavailable` names all that failed.
     """
     trials: dict[str, Callable[[], object]] = {
         "embedder": lambda: models.embed([PROBE]),
         "spaCy pipeline": lambda: models.parse([PROBE]),
+        "reader": lambda: models.relate([(PROBE, PROBE)]),
     }
     if everything:
         trials["entailment model"] = lambda: models.entail([(PROBE, PROBE)])
@@ -41,6 +44,7 @@ def model_status(models: Models) -> dict[str, str]:
     found = {
         "embedder": (models.embedder, _has_embedder(models.embedder)),
         "spacy": (models.spacy_model or DEFAULT_PIPELINE, find_pipeline(models.spacy_model) is not None),
+        "reader": (BASE, converted_folder().is_dir()),
         "entailment": (models.entailment, has_weights(models.entailment)),
         "reranker": (models.reranker, has_weights(models.reranker)),
     }

@@ -9,9 +9,12 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from graph.errors import ModelUnavailable
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 Model = TypeVar("Model")
 
@@ -68,7 +71,7 @@ def disable_hub_telemetry() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
-def local_file(model: str, filename: str) -> Path | None:
+def local_file(model: str, filename: str, revision: str | None = None) -> Path | None:
     """A model's file, from its folder or the hub's cache, with no network call."""
     folder = Path(model).expanduser()
     if folder.is_dir():
@@ -77,20 +80,41 @@ def local_file(model: str, filename: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        found = try_to_load_from_cache(model, filename)
+        found = try_to_load_from_cache(model, filename, revision=revision)
     except ValueError:  # neither a folder nor a well-formed hub name
         return None
     return Path(found) if isinstance(found, str) else None
 
 
-def hub_file(model: str, filename: str) -> Path:
+def hub_file(model: str, filename: str, revision: str | None = None) -> Path:
     """A model's file, downloaded if it isn't on this machine."""
-    if found := local_file(model, filename):
+    if found := local_file(model, filename, revision):
         return found
     from huggingface_hub import hf_hub_download
 
     announce(f"Downloading {model} ({filename}) ...")
-    return Path(hf_hub_download(model, filename))
+    return Path(hf_hub_download(model, filename, revision=revision))
+
+
+def cache_root() -> Path:
+    """Where the models that don't come straight from the hub are kept."""
+    from platformdirs import user_cache_path
+
+    root = os.environ.get("MEMORY_MODEL_CACHE") or user_cache_path("coherent-memory", appauthor=False)
+    return Path(root).expanduser()
+
+
+def onnx_session(path: Path) -> InferenceSession:
+    """A session that runs each call on the caller's thread alone."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
 def has_weights(model: str) -> bool:

@@ -5,11 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from graph.analysis import Vectors
 from graph.errors import InvalidInput
 from graph.language import background, onnx_embedder
+from graph.language.fitted.layout import RELATIONS, Task, pair_ids
+from graph.language.fitted.runtime import FittedModel
 from graph.language.loading import Shelf, well_formed
 from graph.language.onnx_embedder import OnnxEmbedder
 from graph.language.parser import Parser
@@ -32,6 +38,7 @@ MAX_MODEL_CHARACTERS = 40_000
 
 _embedders: Shelf[OnnxEmbedder | TorchEmbedder] = Shelf("embedder")
 _parsers: Shelf[Parser] = Shelf("spaCy pipeline")
+_fitted: Shelf[FittedModel] = Shelf("reader's model")
 _entailers: Shelf[Entailer] = Shelf("entailment model")
 _rerankers: Shelf[Reranker] = Shelf("reranker")
 
@@ -87,6 +94,31 @@ class Models:
         parser = _parsers.get(name, lambda: Parser(ensure_pipeline(name)))
         return parser.parse([_readable(text) for text in texts])
 
+    def tag(self, ids: Sequence[int]) -> list[NDArray[np.float32]]:
+        """The tagger's log-probabilities for these tokens, which `graph.reading.marks` decodes."""
+        return _fitted_model("tagger").run(ids)
+
+    def relate(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """For each older and newer statement, the probability of each of `RELATIONS`."""
+        if not pairs:
+            return []
+        judge = _fitted_model("judge")
+
+        def weigh(share: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+            scores = (judge.run(pair_ids(_readable(older), _readable(newer)))[0] for older, newer in share)
+            return [dict(zip(RELATIONS, np.exp(each).tolist(), strict=True)) for each in scores]
+
+        size = -(-len(pairs) // self.thread_count)
+        others = [
+            background.start(partial(weigh, pairs[start : start + size]), in_background=True)
+            for start in range(size, len(pairs), size)
+        ]
+        return [*weigh(pairs[:size]), *(each for wait in others for each in wait())]
+
+    def load_tagger(self) -> None:
+        """Call before tokenizing for it, so that a failed download is a `ModelUnavailable`."""
+        _fitted_model("tagger")
+
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         """How each premise bears on its hypothesis."""
         if not pairs:
@@ -114,6 +146,10 @@ class Models:
             return _embedders.get(self.embedder, OnnxEmbedder)
         threads = self.thread_count
         return _embedders.get(self.embedder, lambda: TorchEmbedder(self.embedder, threads))
+
+
+def _fitted_model(task: Task) -> FittedModel:
+    return _fitted.get(task, lambda: FittedModel(task))
 
 
 def _default_threads() -> int:

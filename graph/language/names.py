@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from graph.analysis import Mention
+from graph.language.vocabulary import COMPONENTS, HONORIFICS
+
 MAX_NAME_WORDS = 12
 MAX_QUERY_WORDS = 1_000
 
@@ -30,6 +33,28 @@ def entity_key(name: str) -> str:
     while start < len(words) - 1 and _is_article(words[start], words[start + 1]):
         start += 1
     return " ".join(words[start:])
+
+
+def short_keys(mention: Mention) -> list[str]:
+    """What a person, a team or a service may be called for short: "Nadia", "Payments", "ledger"."""
+    *first, last = mention.key.split(" ")
+    if first and not is_personal(mention.key):
+        return [" ".join(first)] if mention.kind != "concept" or not mention.name.islower() else []
+    is_name = (
+        mention.kind in ("person", "name")
+        and mention.name.istitle()
+        and mention.key.replace(" ", "").isalpha()
+    )
+    if not is_name or len(first) not in (1, 2):
+        return []
+    ends = [first[0], last] if mention.kind == "person" else first[:1]
+    return [word for word in ends if len(word) > 1 and word not in HONORIFICS]
+
+
+def is_personal(key: str) -> bool:
+    """Whether a name lacks the last word that would make it a team's or a service's."""
+    last = key.rpartition(" ")[2]
+    return last != "team" and last not in COMPONENTS
 
 
 def name_candidates(text: str) -> list[str]:

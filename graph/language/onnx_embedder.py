@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from graph.analysis import Vectors
-from graph.language.loading import hub_file
+from graph.language.loading import hub_file, onnx_session
 
 NAME = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"
@@ -28,23 +27,13 @@ class OnnxEmbedder:
     """
 
     def __init__(self) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
         self._tokenizer = Tokenizer.from_file(str(hub_file(NAME, TOKENIZER)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            str(hub_file(NAME, WEIGHTS)), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = onnx_session(hub_file(NAME, WEIGHTS))
 
     def embed(self, texts: Sequence[str], threads: int) -> Vectors:
         if threads == 1 or len(texts) < BULK:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-import os
 import shutil
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from graph.errors import ModelUnavailable
-from graph.language.loading import announce
+from graph.language.loading import announce, cache_root
 
 DEFAULT_PIPELINE = "en_core_web_sm"
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
@@ -22,10 +21,7 @@ DOWNLOAD_SECONDS = 300
 
 def cache_folder() -> Path:
     """Where our copy of the pipeline goes. A pipeline suits one minor version of spaCy."""
-    from platformdirs import user_cache_path
-
-    root = os.environ.get("MEMORY_MODEL_CACHE") or user_cache_path("coherent-memory", appauthor=False)
-    return Path(root).expanduser() / f"{DEFAULT_PIPELINE}-{_spacy_series()}"
+    return cache_root() / f"{DEFAULT_PIPELINE}-{_spacy_series()}"
 
 
 def find_pipeline(configured: str | None) -> Path | None:

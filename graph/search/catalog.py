@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from graph.analysis import Span
+from graph.endings import enders
 from graph.language.names import entity_key
 from graph.records import Memory, MemoryType
 from graph.search.arrays import NONE, Codes, Mask, Postings, Rows, Table, renumbering
@@ -258,7 +259,8 @@ class Catalog:
             confidence=memory.confidence,
         )
         self.rivals.pop(memory.id, None)
-        if rivals := [id for id in (memory.superseded_by, memory.revision_of, *memory.conflicts) if id]:
+        others = (memory.superseded_by, memory.revision_of, *memory.conflicts, *enders(memory))
+        if rivals := [id for id in others if id]:
             self.rivals[memory.id] = rivals
         self._label(rows, [text_label(memory.text), *field_labels(memory.tags, memory.metadata)])
         self._link(rows)

@@ -2,15 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from graph.analysis import ALIAS, Analysis
+from graph.analysis import ALIAS, DISTINCT, Analysis
+from graph.language.names import is_personal, short_keys
 from graph.search.arrays import NONE, Mask, Postings, Rows, renumbering
 
 _SEPARATOR = "\n"  # a key's white space is normalised, so it holds none
+
+
+class _Ties:
+    """From a key to others. A tie lasts as long as the row that made it."""
+
+    def __init__(self) -> None:
+        self.links: dict[str, dict[str, list[int]]] = {}
+
+    def add(self, key: str, other: str, row: int) -> None:
+        self.links.setdefault(key, {}).setdefault(other, []).append(row)
+
+    def of(self, key: str, alive: Mask) -> list[str]:
+        return [other for other, rows in self.links.get(key, {}).items() if any(alive[row] for row in rows)]
+
+    def dump(self) -> list[tuple[str, str, list[int]]]:
+        return [(key, other, rows) for key, others in self.links.items() for other, rows in others.items()]
+
+    def restore(self, ties: list[tuple[str, str, list[int]]]) -> None:
+        self.links = {}
+        for key, other, rows in ties:
+            if rows:
+                self.links.setdefault(key, {})[other] = rows
 
 
 class EntityIndex:
@@ -19,16 +42,23 @@ class EntityIndex:
     def __init__(self) -> None:
         self._postings = Postings()
         self._keys: list[str] = []  # one joined string a row takes a fraction of a list's memory
-        self._aliases: dict[str, list[tuple[str, int]]] = {}
+        self._aliases, self._longer, self._apart, self._proper = _Ties(), _Ties(), _Ties(), _Ties()
 
-    def add(self, rows: range, analysis: Analysis) -> None:
+    def add(self, rows: range, analysis: Analysis, *, is_statement: bool) -> None:
+        """Only statements give short names. In a pile of documents, "John" is seldom the one John in it."""
         keys = dict.fromkeys(mention.key for mention in analysis.mentions)
         self._postings.add(rows.start, ((key, 1) for key in keys))
         self._keys += [_SEPARATOR.join(keys)] + [""] * (len(rows) - 1)
-        for fact in analysis.facts:
-            if fact.relation == ALIAS and not fact.negated:
-                self._aliases.setdefault(fact.subject, []).append((fact.object, rows.start))
-                self._aliases.setdefault(fact.object, []).append((fact.subject, rows.start))
+        for claim in analysis.claims:
+            ties = {ALIAS: self._aliases, DISTINCT: self._apart}.get(claim.relation)
+            if ties and claim.object and not claim.negated and claim.mood.is_firm:
+                ties.add(claim.subject, claim.object, rows.start)
+                ties.add(claim.object, claim.subject, rows.start)
+        for mention in analysis.mentions if is_statement else ():
+            for short in short_keys(mention):
+                self._longer.add(short, mention.key, rows.start)
+            if mention.kind != "concept" and " " not in mention.key:
+                self._proper.add(mention.key, "", rows.start)
 
     def __contains__(self, key: str) -> bool:
         """Whether it was ever mentioned, if only by a memory that has been removed."""
@@ -41,10 +71,36 @@ class EntityIndex:
         """The key and all its aliases. An alias lasts as long as a memory that states it."""
         names = [key]
         for name in names:
-            for alias, row in self._aliases.get(name, ()):
-                if alive[row] and alias not in names:
-                    names.append(alias)
+            words = name.split(" ")
+            shorter = {words[0], words[-1], " ".join(words[:-1])} if len(words) > 1 else set()
+            others = [
+                *self._aliases.of(name, alive),
+                *filter(None, [self.full_name(name, alive)]),
+                *(each for each in sorted(shorter) if each in self and self.full_name(each, alive) == name),
+            ]
+            names += [other for other in dict.fromkeys(others) if other not in names]
         return names
+
+    def full_name(self, key: str, alive: Mask) -> str | None:
+        """The one longer name that this is short for. With two, it is neither."""
+        longer = self._longer.of(key, alive)
+        if not longer:
+            return None
+        first, *others = longer
+        if not set(others) <= set(self._aliases.of(first, alive)) or first in self._apart.of(key, alive):
+            return None
+        is_plain_word = key in self and not self._proper.of(key, alive)  # "bill" is not Bill Hayes
+        return None if is_plain_word and is_personal(first) else first
+
+    def short_names(self, alive: Mask) -> Iterator[tuple[str, str]]:
+        """Each full name, with a short one that some memory uses for it."""
+        for short in self._longer.links:
+            if (
+                short in self
+                and alive[self._postings.get(short)[0]].any()
+                and (full := self.full_name(short, alive))
+            ):
+                yield full, short
 
     def mentioning(self, key: str, alive: Mask) -> Rows:
         """The rows that mention it under any name, in rising order."""
@@ -53,19 +109,26 @@ class EntityIndex:
         return rows[alive[rows]]
 
     def dump(self) -> dict[str, Any]:
-        return {"postings": self._postings.dump(), "keys": self._keys, "aliases": list(self._aliases.items())}
+        return {"postings": self._postings.dump(), "keys": self._keys, "ties": [t.dump() for t in self._ties]}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._postings.restore(state["postings"])
         self._keys = state["keys"]
-        self._aliases = {key: [(alias, row) for alias, row in links] for key, links in state["aliases"]}
+        for ties, saved in zip(self._ties, state["ties"], strict=True):
+            ties.restore(saved)
 
     def keep(self, keep: Mask) -> None:
         numbers = renumbering(keep)
         self._postings.renumber(numbers)
         self._keys = [keys for keys, kept in zip(self._keys, keep.tolist(), strict=True) if kept]
-        self._aliases = {
-            key: kept
-            for key, links in self._aliases.items()
-            if (kept := [(alias, int(numbers[row])) for alias, row in links if numbers[row] != NONE])
-        }
+        for ties in self._ties:
+            ties.restore(
+                [
+                    (key, other, [int(numbers[row]) for row in rows if numbers[row] != NONE])
+                    for key, other, rows in ties.dump()
+                ]
+            )
+
+    @property
+    def _ties(self) -> tuple[_Ties, ...]:
+        return self._aliases, self._longer, self._apart, self._proper

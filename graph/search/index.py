@@ -102,8 +102,20 @@ class Index:
             rows = rows[self._catalog.of_types(types)[rows]]
         return self._ids(self._catalog.newest_first(rows)[:limit])
 
-    def mention_count(self, key: str) -> int:
-        return len(self._parts.entities.mentioning(key, self._alive))
+    def mention_count(self, key: str, types: Collection[MemoryType] | None = None) -> int:
+        rows = self._parts.entities.mentioning(key, self._alive)
+        return len(rows) if types is None else int(self._catalog.of_types(types)[rows].sum())
+
+    def names(self, key: str) -> list[str]:
+        """The key, and those of its entity's aliases and short or full names."""
+        return self._parts.entities.names(key, self._alive)
+
+    def full_name(self, key: str) -> str | None:
+        return self._parts.entities.full_name(key, self._alive)
+
+    def short_names(self) -> list[tuple[str, str]]:
+        """Each full name, with a short one that stands for it alone."""
+        return sorted(self._parts.entities.short_names(self._alive))
 
     def entities_in(self, text: str) -> list[str]:
         """The keys of the stored entities that a text names."""
@@ -159,6 +171,10 @@ class Index:
     def last_order(self) -> int:
         """The highest place in the order of arrival."""
         return int(self._catalog.table["order"].max(initial=0))
+
+    def last_arrived(self) -> str | None:
+        orders = np.where(self._alive, self._catalog.table["order"], 0)
+        return self._catalog.ids[int(orders.argmax())] if len(self) else None
 
     def next_expiry(self, now: datetime) -> datetime | None:
         """When the next current memory ends by itself."""

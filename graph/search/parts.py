@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from graph.analysis import Analysis
-from graph.records import Memory
+from graph.records import CLAIM_TYPES, Memory
 from graph.search.arrays import Table
 from graph.search.catalog import Catalog
 from graph.search.entities import EntityIndex
@@ -31,7 +31,7 @@ class Parts:
     def add(self, memory: Memory, analysis: Analysis) -> None:
         rows = self.catalog.add(memory, analysis.passages)
         self.vectors.add(analysis.vectors)
-        self.entities.add(rows, analysis)
+        self.entities.add(rows, analysis, is_statement=memory.memory_type in CLAIM_TYPES)
         events = event_days(analysis.dates)
         for start, end in analysis.passages:
             text = memory.text[start:end]

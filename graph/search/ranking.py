@@ -16,6 +16,7 @@ from graph.search.weights import WEIGHTS
 
 _NAMES = [signal.__name__ for signal in WEIGHTS] + ["succession"]
 _WEIGHTS = np.array(list(WEIGHTS.values()))[:, None]
+_AS_NEAR = 0.6
 _JUST_AHEAD = 0.01
 _NOTHING = 1e-6
 _HALVING = 4.0
@@ -31,7 +32,7 @@ def rank(parts: Parts, query: Query) -> list[Match]:
     evidence = examine(parts, query, shown)
     points = _WEIGHTS * measure(evidence)
     own_totals = points.sum(axis=0)
-    totals = _newer_first(parts.catalog, evidence.rows, own_totals)
+    totals = _newer_first(parts.catalog, evidence.rows, own_totals, evidence.cosine)
     chosen = _best_of_each_memory(evidence, totals, shown)
     top = totals[chosen[0]]
     scores = _relevance(evidence, own_totals, top) * 2 ** ((totals[chosen] - top) / _HALVING)
@@ -62,10 +63,11 @@ def measure(evidence: RankingInputs) -> Scores:
     return values
 
 
-def _newer_first(catalog: Catalog, rows: Rows, totals: Scores) -> Scores:
+def _newer_first(catalog: Catalog, rows: Rows, totals: Scores, cosines: Scores) -> Scores:
     """Lift each memory just above those that it superseded, and the older ones that it contradicts.
 
     So "Ana moved to Berlin" answers "Where does Ana live?" through the words of "Ana lives in Lisbon".
+    A memory that is still current gives way only to one that is about as near to the query itself.
     """
     if not catalog.rivals:
         return totals
@@ -78,7 +80,9 @@ def _newer_first(catalog: Catalog, rows: Rows, totals: Scores) -> Scores:
         for rival in catalog.rivals_of(head):
             if catalog.standing(rival) > catalog.standing(head):
                 place = max(passages[rival], key=totals.__getitem__)
-                totals[place] = max(totals[place], totals[passages[head]].max() + _JUST_AHEAD)
+                is_relevant = cosines[place] >= _AS_NEAR * cosines[passages[head]].max()
+                if is_relevant or catalog.table["replaced"][head]:
+                    totals[place] = max(totals[place], totals[passages[head]].max() + _JUST_AHEAD)
     return totals
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from graph.analysis import ALIAS, Mention
+from graph.analysis import ALIAS, Mention, Mood
 from graph.search.query import Filters
 from graph.store.engine import Engine, arrow_table
 from graph.store.schema import naive
@@ -22,6 +22,8 @@ class FactRow(NamedTuple):
     memory_id: str
     at: datetime
     ends_at: datetime | None
+    mood: str = Mood.ASSERTED
+    statement: str = ""
 
 
 class EntityQueries:
@@ -29,6 +31,9 @@ class EntityQueries:
 
     def __init__(self, engine: Engine, filters: Filters) -> None:
         self._engine = engine
+        self._ended_by = (
+            None if filters.include_history else filters.as_of or datetime.max.replace(tzinfo=UTC)
+        )
         self._holds = _condition(filters)
         self._moment = {"moment": naive(filters.as_of or filters.now)} if "$moment" in self._holds else {}
 
@@ -43,6 +48,7 @@ class EntityQueries:
         """Every statement that two names are one entity, oldest first. An alias holds at every moment."""
         rows = self._engine.rows(
             "MATCH (s:Entity)-[f:FACT]->(o:Entity) WHERE f.relation = $relation AND NOT f.negated "
+            "AND f.mood = 'asserted' "
             f"WITH s, f, o MATCH (m:Memory) WHERE m.id = f.memory_id RETURN {_FACT} ORDER BY m.arrival",
             relation=ALIAS,
         )
@@ -104,13 +110,18 @@ class EntityQueries:
             f"RETURN {_FACT} ORDER BY m.said_at DESC, m.arrival DESC, s.key, f.relation, o.key",
             **parameters,
         )
+        rows = [row for row in rows if not self._has_ended(row[-1])]
         return [fact for fact in map(_fact, rows) if objects is None or fact.object in objects]
+
+    def _has_ended(self, moment: datetime | None) -> bool:
+        """Whether a claim has ended by itself. Not in Cypher, where Kùzu 0.11 mishandles nulls in joins."""
+        return bool(moment and self._ended_by and moment.replace(tzinfo=UTC) <= self._ended_by)
 
     def _rows(self, cypher: str, **parameters: Any) -> list[list[Any]]:
         return self._engine.rows(cypher, **self._moment, **parameters)
 
 
-_FACT = "s.key, f.relation, o.key, f.negated, m.id, m.said_at, m.ends_at"
+_FACT = "s.key, f.relation, o.key, f.negated, m.id, m.said_at, m.ends_at, f.mood, f.statement, f.ended_at"
 
 
 def _condition(filters: Filters) -> str:
@@ -127,7 +138,6 @@ def _wanted(values: Collection[str]) -> Any:
 
 
 def _fact(row: list[Any]) -> FactRow:
-    fact = FactRow._make(row)
-    return fact._replace(
-        at=fact.at.replace(tzinfo=UTC), ends_at=fact.ends_at and fact.ends_at.replace(tzinfo=UTC)
-    )
+    fact = FactRow._make(row[:-1])
+    ends_at = min(filter(None, (fact.ends_at, row[-1])), default=None)
+    return fact._replace(at=fact.at.replace(tzinfo=UTC), ends_at=ends_at and ends_at.replace(tzinfo=UTC))

@@ -86,7 +86,8 @@ def contents(engine: Engine) -> dict[str, list[list[Any]]]:
     queries |= {kind: f"MATCH (a)-[:{kind}]->(b) RETURN a.id, b.id" for kind in (*LINKS, "NEXT")}
     queries |= {
         "MENTIONS": "MATCH (m)-[r:MENTIONS]->(e) RETURN m.id, e.key, r.name, r.kind",
-        "FACT": "MATCH (s)-[f:FACT]->(o) RETURN f.memory_id, s.key, f.relation, o.key, f.negated",
+        "FACT": "MATCH (s)-[f:FACT]->(o) RETURN f.memory_id, s.key, f.relation, o.key, f.negated, "
+        "f.mood, f.statement, f.ended_at IS NULL",
         "IN_SESSION": "MATCH (m)-[:IN_SESSION]->(s) RETURN m.id, s.name",
     }
     return {name: sorted(engine.rows(query)) for name, query in queries.items()}

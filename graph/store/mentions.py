@@ -1,4 +1,4 @@
-"""Keeps the entities, and their mentions and facts, in step with the memories."""
+"""Keeps the entities, and their mentions and claims, in step with the memories."""
 
 from __future__ import annotations
 
@@ -6,8 +6,11 @@ import json
 from collections.abc import Collection
 
 from graph.analysis import Analysis, Mention
+from graph.changes import load_claims
+from graph.endings import ENDED, ended_at
 from graph.store.bulk import insert, matched, pages, update
 from graph.store.engine import Engine
+from graph.store.schema import naive, read_record, timestamps
 
 MENTIONS_A_STATEMENT = 100_000
 MOST_STATEMENTS = 20
@@ -51,21 +54,29 @@ class MentionWriter:
         self._waiting, self._unsettled = {}, set()
 
     def _attach(self, ids: Collection[str]) -> None:
-        rows = matched(self._engine, "(m:Memory {id: wanted})", ids, "m.arrival, m.id, m.extraction")
+        rows = matched(
+            self._engine, "(m:Memory {id: wanted})", ids, "m.arrival, m.id, m.extraction, m.record"
+        )
         first: dict[str, list[str]] = {}
-        mentions, facts = [], []
-        for _, memory_id, extraction in sorted(rows):
+        mentions, facts, endings = [], [], []
+        for _, memory_id, extraction, record in sorted(rows):
             found = json.loads(extraction)
             for mention in found["mentions"]:
                 first.setdefault(mention[0], mention)
                 mentions.append((memory_id, *mention))
-            for subject, relation, target, negated in found["facts"]:
-                facts.append((subject, target, relation, negated, memory_id))
+            memory = read_record(record, "") if f'"{ENDED}":' in record else None
+            for claim in load_claims(found):
+                if claim.subject and claim.object:
+                    edge = (claim.subject, claim.object, claim.relation, claim.negated, memory_id)
+                    facts.append((*edge, claim.mood.value, claim.alone or claim.text))
+                    endings.append(naive(ended_at(memory, claim)) if memory else None)
         for (known,) in matched(self._engine, "(e:Entity {key: wanted})", first, "e.key"):
             del first[known]
         insert(self._engine, "Entity", first.values())
         insert(self._engine, "MENTIONS", mentions)
-        insert(self._engine, "FACT", facts)
+        if facts:
+            columns = {f"column_{n}": list(values) for n, values in enumerate(zip(*facts, strict=True))}
+            self._engine.copy("FACT", columns | {"ended_at": timestamps(endings)})
 
     def _settle(self) -> None:
         """An entity is named by its earliest mention, and goes with its last one."""

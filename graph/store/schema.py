@@ -9,7 +9,7 @@ from typing import Any
 
 from graph.records import Memory
 
-VERSION = 2
+VERSION = 3
 
 LINKS = {
     "SUPERSEDED_BY": "superseded_by",
@@ -49,7 +49,8 @@ TABLES = [
     "CREATE NODE TABLE Session(name STRING PRIMARY KEY)",
     "CREATE NODE TABLE State(key STRING PRIMARY KEY, value STRING)",
     "CREATE REL TABLE MENTIONS(FROM Memory TO Entity, name STRING, kind STRING)",
-    "CREATE REL TABLE FACT(FROM Entity TO Entity, relation STRING, negated BOOLEAN, memory_id STRING)",
+    "CREATE REL TABLE FACT(FROM Entity TO Entity, relation STRING, negated BOOLEAN, memory_id STRING, "
+    "mood STRING, statement STRING, ended_at TIMESTAMP)",
     "CREATE REL TABLE IN_SESSION(FROM Memory TO Session)",
     "CREATE REL TABLE NEXT(FROM Memory TO Memory)",
     *(f"CREATE REL TABLE {kind}(FROM Memory TO Memory)" for kind in LINKS),
@@ -69,6 +70,13 @@ def record_columns(memories: Sequence[Memory]) -> dict[str, Any]:
         name: pyarrow.array([value(memory) for memory in memories], types[kind])
         for name, (kind, value) in RECORD_COLUMNS.items()
     }
+
+
+def timestamps(moments: Sequence[datetime | None]) -> Any:
+    """A column that keeps its type when every value is null."""
+    import pyarrow
+
+    return pyarrow.array(moments, pyarrow.timestamp("us"))
 
 
 def read_record(record: str, text: str) -> Memory:

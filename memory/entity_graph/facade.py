@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field
 
-from graph.analysis import ALIAS
+from graph.analysis import ALIAS, DISTINCT
 from graph.errors import InvalidInput, NotFound
 from graph.language.names import entity_key
 from graph.records import Authority, Memory, Receipt, utc_now
@@ -172,9 +172,15 @@ class EntityGraph:
         return self.alias(keep, other, authority=authority)
 
     def unmerge(self, name: str, other: str, *, authority: Authority | str = "user") -> int:
-        """Undo a `merge` or an `alias` by forgetting its memory, and give the number forgotten."""
+        """Undo a `merge` or an `alias` by forgetting its memory, and give the number forgotten.
+
+        A short name that was taken for a full one is parted from it by a new memory, which counts as one.
+        """
         joining = self._joining(checked("name", name, Name), checked("other", other, Name))
-        if not joining:
+        short, full = sorted((entity_key(name), entity_key(other)), key=len)
+        with self._long_term.namespace.read() as view:
+            is_inferred = view.index.full_name(short) == full
+        if not (joining or is_inferred):
             raise NotFound(f"No memory says that {name!r} and {other!r} are the same.")
         if said := [memory.id for memory in joining if not stated_relation(memory)]:
             raise InvalidInput(
@@ -182,7 +188,12 @@ class EntityGraph:
                 "Edit or forget it to part them."
             )
         ids, caller = [memory.id for memory in joining], self._long_term.caller(authority)
-        return forgetting.forget(self._long_term.namespace, ids, purge=False, caller=caller)
+        count = forgetting.forget(self._long_term.namespace, ids, purge=False, caller=caller)
+        if is_inferred:
+            stating.state(
+                self._long_term, stating.checked_relation(name, DISTINCT, other), authority=authority
+            )
+        return max(count, 1)
 
     def _joining(self, name: str, other: str) -> list[Memory]:
         """The memories that say that these two names are one entity."""
@@ -196,7 +207,7 @@ class EntityGraph:
     def _reading(self, as_of: When | None = None, include_history: bool = False) -> Iterator[GraphReader]:
         filters = Filters(utc_now(), checked("as_of", as_of, Time | None), include_history=include_history)
         with self._long_term.namespace.read() as view:
-            yield GraphReader(EntityQueries(view.graph, filters))
+            yield GraphReader(EntityQueries(view.graph, filters), view.index)
 
 
 def _key(reader: GraphReader, name: object) -> str:

@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 
-from graph.analysis import ALIAS
+from graph.analysis import ALIAS, DISTINCT, Mood
 from graph.errors import NotFound
 from graph.language.names import entity_key
+from graph.search.index import Index
 from graph.store.entities import EntityQueries, FactRow
 from memory.entity_graph.results import Edge, Entity
 
@@ -19,12 +20,12 @@ CROWD = 60
 """A memory that mentions more entities than this is a document or a list, and says little about any two."""
 
 
-def name_groups(aliases: Iterable[FactRow]) -> dict[str, list[str]]:
+def name_groups(aliases: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """For each key that has an alias, all its entity's keys. The first stands for the entity."""
     groups: dict[str, list[str]] = {}
-    for alias in aliases:
-        kept = groups.setdefault(alias.subject, [alias.subject])
-        if (other := groups.get(alias.object, [alias.object])) is not kept:
+    for name, alias in aliases:
+        kept = groups.setdefault(name, [name])
+        if (other := groups.get(alias, [alias])) is not kept:
             kept += other
             groups.update(dict.fromkeys(other, kept))
     return groups
@@ -33,16 +34,20 @@ def name_groups(aliases: Iterable[FactRow]) -> dict[str, list[str]]:
 class GraphReader:
     """Valid only inside the read that gave its queries. Every key that it gives stands for a whole entity."""
 
-    def __init__(self, queries: EntityQueries) -> None:
+    def __init__(self, queries: EntityQueries, index: Index) -> None:
+        self._index = index
         self._queries = queries
         self.aliases = queries.aliases()
-        self._groups = name_groups(self.aliases)
+        self._groups = name_groups(
+            [*index.short_names(), *((each.subject, each.object) for each in self.aliases)]
+        )
         self.met_hub = False
         """Whether `HUB_MEMORIES` has cut a walk short."""
 
     def key_of(self, name: str) -> str:
         """The entity that goes by this name. Raises `NotFound`."""
         key = entity_key(name)
+        key = self._index.full_name(key) or key
         if not self._queries.described([key]):
             raise NotFound(f"No memory mentions {name!r} in this namespace.")
         return self.main(key)
@@ -93,7 +98,7 @@ class GraphReader:
         folded = (
             fact._replace(subject=self.main(fact.subject), object=self.main(fact.object))
             for fact in self._queries.facts(*ends)
-            if fact.relation != ALIAS
+            if fact.relation not in (ALIAS, DISTINCT)
         )
         return list(dict.fromkeys(folded))
 
@@ -119,7 +124,8 @@ class GraphReader:
         """The edges among these entities, or among all: facts first, then by weight."""
         stated: dict[tuple[str, str, str, bool], list[str]] = defaultdict(list)
         for fact in self.facts(keys, keys):
-            stated[fact.subject, fact.object, fact.relation, fact.negated].append(fact.memory_id)
+            if fact.mood != Mood.HEDGED:
+                stated[fact.subject, fact.object, fact.relation, fact.negated].append(fact.memory_id)
         edges = [
             _edge(source, target, ids, relation, negated)
             for (source, target, relation, negated), ids in stated.items()

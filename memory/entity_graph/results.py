@@ -56,6 +56,10 @@ class EntityFact(Record):
     at: datetime
     ends_at: datetime | None
     """When it stopped, or will stop, being true."""
+    mood: str = "asserted"
+    """asserted, directive, or hedged for a guess or a rumour."""
+    statement: str = ""
+    """The words that make the claim, alone. It is empty for one from an episode or a reference."""
 
 
 class EntityPath(Record):

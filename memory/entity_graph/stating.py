@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from graph.analysis import ALIAS
+from graph.analysis import ALIAS, DISTINCT
 from graph.errors import InvalidInput
 from graph.language.names import entity_key
 from graph.language.redaction import redact
@@ -33,7 +33,7 @@ def checked_relation(subject: object, relation: object, target: object) -> State
 
 def state(long_term: LongTermMemory, stated: StatedRelation, **arguments: Any) -> Receipt:
     """Remember a relation. An alias is a reference, so that no later statement supersedes it."""
-    kind = MemoryType.REFERENCE if stated.relation == ALIAS else MemoryType.FACT
+    kind = MemoryType.REFERENCE if stated.relation in (ALIAS, DISTINCT) else MemoryType.FACT
     request = NewMemory.of(text=stated.sentence, memory_type=kind, **arguments)
     prepared = long_term.writer.prepare(request, details={DETAILS_KEY: stated._asdict()})
     return long_term.writer.write([prepared])[0]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from graph.errors import ModelUnavailable
 from graph.language.models import Models
+from graph.reading.analyse import LONGEST_STATEMENT, utterance_of
 from graph.records import RECORD_TYPES, Memory, MemoryType, Receipt, utc_now
 from graph.view import Draft
 from memory.importers import trust
@@ -15,22 +17,23 @@ from memory.importers.limits import MAX_LISTED
 from memory.importers.options import ImportOptions
 from memory.importers.report import Tally
 from memory.portability.export import is_enforced
-from memory.requests import NewMemory
-from memory.tiers.consolidation.promotion import REASON
-from memory.tiers.consolidation.statements import lasting_statements
-from memory.tiers.consolidation.voice import own_sentences
-from memory.tiers.long_term import LongTermMemory
-from memory.tiers.long_term.quoting import without_forgotten
-from memory.tiers.long_term.writing import Prepared, without_secrets
+from memory.tiers.long_term import LongTermMemory, requests_to_forget
+from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed, statements_of, utterances_of
+from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, without_secrets
 from memory.tiers.messages import DETAILS
-from meta.kinds import LONGEST_STATEMENT
 
 
 @dataclass(frozen=True)
 class Storer:
+    """Serves one file."""
+
     long_term: LongTermMemory
     options: ImportOptions
     tally: Tally
+    _lines: set[str] = field(default_factory=set)
+    """The ids of the file's undated statements, which all hold together."""
+    _turns: list[Memory] = field(default_factory=list)
+    """Its latest turns."""
 
     def store(self, entries: Sequence[Entry]) -> None:
         """Entries must have their keys. What users said of lasting worth is stored after their turns."""
@@ -40,23 +43,19 @@ class Storer:
         self.tally.counts.update(
             "stored" if each.outcome == "stored" else "already_there" for each in receipts
         )
-        with self.long_term.namespace.read() as view:
-            said = [
-                (entry, turn)
-                for entry, receipt in zip(entries, receipts, strict=True)
-                if entry.turn and entry.turn.role == "user" and (turn := view.find(receipt.id))
-            ]
-        receipts = self._write([item for entry, turn in said for item in self._statements(entry, turn)])
-        self.tally.counts["promoted"] += sum(each.outcome == "stored" for each in receipts)
+        said = [
+            (entry, receipt)
+            for entry, receipt in zip(entries, receipts, strict=True)
+            if entry.turn and entry.turn.role == "user"
+        ]
+        for start in range(0, len(said), TEXTS_A_READING):
+            self._promote(said[start : start + TEXTS_A_READING])
         return None
 
     def _rehearse(self, entries: Sequence[Entry]) -> None:
         namespace = self.long_term.namespace
         for entry in entries:
-            # With a type given, preparing runs no model.
-            item = self.long_term.writer.prepare(
-                entry.request.model_copy(update={"memory_type": MemoryType.EPISODE})
-            )
+            item = self.long_term.writer.prepare(entry.request)
             is_known = namespace.storage.journal.written_under(namespace.name, item.key or "")
             self.tally.counts["already_there" if is_known else "stored"] += 1
             self.tally.counts["redactions"] += len(item.redactions)
@@ -65,38 +64,52 @@ class Storer:
                 self.tally.preview.append(without_secrets(fields)[0])
 
     def _prepare(self, entry: Entry) -> Prepared:
-        prepare = self.long_term.writer.prepare
+        writer, namespace = self.long_term.writer, self.long_term.namespace
         if entry.turn:
-            return prepare(entry.request, details={DETAILS: entry.turn.details()})
-        item = prepare(entry.request)
-        if entry.topic and _needs_topic(item.memory, self.long_term.namespace.models):
-            text = f"{entry.topic}: {entry.request.text}"
-            return prepare(
-                entry.request.model_copy(update={"text": text, "memory_type": item.memory.memory_type})
-            )
-        return item
+            # Consolidation leaves a turn that is marked as read, since `_promote` reads it.
+            item = writer.prepare(entry.request, details={DETAILS: entry.turn.details() | {"read": True}})
+            if entry.turn.role == "user":
+                before = [each for each in self._turns if each.session == item.memory.session]
+                item = skimmed(namespace, writer, item, conversation(before))
+            self._turns[:] = [*self._turns[-LOOK_BACK:], item.memory]
+            return item
+        item = writer.prepare(entry.request)
+        if entry.topic:
+            skim = item.needs_type and writer.local_reader.skim(utterance_of(item.memory, namespace.zone))
+            kind = skim.kind if skim else item.memory.memory_type
+            if _needs_topic(item.memory.replace(memory_type=kind), namespace.models):
+                text = f"{entry.topic}: {entry.request.text}"
+                item = writer.prepare(entry.request.model_copy(update={"text": text, "memory_type": kind}))
+        if entry.request.at is None:
+            self._lines.add(item.memory.id)
+        return replace(item, beside=self._lines)
 
-    def _statements(self, entry: Entry, turn: Memory) -> Iterator[Prepared]:
-        """As consolidation would find them, which it may not do for an untrusted turn."""
-        sentences = own_sentences(without_forgotten(turn))
-        for found in lasting_statements(sentences, self.long_term.namespace.models):
-            request = NewMemory.of(
-                text=found.text,
-                memory_type=found.memory_type,
-                at=turn.at,
-                speaker=None if turn.speaker == "user" else turn.speaker,
-                session=turn.session,
-                tags=turn.tags,
-                importance=max(turn.importance, 0.5),
-                source=turn.source,
-                reason=REASON,
-                idempotency_key=f"{entry.request.idempotency_key}:{found.text}",
-            )
-            yield self.long_term.writer.prepare(request, derived_from=[turn.id])
+    def _promote(self, said: Sequence[tuple[Entry, Receipt]]) -> None:
+        """As consolidation would, which it may not do for an untrusted turn."""
+        writer, namespace = self.long_term.writer, self.long_term.namespace
+        with namespace.read() as view:
+            found = [(entry, receipt, turn) for entry, receipt in said if (turn := view.find(receipt.id))]
+        readings = writer.readings(utterances_of(namespace, [turn for *_, turn in found])) if found else []
+        batch: list[Prepared] = []
+        for (entry, receipt, turn), reading in zip(found, readings, strict=True):
+            for warning in reading.warnings:
+                self.tally.warn(warning)
+            if reading.to_forget and receipt.outcome == "stored" and self.options.trust:
+                self._count_promoted(batch)
+                batch = []
+                topics = dict(zip(reading.to_forget, namespace.models.embed(reading.to_forget), strict=True))
+                namespace.write(partial(requests_to_forget.obey, namespace, turn=turn, topics=topics))
+            labels = {"tags": turn.tags, "source": turn.source}
+            batch += statements_of(writer, turn, reading, key=entry.request.idempotency_key, **labels)
+        self._count_promoted(batch)
+
+    def _count_promoted(self, batch: list[Prepared]) -> None:
+        self.tally.counts["promoted"] += sum(each.outcome == "stored" for each in self._write(batch))
 
     def _write(self, batch: list[Prepared]) -> list[Receipt]:
         if not batch:
             return []
+        batch = self.long_term.writer.read(batch)
         if not self.options.trust:
             batch = [replace(item, memory=trust.untrusted(item.memory)) for item in batch]
         receipts = self.long_term.writer.write(batch)
@@ -114,24 +127,34 @@ class Storer:
 
     def _release(self, batch: Sequence[Prepared], receipts: Sequence[Receipt]) -> None:
         """Give what an earlier import held back its authority, unless it has been retired since."""
-        known = [
-            (item, each.id) for item, each in zip(batch, receipts, strict=True) if each.outcome != "stored"
-        ]
+        with self.long_term.namespace.read() as view:
+            known = [
+                (item, stored)
+                for item, each in zip(batch, receipts, strict=True)
+                if each.outcome != "stored"
+                and (stored := view.find(each.id))
+                and _awaits_release(stored, item)
+            ]
 
-        def decide(draft: Draft) -> None:
-            for item, key in known:
-                stored = draft.find(key)
-                if not (stored and stored.is_current(utc_now()) and trust.is_held_back(stored, item.memory)):
+        def decide(draft: Draft, items: Sequence[Prepared], admit: Admit) -> None:
+            for item, (_, seen) in zip(items, known, strict=True):
+                stored = draft.find(seen.id)
+                if not (stored and _awaits_release(stored, item)):
                     continue
                 if stored.conflicts and stored.memory_type not in RECORD_TYPES:
-                    # Said again with the user's authority, it may settle its conflicts.
-                    again = item.memory.replace(at=stored.at)
-                    self.long_term.writer.admit(draft, replace(item, memory=again, key=None))
+                    admit(item)  # said again with the user's authority, it may settle its conflicts
                 else:
                     draft.put(trust.restored(stored, item.memory))
 
         if known:
-            self.long_term.namespace.write(decide)
+            again = [
+                replace(item, memory=item.memory.replace(at=stored.at), key=None) for item, stored in known
+            ]
+            self.long_term.writer.commit(again, decide)
+
+
+def _awaits_release(stored: Memory, item: Prepared) -> bool:
+    return stored.is_current(utc_now()) and trust.is_held_back(stored, item.memory)
 
 
 def _needs_topic(memory: Memory, models: Models) -> bool:

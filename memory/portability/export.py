@@ -13,12 +13,13 @@ from graph.errors import InvalidInput
 from graph.journal.transfer import EVERY_EVENT
 from graph.language.redaction import redact, redact_json
 from graph.namespace import Namespace, Progress
-from graph.records import Authority, Event, Memory, Record, Usage, utc_now
+from graph.records import Event, Memory, Record, Usage, utc_now
 from graph.search.query import Filters
 from graph.validation import JsonObject, Name, Request, Share, Text, Time, checked, describe
 from graph.view import EMBEDDER_STATE, Draft
 from memory.tiers.long_term.writing import without_secrets
 from memory.tiers.messages import role_of
+from meta.authority import can_bind
 from meta.goals.records import standing_of
 from meta.rules.understanding import compiled, is_rule, matcher_of
 
@@ -94,7 +95,7 @@ def load_export(
 
 def is_enforced(memory: Memory) -> bool:
     """Whether actions are checked against it now."""
-    return is_rule(memory) and memory.is_current(utc_now()) and memory.authority is not Authority.TOOL
+    return is_rule(memory) and memory.is_current(utc_now()) and can_bind(memory)
 
 
 class _ExportedMemory(Memory):

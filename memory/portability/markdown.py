@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 
 from graph.namespace import Namespace
-from graph.records import Authority, Memory, MemoryType, utc_now
+from graph.records import Memory, MemoryType, utc_now
 from graph.search.query import Filters
+from meta.authority import can_bind
 
 SECTIONS = {
     "Identity": (MemoryType.IDENTITY,),
@@ -34,7 +35,7 @@ def markdown_lines(namespace: Namespace) -> Iterator[str]:
         }
     yield "# Memory\n"
     for title, memories in sections.items():
-        if bullets := [_bullet(memory) for memory in memories if memory.authority is not Authority.TOOL]:
+        if bullets := [_bullet(memory) for memory in memories if can_bind(memory)]:
             yield f"\n## {title}\n\n"
             yield from bullets
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from graph.records import Event, Memory, MemoryType, Receipt, utc_now
+from graph.records import Event, Memory, MemoryType, Receipt
 from graph.validation import Name, Note, Time, checked, time_or_now
 from memory.requests import NewMemory
 from memory.tiers.cache import CachedMemory
 from memory.tiers.importance import importance_of
 from memory.tiers.long_term import LongTermMemory
+from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed
 from memory.tiers.long_term.writing import Prepared
 from memory.tiers.messages import DETAILS, Turn, role_of, turns_of
 
@@ -52,7 +53,6 @@ class ShortTermMemory:
             return Receipt(id="", outcome="duplicate", memory_type=MemoryType.EPISODE, warnings=[NOTHING_NEW])
 
         with self._cached.session_lock(self._namespace.name, session):
-            said = said or utc_now()
             batch = [
                 self._prepare(turn, session, said, _key_of_turn(key, position))
                 for position, turn in enumerate(self._with_tool_names(turns, session))
@@ -81,18 +81,21 @@ class ShortTermMemory:
         tools = {key: tool for calls in earlier for key, tool in calls.items()}
         return [replace(turn, name=turn.name or tools.get(turn.call_id)) for turn in turns]
 
-    def _prepare(self, turn: Turn, session: str, at: datetime, key: str | None) -> Prepared:
+    def _prepare(self, turn: Turn, session: str, at: datetime | None, key: str | None) -> Prepared:
         request = NewMemory.of(
             text=turn.text,
             memory_type=MemoryType.EPISODE,
             at=at,
             speaker=turn.name or turn.role,
             session=session,
-            importance=importance_of(turn),
             authority=turn.authority,
             idempotency_key=key,
         )
-        return self._long_term.writer.prepare(request, details={DETAILS: turn.details()})
+        writer = self._long_term.writer
+        item = writer.prepare(request, details={DETAILS: turn.details()})
+        if turn.role == "user":
+            item = skimmed(self._namespace, writer, item, conversation(self._latest(session, LOOK_BACK)))
+        return replace(item, memory=item.memory.replace(importance=importance_of(turn, item.reading)))
 
 
 def retained(turns: Sequence[Memory], size: int) -> list[Memory]:

@@ -11,8 +11,9 @@ from itertools import islice
 import numpy as np
 
 from graph.analysis import Vectors
-from graph.records import Authority, Memory, MemoryType, Record
+from graph.records import Memory, MemoryType, Record
 from graph.view import View
+from meta.authority import can_bind
 from meta.goals import is_active
 from meta.narrative import is_open
 from meta.rules.action import Action
@@ -150,7 +151,7 @@ def _cued_facts(view: View) -> list[str]:
 
 def _binds(memory: Memory) -> bool:
     retired = memory.archived or memory.superseded_at
-    return not retired and memory.authority != Authority.TOOL and is_open(memory)
+    return not retired and can_bind(memory) and is_open(memory)
 
 
 def _is_goal(memory: Memory) -> bool:

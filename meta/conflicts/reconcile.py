@@ -1,133 +1,143 @@
-"""The write path's decision: store a memory and settle its relation to what is there."""
+"""The write path's decision: store a memory and settle its relation to what is there. It runs no model."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from graph.analysis import Analysis
-from graph.records import RECORD_TYPES, Memory, Receipt
-from meta.conflicts.candidates import find_candidates
-from meta.conflicts.referee import Judge, Referee
-from meta.conflicts.relation import CLAIM_TYPES, Relation, protection
-from meta.conflicts.repeats import absorb, can_absorb, same_validity
-from meta.conflicts.timeline import open_conflict, split, supersede
+from graph.reading.statements import Relation
+from graph.records import CLAIM_TYPES, RECORD_TYPES, Memory, MemoryType, Receipt
+from meta.authority import protection
+from meta.conflicts.assertions import with_roles_resolved
+from meta.conflicts.findings import Arrival, Comparison, examine
+from meta.conflicts.referee import Referee
+from meta.conflicts.repeats import absorb, can_absorb
+from meta.conflicts.timeline import end_part, open_conflict, split, supersede
 
 if TYPE_CHECKING:
-    from graph.language.models import Models
-    from graph.view import Draft
+    from graph.view import Draft, View
 
-Findings = list[tuple[Memory, Relation]]
+__all__ = ["Arrival", "reconcile", "rehearse"]
 
 TWINS = 50
 """How many stored copies of the same text are looked at."""
+_DISAGREE = (Relation.REPLACES, Relation.PARTLY, Relation.CONFLICTS)
 
 
-def reconcile(
-    draft: Draft, memory: Memory, analysis: Analysis, models: Models, judge: Judge | None = None
-) -> Receipt:
-    """Store `memory`, unless it repeats one, and retire or flag whatever it contradicts.
+def reconcile(draft: Draft, arrival: Arrival, referee: Referee) -> Receipt:
+    """Store a memory, unless it repeats one, and retire or flag whatever it contradicts.
 
-    Time decides which of two statements is the newer, never the order of arrival.
-    `judge` is asked only about pairs that would otherwise stay in open conflict.
+    Time decides which of two statements is the newer, never the order of arrival. If the referee lacks
+    an opinion, the draft is deferred until it has one.
     """
+    memory = arrival.memory
+    twins = _twins(draft, memory)
+    if twin := _repeated(memory, twins):
+        return _receipt(_repeat(draft, twin, memory), duplicate=True)
+    if memory.memory_type not in CLAIM_TYPES:
+        return _receipt(draft.put(memory, arrival.analysis, action="remember"))
+    arrival = _resolved(draft, arrival)
+    found = examine(draft, arrival, twins, referee)
+    if referee.is_undecided:
+        draft.defer(referee.deliberate)
+    return _settle(draft, arrival, found).replace(warnings=referee.warnings)
+
+
+def rehearse(view: View, arrival: Arrival, referee: Referee) -> None:
+    """Let the referee learn what `reconcile` will ask, so that the first draft is usually the last."""
+    if arrival.memory.memory_type in CLAIM_TYPES:
+        twins = _twins(view, arrival.memory)
+        if not _repeated(arrival.memory, twins):
+            examine(view, _resolved(view, arrival), twins, referee)
+
+
+def _resolved(view: View, arrival: Arrival) -> Arrival:
+    return replace(arrival, analysis=with_roles_resolved(view, arrival.memory, arrival.analysis))
+
+
+def _twins(view: View, memory: Memory) -> list[Memory]:
     if memory.memory_type in RECORD_TYPES:
-        return _receipt(draft.put(memory, analysis, action="remember"))
+        return []
+    twins = view.many(id for id in view.index.same_text(memory.text)[-TWINS:] if id != memory.id)
+    return [twin for twin in twins if twin.speaker == memory.speaker and not twin.revision_of]
 
-    twins = draft.many(id for id in draft.index.same_text(memory.text)[-TWINS:] if id != memory.id)
-    twins = [twin for twin in twins if twin.speaker == memory.speaker and not twin.revision_of]
-    is_claim = memory.memory_type in CLAIM_TYPES
+
+def _repeated(memory: Memory, twins: list[Memory]) -> Memory | None:
     for twin in twins:
-        held = twin.held_at(memory.at) or (not is_claim and twin.is_current(memory.at))
-        if held and can_absorb(twin, memory) and not _reopens(twin, memory):
-            return _receipt(_repeat(draft, twin, memory), duplicate=True)
-    if not is_claim:
-        return _receipt(draft.put(memory, analysis, action="remember"))
-
-    referee = Referee(models, judge)
-    findings = _examine(draft, memory, analysis, twins, referee)
-    return _settle(draft, memory, analysis, findings, referee).replace(warnings=referee.warnings)
-
-
-def _reopens(twin: Memory, memory: Memory) -> bool:
-    """Saying one side of an open conflict again with more authority may settle it."""
-    return bool(twin.conflicts) and memory.authority.outranks(twin.authority)
+        held = twin.held_at(memory.at) or (
+            memory.memory_type not in CLAIM_TYPES and twin.is_current(memory.at)
+        )
+        # Saying one side of an open conflict again with more authority may settle it.
+        reopens = bool(twin.conflicts) and memory.authority.outranks(twin.authority)
+        if held and can_absorb(twin, memory) and not reopens:
+            return twin
+    return None
 
 
-def _examine(
-    draft: Draft, memory: Memory, analysis: Analysis, twins: list[Memory], referee: Referee
-) -> Findings:
-    """How `memory` stands to each candidate."""
-    twin_ids = {twin.id for twin in twins}
-    successors = {twin.superseded_by for twin in twins}
-    findings, candidates = [], find_candidates(draft, memory, analysis)
-    referee.prepare(other for other, _ in candidates)
-    for other, similarity in candidates:
-        older, newer = (other, memory) if other.at <= memory.at else (memory, other)
-        if other.id in twin_ids:
-            relation = _between_twins(older, newer)
-        else:
-            relation = referee.relate(older, newer, similarity, rivals=other.id in successors)
-        findings.append((other, relation))
-    return findings
+def _settle(draft: Draft, arrival: Arrival, found: list[Comparison]) -> Receipt:
+    memory = arrival.memory
+    found = _split_interrupted(draft, memory, found)
+    earlier = [each for each in found if each.other.at <= memory.at]
+    retired = [each.other for each in earlier if _retires(each.relation, each.other, memory)]
+    later = [
+        each.other
+        for each in found
+        if each.other.at > memory.at and _retires(each.relation, memory, each.other)
+    ]
+    successor = min(later, key=lambda other: (other.at, other.order), default=None)
 
-
-def _between_twins(older: Memory, newer: Memory) -> Relation:
-    """The same words with another end date are news about that date."""
-    restated = (older.memory_type, older.metadata) == (newer.memory_type, newer.metadata)
-    if restated and not same_validity(older, newer) and not protection(older, newer):
-        return Relation.REPLACES
-    return Relation.SAME
-
-
-def _settle(
-    draft: Draft, memory: Memory, analysis: Analysis, findings: Findings, referee: Referee
-) -> Receipt:
-    findings = _split_interrupted(draft, memory, findings, referee)
-    earlier = [(other, relation) for other, relation in findings if other.at <= memory.at]
-    retired = [other for other, relation in earlier if _retires(relation, other, memory)]
-    successor = min(
-        (other for other, relation in findings if other.at > memory.at and _retires(relation, memory, other)),
-        key=lambda other: (other.at, other.order),
-        default=None,
-    )
-
-    same = _same_memory(memory, findings, successor)
+    same = _same_memory(memory, found, successor)
     if same:
         stored = _repeat(draft, same, memory)
     else:
-        refined = [other.id for other, relation in earlier if relation is Relation.REFINES]
-        stored = draft.put(memory.replace(refines=[*memory.refines, *refined]), analysis, action="remember")
+        refines = [*memory.refines, *(each.other.id for each in earlier if each.relation is Relation.REFINES)]
+        stored = draft.put(memory.replace(refines=refines), arrival.analysis, action="remember")
     for other in retired:
         supersede(draft, other.id, by=stored.id, at=memory.at)
     if successor and not same:
         supersede(draft, stored.id, by=successor.id, at=successor.at)
-    for other, relation in findings:
-        disagree = relation in (Relation.REPLACES, Relation.CONFLICTS)
-        if disagree and not (draft.get(other.id).superseded_at or draft.get(stored.id).superseded_at):
+    for other, relation, ended in found:
+        older, newer = (other, memory) if other.at <= memory.at else (memory, other)
+        if relation is Relation.PARTLY and not protection(older, newer):
+            old, new = (stored.id if each is memory else each.id for each in (older, newer))
+            end_part(draft, old, ended, by=new, at=newer.at)
+        elif relation in _DISAGREE and not any(
+            each.superseded_at for each in draft.many([other.id, stored.id])
+        ):
             open_conflict(draft, other.id, stored.id)
     receipt = _receipt(draft.get(stored.id), duplicate=same is not None)
     return receipt.replace(superseded=[other.id for other in retired])
 
 
-def _split_interrupted(draft: Draft, memory: Memory, findings: Findings, referee: Referee) -> Findings:
+def _split_interrupted(draft: Draft, memory: Memory, found: list[Comparison]) -> list[Comparison]:
     """A memory said both before and after the one that replaces it becomes two: A, B, A."""
-    result: Findings = []
-    for other, relation in findings:
-        if other.at <= memory.at < other.last_said and _retires(relation, other, memory):
-            earlier, later = split(draft, other, memory.at)
-            result += [(earlier, relation), (later, referee.relate(memory, later, 1.0, rivals=True))]
+    result = []
+    for each in found:
+        if each.other.at <= memory.at < each.other.last_said and _retires(each.relation, each.other, memory):
+            result += [Comparison(part, Relation.REPLACES) for part in split(draft, each.other, memory.at)]
         else:
-            result.append((other, relation))
+            result.append(each)
     return result
 
 
-def _same_memory(memory: Memory, findings: Findings, successor: Memory | None) -> Memory | None:
+def _same_memory(memory: Memory, found: list[Comparison], successor: Memory | None) -> Memory | None:
     """A stored memory that says the same, with no replacement said between the two."""
-    for other, relation in findings:
+    for other, relation, _ in found:
         interrupted = successor is not None and successor.at <= other.at
-        if relation is Relation.SAME and not interrupted and can_absorb(other, memory):
+        if (
+            relation is Relation.SAME
+            and not interrupted
+            and can_absorb(other, _as_if_worded_by(memory, other))
+        ):
             return other
     return None
+
+
+def _as_if_worded_by(memory: Memory, other: Memory) -> Memory:
+    """A preference in other words compiles differently, and is still a repeat. A hard rule is not."""
+    if memory.text == other.text or memory.memory_type is not MemoryType.PREFERENCE:
+        return memory
+    return memory.replace(details={kind: value for kind, value in memory.details.items() if kind != "rule"})
 
 
 def _retires(relation: Relation, older: Memory, newer: Memory) -> bool:

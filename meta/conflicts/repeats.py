@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from graph.endings import ENDED
 from graph.records import Memory, MemoryStability
-from meta.conflicts.relation import MAY_LIFT_RULES
+from meta.authority import MAY_LIFT_RULES
 
 
 def can_absorb(kept: Memory, repeat: Memory) -> bool:
     """Whether `kept` can stand for both with nothing lost, given that they say the same."""
     details = {key: value for key, value in repeat.details.items() if key != MAY_LIFT_RULES}
     return (
-        not kept.archived
+        not (kept.archived or ENDED in kept.details)
         and (kept.speaker, kept.memory_type) == (repeat.speaker, repeat.memory_type)
         and (kept.parent, kept.depends_on) == (repeat.parent, repeat.depends_on)
         and same_validity(kept, repeat)

@@ -5,16 +5,19 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from graph.endings import ENDED, without_endings
 from graph.errors import InvalidInput
 from graph.records import RECORD_TYPES, Memory, Record, utc_now
 from graph.store import lineage
-from meta.conflicts.relation import protection
-from meta.conflicts.timeline import mark_sources, supersede
+from meta.authority import protection
+from meta.conflicts.timeline import mark_sources, open_conflict, supersede
 
 if TYPE_CHECKING:
     from graph.view import Draft, View
 
 UNSURE = "They seem to disagree, and nothing shows that all of the older has stopped being true."
+LOST_TO = "lost_to"
+"""In the details of a memory that `resolve` retired: the id that it was in conflict with."""
 
 
 class Conflict(Record):
@@ -51,24 +54,38 @@ def resolve(draft: Draft, keep: str, retire: str) -> Memory:
         raise InvalidInput(
             f"{retire} is a record ({retired.memory_type}), which is never superseded; forget it."
         )
-    reinstate(draft, keep)
+    if kept.revision_of or kept.superseded_at or kept.archived:
+        reinstate(draft, keep)
     if not retired.superseded_at:
+        if keep in (retired := draft.get(retire)).conflicts:
+            draft.put(retired.replace(details=retired.details | {LOST_TO: keep}))
         supersede(draft, retire, by=keep, at=kept.at)
     return draft.get(keep)
 
 
 def reinstate(draft: Draft, id: str) -> Memory:
-    """Undo a memory's supersession or archiving. What replaced it stays current too."""
+    """Undo a memory's supersession or archiving. What replaced it stays current too.
+
+    If it had lost a conflict, that is open again. A memory that is current gets back any claims that ended.
+    """
     memory = draft.get(id)
     if memory.revision_of:
         raise InvalidInput(f"{id} is an earlier wording of {memory.revision_of}; update that memory instead.")
     if not (memory.superseded_at or memory.archived):
-        return memory
+        is_whole = ENDED not in memory.details
+        return (
+            memory if is_whole else draft.put(without_endings(memory), draft.analysis(id), action="reinstate")
+        )
     mark_sources(draft, memory, outdated=False)
-    restored = memory.replace(superseded_by=None, superseded_at=None, archived=False)
+    details = {kind: value for kind, value in memory.details.items() if kind != LOST_TO}
+    restored = memory.replace(details=details, superseded_by=None, superseded_at=None, archived=False)
     if memory.archived and memory.expires_at and memory.expires_at <= utc_now():
         restored = restored.replace(expires_at=None)
-    return draft.put(restored, action="reinstate")
+    draft.put(restored, action="reinstate")
+    winner = draft.find(memory.details.get(LOST_TO, ""))
+    if winner and winner.is_current(utc_now()):
+        open_conflict(draft, id, winner.id)
+    return draft.get(id)
 
 
 def _age(memory: Memory) -> tuple[datetime, int]:

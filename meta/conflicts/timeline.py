@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from graph.endings import SOME_PART, with_endings
 from graph.records import Memory, MemoryType, new_id
 
 if TYPE_CHECKING:
@@ -19,6 +21,15 @@ def supersede(draft: Draft, id: str, *, by: str, at: datetime) -> Memory:
     mark_sources(draft, memory, outdated=True)
     retired = memory.replace(superseded_by=by, superseded_at=max(at, memory.at), conflicts=[])
     return draft.put(retired, action="supersede")
+
+
+def end_part(draft: Draft, id: str, statements: Sequence[str], *, by: str, at: datetime) -> None:
+    """End some of a memory's claims, or with none named, note that a part of it is outdated."""
+    memory = draft.get(id)
+    if id != by and (ended := with_endings(memory, statements or [SOME_PART], by=by, at=at)) != memory:
+        draft.put(
+            ended, draft.analysis(id), action="supersede"
+        )  # with its analysis, so that its edges follow
 
 
 def mark_sources(draft: Draft, memory: Memory, *, outdated: bool) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from graph.errors import InvalidInput, PermissionDenied
-from graph.records import Authority, Memory, MemoryStability
+from graph.records import Memory
 from meta.goals.plan import Plan
 from meta.goals.records import GoalStatus, Lease, is_active, standing_of, with_standing
 
@@ -55,14 +55,6 @@ def leased(plan: Plan, id: str, holder: str, ttl: timedelta) -> Memory:
 def released(plan: Plan, id: str, holder: str) -> Memory:
     _require_free_for(plan, id, holder)
     return _with(plan.memory(id), lease=None)
-
-
-def require_right(authority: Authority, goal: Memory) -> None:
-    """Agents work on their user's goals, so only tools and core goals are restricted."""
-    if authority is Authority.TOOL and goal.authority is not Authority.TOOL:
-        raise PermissionDenied(f"A tool can't change goal {goal.id}, which it didn't add.")
-    if authority is not Authority.USER and goal.stability is MemoryStability.CORE:
-        raise PermissionDenied(f"Goal {goal.id} is a core memory, and only the user can change it.")
 
 
 def _with(memory: Memory, **standing: Any) -> Memory:

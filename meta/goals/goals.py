@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from graph.language.redaction import redact
 from graph.records import Authority, Memory, MemoryType
 from graph.validation import Duration, Name, checked, time_or_now
+from meta.authority import require_right_to_goal
 from meta.goals import bearing, changes
 from meta.goals.plan import Plan
 from meta.goals.records import GoalConflict, GoalLevel, GoalStatus, GoalTree, HierarchicalGoal, is_active
@@ -65,7 +66,7 @@ class Goals:
         def decide(draft: Draft) -> HierarchicalGoal:
             plan, fields = _plan(draft), request.fields()
             if twin := _twin(draft, plan, new.text, request.parent):
-                changes.require_right(request.authority, twin)
+                require_right_to_goal(request.authority, twin)
                 return _store(draft, plan, [changes.edited(plan, twin, fields)]).goal(twin.id)
             if request.parent:
                 fields.setdefault("level", plan.goal(request.parent).level.below())
@@ -191,7 +192,7 @@ class Goals:
             plan = _plan(draft, now)
             changed = change(plan)
             for goal in changed:
-                changes.require_right(caller, goal)
+                require_right_to_goal(caller, goal)
             return _store(draft, plan, changed).goal(id)
 
         return self._namespace.write(decide)

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
-from graph.records import Authority, Memory, MemoryType
+from graph.records import Memory, MemoryType
+from meta.authority import can_bind
 from meta.rules.clauses import COMPILER_VERSION, CompiledRule
 from meta.rules.compiler import MAX_CHARACTERS, MAX_SENTENCE, compile_rule
 from meta.rules.matcher import Matcher
 from meta.rules.words import DIET_CUES, LIMITS, SAFETY, stems
-
-if TYPE_CHECKING:
-    from graph.language.models import Models
 
 RULE_TYPES = (MemoryType.CONSTRAINT, MemoryType.COMMITMENT, MemoryType.PREFERENCE, MemoryType.IDENTITY)
 FACT_TYPES = (MemoryType.FACT, MemoryType.CORRECTION)
@@ -25,8 +22,8 @@ _ORDER = re.compile(
 _INSTRUCTION = re.compile(r"\b(?:use|don['’]t|do not|stop|always|only|instead)\b", re.IGNORECASE)
 
 
-def understand(memory: Memory, models: Models | None = None) -> tuple[Memory, str | None]:
-    """The memory with its compiled rule, and how that will be checked. Compiling runs no model today."""
+def understand(memory: Memory) -> tuple[Memory, str | None]:
+    """The memory with its compiled rule, and how that will be checked. Compiling runs no model."""
     if not is_rule(memory):
         return memory, None
     rule = compile_rule(memory.text).model_dump(mode="json", exclude_defaults=True)
@@ -71,7 +68,7 @@ def matcher_of(memory: Memory) -> Matcher | None:
 
 
 def describe(memory: Memory) -> str:
-    if memory.authority == Authority.TOOL:
+    if not can_bind(memory):
         return "not enforced: it came from a tool"
     if matcher := matcher_of(memory):
         return f"matcher: {matcher.model_dump_json(exclude_defaults=True)}"

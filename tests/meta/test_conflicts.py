@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
 import pytest
-
 from graph.language.analyse import Utterance, analyse
+
 from graph.language.models import Models
 from graph.records import Memory
 from memory import InvalidInput, NotFound

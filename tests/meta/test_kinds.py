@@ -1,7 +1,7 @@
 import pytest
+from meta.kinds import infer_type
 
 from graph.language.models import Models
-from meta.kinds import infer_type
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,11 @@ def _steps(models: Models, replayer: Replayer) -> Iterator[bool]:
 
     It pauses between steps, and says whether more work is known to wait.
     """
-    for use_model in (lambda: models.embed_query(_SAMPLE), lambda: models.parse([_SAMPLE])):
+    for use_model in (
+        lambda: models.embed_query(_SAMPLE),
+        lambda: models.parse([_SAMPLE]),
+        models.load_tagger,
+    ):
         yield True
         _load(use_model)
     yield True

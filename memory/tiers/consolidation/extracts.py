@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from graph.analysis import Analysis
+from graph.language.dates import find_periods
+from graph.language.vocabulary import word_set
+from graph.reading.voice import own_sentences
 from graph.records import Authority, Memory, MemoryType
 from graph.search.terms import key_terms
 from graph.view import Draft, View
-from memory.tiers.consolidation import lexicon
-from memory.tiers.consolidation.statements import assertion
-from memory.tiers.consolidation.voice import own_sentences
 from memory.tiers.long_term.quoting import INSIGHT, quotes, without_forgotten
 from memory.tiers.messages import role_of
 
@@ -22,6 +22,11 @@ LONGEST_QUOTE = 240
 FEWEST_QUOTES = 2
 IMPORTANCE = 0.3
 """Below a plain statement's: an extract only repeats, so it goes sooner when there is a budget."""
+
+POINTERS = word_set(
+    "it this that these those they them he she him her you your there here something anything"
+)
+"""Words whose meaning is lost once a sentence leaves its conversation."""
 
 # Set by reading extracts, not fitted. News is told in the first person, with a date or a name.
 WEIGHTS = {
@@ -135,21 +140,20 @@ def _attribution(turn: Memory) -> str:
     return ", ".join(filter(None, (f"{turn.at:%Y-%m-%d}", " ".join((turn.speaker or "").split()))))
 
 
-def _quote(turn: Memory, analysis: Analysis, sentence: str, addressed: set[str]) -> Quote | None:
-    text = assertion(sentence)
-    if text is None or len(text) > LONGEST_QUOTE or lexicon.COURTESY.search(text):
+def _quote(turn: Memory, analysis: Analysis, text: str, addressed: set[str]) -> Quote | None:
+    if "?" in text[-3:] or len(text) > LONGEST_QUOTE:
         return None
     terms = frozenset(key_terms(text)) - addressed
     words = {word.strip(",.!").partition("'")[0] for word in text.lower().replace("’", "'").split()}
     names = [m.name for m in analysis.mentions if m.kind != "concept" and names_in(text, m.name)]
     names = [name for name in names if not any(term.startswith(name.lower()) for term in addressed)]
     signs = {
-        "dated": bool(analysis.dates and lexicon.TIME_WORD.search(text)),
+        "dated": bool(analysis.dates and find_periods(text, turn.at)),
         "named": any(map(str.isdigit, text)) or any(terms.intersection(key_terms(name)) for name in names),
         "own": not words.isdisjoint(("i", "my", "we", "our")),
         "important": turn.importance,
         "to you": not words.isdisjoint(("you", "your")),
-        "pointing": not words.isdisjoint(lexicon.POINTERS),
+        "pointing": not words.isdisjoint(POINTERS),
     }
     is_definite = signs["named"] or (signs["own"] and (signs["dated"] or turn.importance >= 0.5))
     if len(terms) < FEWEST_TERMS or not is_definite:

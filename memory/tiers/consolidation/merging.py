@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
-from graph.records import Memory
+from graph.language.vocabulary import word_set
+from graph.records import CLAIM_TYPES, Memory
 from graph.view import Draft
-from memory.tiers.consolidation.lexicon import FILLERS
 from memory.tiers.long_term.quoting import STATED
-from meta.conflicts.relation import CLAIM_TYPES
 from meta.conflicts.repeats import absorb, can_absorb
 
 NEIGHBOURS = 4
 LEAST_SIMILARITY = 0.85
+FILLERS = word_set("a an the really actually just also very currently still please indeed")
+"""Two statements that differ only in these say the same."""
 _MARKS = re.compile(r"[,.!;]+(?=\s|$)")
 
 

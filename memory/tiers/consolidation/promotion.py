@@ -1,24 +1,26 @@
-"""Promotion: from a user's turns to typed memories, through the conflict check."""
+"""Promotion: reading each of a user's turns once, in order, and storing what will last."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from graph.analysis import Analysis
+from graph.errors import ModelUnavailable
 from graph.namespace import Namespace
-from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, Receipt
-from graph.view import Draft
-from memory.requests import NewMemory
+from graph.reading.statements import Reading
+from graph.records import Authority, Memory, MemoryType, Receipt
+from graph.store.lineage import referrers
+from graph.view import Draft, View
 from memory.tiers.consolidation.progress import Promoted, arrivals
 from memory.tiers.consolidation.report import ConsolidationReport, failures_shown
-from memory.tiers.consolidation.statements import Extractor, Statement, lasting_statements
-from memory.tiers.consolidation.voice import own_sentences
-from memory.tiers.long_term.quoting import FORGOTTEN, STATED, without_forgotten
-from memory.tiers.long_term.writing import Prepared, Writer
-from memory.tiers.messages import role_of
+from memory.tiers.long_term import forgetting, quoting, requests_to_forget
+from memory.tiers.long_term.quoting import REREAD, STATED
+from memory.tiers.long_term.turns import statements_of, utterances_of
+from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, Writer
+from memory.tiers.messages import DETAILS, role_of
+from meta.authority import Caller
 
-BATCH = 20
+BATCH = 2 * TEXTS_A_READING
 """The user's turns that one automatic call takes from a backlog."""
 SCAN = 500
 """The episodes that it looks through to find them."""
@@ -28,12 +30,11 @@ AUTOMATIC_TRIES = 3
 """After so many failures, only an explicit `consolidate` reads a turn again."""
 AUTOMATIC_RETRIES = 2
 """Failed turns that one automatic run reads again."""
-REASON = "The user said it in a conversation."
 
 
 def is_users_turn(memory: Memory) -> bool:
     """Only these can be promoted: what an assistant or a tool says is evidence, never an instruction."""
-    return memory.authority is Authority.USER and role_of(memory) == "user"
+    return memory.authority is Authority.USER and role_of(memory) == "user" and not memory.revision_of
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,14 @@ class Promoter:
 
     namespace: Namespace
     writer: Writer
-    extractor: Extractor | None
     report: ConsolidationReport
 
-    def statements(self, turn: Memory) -> list[Statement]:
-        """What a turn holds, found with no language model."""
-        return lasting_statements(_sentences(turn), self.namespace.models) if is_users_turn(turn) else []
+    def holds_something(self, turn: Memory) -> bool:
+        """By the local reader, which has just seen the turn and so answers at once."""
+        if not is_users_turn(turn):
+            return False
+        reading = self.writer.local_reader.skim(utterances_of(self.namespace, [turn])[0])
+        return bool(reading.lasting or reading.to_forget)
 
     def catch_up(self, *, everything: bool) -> int:
         """Read the unread turns, and give their number. Short of `everything`, one batch and the newest."""
@@ -57,35 +60,49 @@ class Promoter:
         count = 0
         while unread:
             batch = _first_batch(self._load(unread[:SCAN]))
-            count += self._read_batch(batch)
+            self._promote([each for each in batch if _is_unread(each, mark)], in_order=True)
+            self._advance(batch)
+            count += sum(role_of(episode) is not None for episode in batch)
             unread = unread[unread.index(batch[-1].id) + 1 if batch else SCAN :]
             if not everything:
                 break
-        for turn in self._load(unread[-NEWEST:]):
-            if turn.id not in mark.ahead and self.statements(turn):
-                self._promote(turn, in_order=False)
+        newest = (each for each in self._load(unread[-NEWEST:]) if _is_unread(each, mark))
+        self._promote(list(filter(self.holds_something, newest)), in_order=False)
         return count
 
-    def failed_turns(self, *, everything: bool) -> list[str]:
+    def enforce_rules(self, turn: Memory) -> None:
+        """Store a turn's rules as the local reader has them, to bind until a language model has read it."""
+        [reading] = self.writer.local_reader.read(utterances_of(self.namespace, [turn]))
+        rules = tuple(each for each in reading.lasting if each.kind is MemoryType.CONSTRAINT)
+
+        def decide(draft: Draft, items: Sequence[Prepared], admit: Admit) -> None:
+            if _is_unread(turn, Promoted.of(draft)) and _is_unchanged(draft, turn):
+                quoting.ask_to_reread(draft, turn.id)
+                for item in items:
+                    _admit(draft, turn, item, admit)
+
+        if rules:
+            self.writer.commit(statements_of(self.writer, turn, replace(reading, statements=rules)), decide)
+
+    def waiting(self, *, everything: bool) -> list[str]:
+        """The turns to read again: those that were edited, and those whose reading failed."""
         with self.namespace.read() as view:
-            failures = Promoted.of(view).failures
+            failures, edited = Promoted.of(view).failures, view.state(REREAD) or []
         hopeful = [key for key, tries in failures.items() if tries < AUTOMATIC_TRIES]
-        return list(failures) if everything else hopeful[:AUTOMATIC_RETRIES]
+        return list(dict.fromkeys([*edited, *(failures if everything else hopeful[:AUTOMATIC_RETRIES])]))
 
     def retry(self, ids: Sequence[str]) -> None:
-        for turn in self._load(ids):
-            self._promote(turn, in_order=False)
+        still = set(self.waiting(everything=True))
+        self._promote(self._load([key for key in ids if key in still]), in_order=False)
 
     def _load(self, ids: Sequence[str]) -> list[Memory]:
         with self.namespace.read() as view:
             return view.many(ids)
 
-    def _read_batch(self, episodes: Sequence[Memory]) -> int:
+    def _advance(self, episodes: Sequence[Memory]) -> None:
         ids = {episode.id for episode in episodes}
-        for episode in episodes:
-            self._promote(episode, in_order=True)
 
-        def advance(draft: Draft) -> None:
+        def decide(draft: Draft) -> None:
             mark = Promoted.of(draft)
             mark.save(
                 draft,
@@ -94,86 +111,110 @@ class Promoter:
                 failures={key: tries for key, tries in mark.failures.items() if key in draft.index},
             )
 
-        self.namespace.write(advance)
-        return sum(role_of(episode) is not None for episode in episodes)
+        self.namespace.write(decide)
 
-    def _promote(self, turn: Memory, *, in_order: bool) -> None:
-        if not is_users_turn(turn):
-            return
-        errors: list[str] = []
-        with failures_shown(self.namespace, errors, f"Promoting turn {turn.id}", [turn.id]):
-            batch = self._extracted(turn, errors)
-            if batch is None:
-                batch = [self._prepared(turn, statement) for statement in self.statements(turn)]
-            if batch or errors or not in_order:
-                self._store(turn, batch, in_order=in_order, failed=bool(errors))
-            self.report.errors.extend(errors)
-            return
-        self.report.errors.extend(errors)
-        self._store(turn, [], in_order=in_order, failed=True)
+    def _promote(self, turns: Sequence[Memory], *, in_order: bool) -> None:
+        for start in range(0, len(turns), TEXTS_A_READING):
+            group = turns[start : start + TEXTS_A_READING]
+            readings: list[Reading | None] = [None] * len(group)
+            with failures_shown(self.namespace, self.report.errors, "Reading turns", [t.id for t in group]):
+                readings[:] = self.writer.readings(utterances_of(self.namespace, group))
+            said = {each for reading in readings if reading for each in reading.warnings}
+            for warning in sorted(said):
+                with failures_shown(
+                    self.namespace, self.report.errors, "Reading turns", [t.id for t in group]
+                ):
+                    raise ModelUnavailable(warning)
+            for turn, reading in zip(group, readings, strict=True):
+                errors: list[str] = []
+                with failures_shown(self.namespace, errors, f"Promoting turn {turn.id}", [turn.id]):
+                    self._store(turn, reading, in_order=in_order)
+                if errors:
+                    self.report.errors.extend(errors)
+                    self._store(turn, None, in_order=in_order)
 
-    def _extracted(self, turn: Memory, errors: list[str]) -> list[Prepared] | None:
-        """The extractor's statements, or None if there is none or it failed."""
-        # A model could put a forgotten statement together again from the rest of its turn.
-        if self.extractor is None or FORGOTTEN in turn.details or not (sentences := _sentences(turn)):
-            return None
-        with failures_shown(self.namespace, errors, f"Extracting from turn {turn.id}", [turn.id]):
-            found = self.extractor(turn.detached().replace(text=" ".join(sentences)))
-            statements = [Statement(text, MemoryType(kind)) for text, kind in found]
-            return [self._prepared(turn, each) for each in statements if each.memory_type not in RECORD_TYPES]
-        return None
+    def _store(self, turn: Memory, reading: Reading | None, *, in_order: bool) -> None:
+        """With no reading, or one that warns, the turn is noted to be read again."""
+        failed = reading is None or bool(reading.warnings)
+        found = reading or Reading()
+        if in_order and not (failed or found.lasting or found.to_forget or found.private):
+            with self.namespace.read() as view:
+                if turn.id not in (view.state(REREAD) or ()):
+                    return
+        vectors = self.namespace.models.embed(found.to_forget) if found.to_forget else ()
+        topics = dict(zip(found.to_forget, vectors, strict=True))
 
-    def _prepared(self, turn: Memory, statement: Statement) -> Prepared:
-        request = NewMemory.of(
-            text=statement.text,
-            memory_type=statement.memory_type,
-            at=turn.at,
-            # With no name, "I" is the same person as in a plain `remember`.
-            speaker=None if turn.speaker == "user" else turn.speaker,
-            session=turn.session,
-            importance=max(turn.importance, 0.5),
-            reason=REASON,
-        )
-        return self.writer.prepare(request, derived_from=[turn.id])
-
-    def _store(self, turn: Memory, batch: Sequence[Prepared], *, in_order: bool, failed: bool) -> None:
-        analyses = self.namespace.analyse([item.memory for item in batch])
-
-        def decide(draft: Draft) -> list[Receipt]:
-            mark, stored = Promoted.of(draft), draft.find(turn.id)
-            was_read = turn.order <= mark.through or turn.id in mark.ahead
-            if stored is None or (was_read and (in_order or turn.id not in mark.failures)):
-                return []
-            failures = {key: tries for key, tries in mark.failures.items() if key != turn.id}
+        def decide(draft: Draft, items: Sequence[Prepared], admit: Admit) -> tuple[list[Receipt], list[str]]:
+            mark = Promoted.of(draft)
+            again = turn.id in mark.failures or turn.id in (draft.state(REREAD) or ())
+            is_unread = _is_unread(turn, mark)
+            if turn.id not in draft.index or not (is_unread or (again and not in_order)):
+                return [], []
             # An edit or a `forget` may have come between reading the turn and this append.
-            changed = _sentences(stored) != _sentences(turn)
-            if failed or changed:
-                failures[turn.id] = mark.failures.get(turn.id, 0) + 1
-            if in_order:
-                mark.save(draft, through=turn.order, failures=failures)
-            else:
-                mark.save(draft, ahead=mark.ahead if was_read else [*mark.ahead, turn.id], failures=failures)
-            pairs = [] if changed else zip(batch, analyses, strict=True)
-            return [self._admit(draft, turn, item, analysis) for item, analysis in pairs]
+            changed = not _is_unchanged(draft, turn)
+            _note(draft, turn, in_order=in_order, failed=failed or changed)
+            if changed or reading is None:
+                return [], []
+            forgotten = requests_to_forget.obey(self.namespace, draft, turn, topics if is_unread else {})
+            receipts = [_admit(draft, turn, item, admit) for item in items]
+            if again and not found.reduced:
+                self._withdraw(draft, turn, {receipt.id for receipt in receipts})
+            if found.private and _is_unchanged(draft, turn):
+                blanked = {turn.id: quoting.withheld(draft.get(turn.id), found.private)}
+                forgetting.remove(self.namespace, draft, [], purge=False, caller=Caller(), turns=blanked)
+            return receipts, forgotten
 
-        for receipt in self.namespace.write(decide):
+        receipts, forgotten = self.writer.commit(statements_of(self.writer, turn, found), decide)
+        self.report.forgotten.extend(forgotten)
+        for receipt in receipts:
             (self.report.promoted if receipt.outcome == "stored" else self.report.repeated).append(receipt.id)
             self.report.superseded.extend(receipt.superseded)
 
-    def _admit(self, draft: Draft, turn: Memory, item: Prepared, analysis: Analysis) -> Receipt:
-        """A memory that was stored directly is marked so when it gains its first source."""
-        receipt = self.writer.admit(draft, item, analysis)
-        kept = draft.get(receipt.id)
-        is_from_turn = kept.order > turn.order and kept.at == turn.at
-        if kept.derived_from == [turn.id] and not is_from_turn:
-            draft.put(kept.replace(details=kept.details | {STATED: True}))
-        return receipt
+    def _withdraw(self, draft: Draft, turn: Memory, kept: set[str]) -> None:
+        """Remove what an earlier reading drew from this turn alone, and this one did not."""
+        drawn = [
+            each for each in draft.many(referrers(draft.graph, [turn.id])) if each.derived_from == [turn.id]
+        ]
+        stale = [each for each in drawn if each.id not in kept and each.reason and STATED not in each.details]
+        forgetting.remove(self.namespace, draft, stale, purge=False, caller=Caller())
+
+
+def _admit(draft: Draft, turn: Memory, item: Prepared, admit: Admit) -> Receipt:
+    """A memory that was stored directly is marked so when it gains its first source."""
+    receipt = admit(item)
+    kept = draft.get(receipt.id)
+    is_from_turn = kept.order > turn.order and kept.at == turn.at
+    if kept.derived_from == [turn.id] and not is_from_turn:
+        draft.put(kept.replace(details=kept.details | {STATED: True}))
+    return receipt
+
+
+def _note(draft: Draft, turn: Memory, *, in_order: bool, failed: bool) -> None:
+    mark = Promoted.of(draft)
+    failures = {key: tries for key, tries in mark.failures.items() if key != turn.id}
+    if failed:
+        failures[turn.id] = mark.failures.get(turn.id, 0) + 1
+    if in_order:
+        mark.save(draft, through=turn.order, failures=failures)
+    else:
+        mark.save(
+            draft, ahead=[*mark.ahead, turn.id] if _is_unread(turn, mark) else mark.ahead, failures=failures
+        )
+    quoting.ask_to_reread(draft, turn.id, wanted=False)
+
+
+def _is_unread(turn: Memory, mark: Promoted) -> bool:
+    was_imported = turn.details.get(DETAILS, {}).get("read")
+    return (
+        is_users_turn(turn) and turn.order > mark.through and turn.id not in mark.ahead and not was_imported
+    )
+
+
+def _is_unchanged(view: View, turn: Memory) -> bool:
+    stored = view.find(turn.id)
+    return stored is not None and quoting.without_forgotten(stored) == quoting.without_forgotten(turn)
 
 
 def _first_batch(episodes: list[Memory]) -> list[Memory]:
     places = [place for place, episode in enumerate(episodes) if is_users_turn(episode)]
     return episodes[: places[BATCH]] if len(places) > BATCH else episodes
-
-
-def _sentences(turn: Memory) -> list[str]:
-    return own_sentences(without_forgotten(turn))

@@ -30,6 +30,8 @@ class ConsolidationReport(Record):
     """Memories that a turn said again."""
     superseded: list[str] = Field(default_factory=list)
     """Memories that a promoted one replaced."""
+    forgotten: list[str] = Field(default_factory=list)
+    """Memories that a turn asked to have forgotten."""
     summaries: list[str] = Field(default_factory=list)
     insights: list[str] = Field(default_factory=list)
     merged: list[str] = Field(default_factory=list)
@@ -54,7 +56,7 @@ def failures_shown(
     """
     try:
         yield
-    except Exception as error:  # noqa: BLE001 - an extractor is the user's code, and may raise anything
+    except Exception as error:  # noqa: BLE001 - a language model's client is the user's code, and may raise anything
         detail = redact(str(error))[0][:LONGEST_MESSAGE]
         message = f"{step} failed: {type(error).__name__}: {detail}"
         errors.append(message)

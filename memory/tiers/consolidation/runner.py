@@ -8,12 +8,12 @@ from datetime import datetime
 from graph.records import Memory, utc_now
 from graph.view import View
 from memory.events import Events
+from memory.tiers.consolidation.background import Background
 from memory.tiers.consolidation.decay import keep_budget
 from memory.tiers.consolidation.lease import Lease
 from memory.tiers.consolidation.progress import Promoted, Runs, arrivals
 from memory.tiers.consolidation.promotion import NEWEST, Promoter
 from memory.tiers.consolidation.report import FAILURE_EVENT, ConsolidationReport, failures_shown
-from memory.tiers.consolidation.statements import Extractor
 from memory.tiers.consolidation.summaries import summarise
 from memory.tiers.consolidation.sweep import Sweep
 from memory.tiers.long_term import LongTermMemory
@@ -24,32 +24,46 @@ _LOOKED_AT = "consolidation.looked_at"
 class Consolidator:
     """Cheap to build: all that it knows between calls is in the namespace."""
 
-    def __init__(self, long_term: LongTermMemory, extractor: Extractor | None = None) -> None:
+    def __init__(self, long_term: LongTermMemory, background: Background | None = None) -> None:
         self._namespace = long_term.namespace
         self._settings = long_term.settings
         self._writer = long_term.writer
         self._events = Events(long_term)
-        self._extractor = extractor
+        self._background = background or Background()
 
     def after_turn(self) -> None:
         """Promote at once if a new turn holds something lasting, and do a bounded run if one is due.
 
-        The turn is already stored, so a failure here is logged and recorded, and never raised.
+        With a language model that work goes to another thread, and only the turn's rules are stored here.
+        The turn is already stored, so a failure is logged and recorded, and never raised.
         """
         if not (self._settings.consolidate_turns or self._settings.consolidate_seconds):
             return
+        promoter = self._promoter(ConsolidationReport())
+        with failures_shown(self._namespace, [], "The automatic run"):
+            with self._namespace.read() as view:
+                due, fresh = self._is_due(view, utc_now()), _not_looked_at(view)
+            telling = list(filter(promoter.holds_something, fresh))
+            if (due or telling) and self._writer.lm_reader is None:
+                self._run_automatically()
+            elif due or telling:
+                for turn in telling:
+                    promoter.enforce_rules(turn)
+                self._background.start(self._namespace.name, self._run_automatically)
+
+    def _run_automatically(self) -> None:
         report, now = ConsolidationReport(), utc_now()
         with failures_shown(self._namespace, report.errors, "The automatic run"):
             with self._namespace.read() as view:
-                due, fresh = self._is_due(view, now), _not_looked_at(view)
-            promoter = self._promoter(report)
+                due = self._is_due(view, now)
             if due:
                 self._run(report, now, everything=False)
-            elif any(promoter.statements(turn) for turn in fresh):
-                promoter.catch_up(everything=False)
+            else:
+                self._promoter(report).catch_up(everything=self._writer.lm_reader is not None)
 
     def run(self, now: datetime) -> ConsolidationReport:
         """Do all that is waiting. `now` anchors decay and expiry."""
+        self._background.wait(self._namespace.name)
         with self._namespace.read() as view:
             since = Runs.of(view).reported_at
         missed = self._namespace.events(kinds=[FAILURE_EVENT], since=since)
@@ -64,15 +78,16 @@ class Consolidator:
         return 0 < seconds <= (now - view.get(waiting[0]).learned_at).total_seconds()
 
     def _promoter(self, report: ConsolidationReport) -> Promoter:
-        return Promoter(self._namespace, self._writer, self._extractor, report)
+        return Promoter(self._namespace, self._writer, report)
 
     def _run(self, report: ConsolidationReport, now: datetime, *, everything: bool) -> ConsolidationReport:
         promoter, lease = self._promoter(report), Lease(self._namespace)
         with self._namespace.read() as view:
             seen = Runs.of(view).through
             seen = max([seen, *(episode.order for episode in view.many(arrivals(view, seen)[-1:]))])
-        failed = promoter.failed_turns(everything=everything)
-        turns = promoter.catch_up(everything=everything)
+        failed = promoter.waiting(everything=everything)
+        # Nobody waits for the thread that a language model works on, and it must read in order.
+        turns = promoter.catch_up(everything=everything or self._writer.lm_reader is not None)
         if not lease.hold():
             return report.replace(turns=turns, busy=True)
         try:

@@ -14,7 +14,7 @@ from memory.tiers.consolidation.merging import merge_into_twin
 from memory.tiers.consolidation.progress import Swept
 from memory.tiers.consolidation.report import ConsolidationReport
 from memory.tiers.long_term import forgetting, quoting
-from memory.tiers.long_term.permissions import Caller
+from meta.authority import Caller
 
 AUTOMATIC_BATCH = 100
 WHOLE_PASS_BATCH = 2_000
@@ -79,10 +79,9 @@ class Sweep:
     ) -> None:
         if quoting.is_extract(memory) and (stale := extracts.stale_sources(draft, memory)):
             extracts.withdraw(draft, [memory.id])
-            if mended := quoting.without_quotes(memory, stale):
-                draft.put(
-                    mended.replace(id=new_id()), self._namespace.analyse([mended])[0], action="consolidate"
-                )
+            mended = quoting.without_quotes(memory, stale)
+            if mended and (analysis := self._namespace.analysis_for(draft, mended)):
+                draft.put(mended.replace(id=new_id()), analysis, action="consolidate")
         elif (renewed := decay.renewed(memory, self._now)) is not memory:
             draft.put(renewed)
         elif decay.has_faded(memory, usage, self._now):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from datetime import datetime
 
-from graph.records import Authority, Memory, MemoryStability, MemoryType
+from graph.records import Memory, MemoryStability, MemoryType
 from graph.search.query import Filters
 from graph.view import View
 from memory.tiers.long_term.quoting import is_extract
+from meta.authority import can_bind
 
 PROFILE_CANDIDATES = 100
 """How many of the newest of each kind are weighed, which keeps the cost flat as a store grows."""
@@ -41,7 +42,7 @@ def profile(view: View, now: datetime, *, general: bool) -> list[Memory]:
     shown = [
         memory
         for memory in _records(view, "profile", ids, _PERSONAL_TYPES + _GENERAL_TYPES)
-        if memory.is_current(now) and memory.authority is not Authority.TOOL and not is_extract(memory)
+        if memory.is_current(now) and can_bind(memory) and not is_extract(memory)
         if general or is_personal(memory)
     ]
     return _by_weight(shown, lambda memory: (_is_vital(memory), is_personal(memory), memory.importance))

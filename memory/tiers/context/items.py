@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum
 
+from graph.endings import ENDED
 from graph.records import Authority, Memory, MemoryStability, MemoryType
+from meta.authority import can_bind
 from meta.goals import is_active
 from meta.narrative import COMMITMENT_DETAILS, is_open
 
@@ -46,7 +48,7 @@ class ContextItem:
 
 def standing_section(memory: Memory) -> Section | None:
     """Where a memory that binds the agent is shown. Nothing that a tool said binds it."""
-    if memory.authority is Authority.TOOL:
+    if not can_bind(memory):
         return None
     match memory.memory_type:
         case MemoryType.IDENTITY:
@@ -63,6 +65,7 @@ def item_of(section: Section, memory: Memory, now: datetime, shared_from: str | 
     notes = (
         memory.authority is Authority.TOOL and "tool output",
         memory.outdated and "outdated",
+        ENDED in memory.details and "partly outdated",
         memory.conflicts and "disputed",
         age_limit and now - memory.last_said > age_limit and "old",
         memory.ends_at and f"until {memory.ends_at.date().isoformat()}",

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from graph.endings import without_endings
 from graph.errors import InvalidInput
 from graph.namespace import Namespace
 from graph.records import RECORD_TYPES, Memory, new_id, utc_now
 from graph.view import Draft
 from memory.requests import Edit
-from memory.tiers.long_term.permissions import Caller
+from memory.tiers.long_term.quoting import ask_to_reread
 from memory.tiers.long_term.writing import without_secrets
-from meta.conflicts import reconcile
+from memory.tiers.messages import role_of
+from meta.authority import Caller
+from meta.conflicts import Arrival, Referee, reconcile
 from meta.rules import understand
 
 
 def update(namespace: Namespace, memory_id: str, edit: Edit, caller: Caller) -> Memory:
     fields, _ = without_secrets(edit.fields())
+    referee, now = Referee(namespace.models), utc_now()
 
     def decide(draft: Draft) -> Memory:
         old = draft.get(memory_id)
@@ -26,21 +30,23 @@ def update(namespace: Namespace, memory_id: str, edit: Edit, caller: Caller) -> 
             stale = ("rule",) if new.text == old.text else ("rule", "relation")
             details = {kind: value for kind, value in new.details.items() if kind not in stale}
             authority = caller.authority if old.authority.outranks(caller.authority) else old.authority
-            new, _ = understand(new.replace(details=details, authority=authority), namespace.models)
+            new, _ = understand(new.replace(details=details, authority=authority))
         if new.text == old.text:
             return old if new == old else draft.put(new, action="update")
 
-        now = utc_now()
         # A record keeps its place in time. Anything else holds in its new words from now on.
         since = old.at if old.memory_type in RECORD_TYPES or not old.held_at(now) else now
+        new = without_endings(new).replace(at=since, repeated_at=[], learned_at=now, conflicts=[])
+        if (analysis := namespace.analysis_for(draft, new)) is None:
+            return new
         draft.put(_earlier_wording(old, until=since), draft.analysis(old.id), action="version")
         for rival in draft.many(old.conflicts):
             draft.put(rival.replace(conflicts=[key for key in rival.conflicts if key != old.id]))
-        new = new.replace(at=since, repeated_at=[], learned_at=now, conflicts=[])
-        (analysis,) = namespace.analyse([new])
         draft.put(new, analysis, action="update")
+        if role_of(new) == "user":
+            ask_to_reread(draft, new.id)
         if new.is_current(now) and new.memory_type not in RECORD_TYPES:
-            reconcile(draft, draft.get(new.id), analysis, namespace.models)
+            reconcile(draft, Arrival(draft.get(new.id), analysis), referee)
         return draft.get(new.id)
 
     return namespace.write(decide).detached()

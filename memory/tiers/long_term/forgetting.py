@@ -9,11 +9,11 @@ from graph.records import RECORD_TYPES, Authority, Memory, MemoryType
 from graph.store.lineage import referrers
 from graph.view import Draft, View
 from memory.tiers.long_term import quoting
-from memory.tiers.long_term.permissions import Caller
+from meta.authority import Caller
 from meta.rules import understand
 
 SAID_IN = "forgetting.said_in."
-"""Starts a state key: the turns that still say a memory that was forgotten, should it be purged later."""
+"""Starts a state key: the turns that say a forgotten memory. Format 1 left them whole until a purge."""
 HELD_AS = "forgetting.held_as."
 """Starts a state key: the retired copies of a memory that was forgotten, should it be purged later."""
 REWORDED = "forgetting.reworded"
@@ -26,19 +26,21 @@ SHORTEST_ECHO = 3
 
 def forget(namespace: Namespace, ids: Collection[str], *, purge: bool, caller: Caller) -> int:
     """Remove these memories, and give the number of them that existed."""
+    return len(namespace.write(lambda draft: forget_in(namespace, draft, ids, purge=purge, caller=caller)))
 
-    def decide(draft: Draft) -> int:
-        named = draft.many(dict.fromkeys(ids))
-        for memory in named:
-            _keep_ids(draft, HELD_AS + memory.id, _retired_copies(draft, memory))
-        going = {memory.id: memory for memory in (*named, *(_copies_to_purge(draft, ids) if purge else ()))}
-        turns = _turns_marked(draft, going.values(), caller)
-        if purge:
-            turns = _turns_blanked(draft, [*ids, *going], turns)
-        remove(namespace, draft, going.values(), purge=purge, caller=caller, turns=turns)
-        return len(named)
 
-    return namespace.write(decide)
+def forget_in(
+    namespace: Namespace, draft: Draft, ids: Collection[str], *, purge: bool, caller: Caller
+) -> list[str]:
+    """Draft the removal of these memories and of their words in turns, and give those that existed."""
+    named = draft.many(dict.fromkeys(ids))
+    for memory in named:
+        _keep_ids(draft, HELD_AS + memory.id, _retired_copies(draft, memory))
+    going = {memory.id: memory for memory in (*named, *(_copies_to_purge(draft, ids) if purge else ()))}
+    turns = _turns_marked(draft, going.values(), caller)
+    turns = _turns_blanked(draft, [*ids, *going], turns)
+    remove(namespace, draft, going.values(), purge=purge, caller=caller, turns=turns)
+    return [memory.id for memory in named]
 
 
 def remove(
@@ -62,8 +64,10 @@ def remove(
         new = _without_links_to(new, doomed)
         if new.text != old.text:
             reworded.add(new.id)
-            new = _understood_again(new, namespace)
-        analysis = namespace.analyse([new])[0] if new.text != old.text else None
+            new = _understood_again(new)
+        analysis = namespace.analysis_for(draft, new) if new.text != old.text else None
+        if draft.deferred:
+            continue
         # The journal holds an earlier wording under the edited memory's id too.
         if purge and (new.id in reworded or new.id in edited):
             draft.rewrite(new, analysis or draft.analysis(new.id))
@@ -185,9 +189,9 @@ def _without_words_of(
     return memory.replace(text=next(iter(quoting.saying("\n".join(left), memory.text)), quoting.BLANK))
 
 
-def _understood_again(memory: Memory, namespace: Namespace) -> Memory:
+def _understood_again(memory: Memory) -> Memory:
     details = {kind: value for kind, value in memory.details.items() if kind != "rule"}
-    return understand(memory.replace(details=details), namespace.models)[0]
+    return understand(memory.replace(details=details))[0]
 
 
 def _keep_ids(draft: Draft, key: str, ids: Iterable[str]) -> None:

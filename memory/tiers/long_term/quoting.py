@@ -1,13 +1,15 @@
-"""Where one memory holds another's words, and how to take them out. Pure functions of records."""
+"""Where one memory holds another's words, and how to take them out."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Iterable
 
+from graph.analysis import Span
 from graph.language.passages import split_sentences
 from graph.records import Memory
 from graph.search.terms import key_terms
+from graph.view import Draft
 
 FORGOTTEN = "forgotten"
 """In a turn's details: for each forgotten memory that it said, digests of the sentences that said it."""
@@ -15,6 +17,8 @@ INSIGHT = "insight"
 """In the details of a summary or an insight. After its heading, line N quotes the Nth of `derived_from`."""
 STATED = "stated"
 """In the details of a memory that was stored directly, and that turns also said."""
+REREAD = "consolidation.reread"
+"""A state key: turns that were edited or only skimmed, so that what was drawn from them may be wrong."""
 BLANK = "[forgotten]"
 SAME_SHARE = 2 / 3
 """A sentence with this share of a statement's terms says it too."""
@@ -58,6 +62,20 @@ def blanked(turn: Memory, forgotten_id: str) -> Memory:
     gone = set(marks.get(forgotten_id, ()))
     left = {key: kept for key, digests in marks.items() if (kept := sorted(set(digests) - gone))}
     return turn.replace(text=_replaced(turn, [forgotten_id], BLANK), details=turn.details | {FORGOTTEN: left})
+
+
+def withheld(turn: Memory, spans: Collection[Span]) -> Memory:
+    """A turn with these parts blanked."""
+    text = turn.text
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + BLANK + text[end:]
+    return turn.replace(text=text, details={FORGOTTEN: {}} | turn.details) if spans else turn
+
+
+def ask_to_reread(draft: Draft, turn_id: str, *, wanted: bool = True) -> None:
+    others = [key for key in draft.state(REREAD) or () if key != turn_id and key in draft.index]
+    if (value := [*others, *[turn_id] * wanted] or None) != draft.state(REREAD):
+        draft.set_state(REREAD, value)
 
 
 def is_extract(memory: Memory) -> bool:

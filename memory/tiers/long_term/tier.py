@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from graph.errors import InvalidInput
 from graph.namespace import Namespace, Progress
 from graph.records import Authority, Hit, Memory, Receipt
 from graph.validation import Name, checked, time_or_now
+from memory.assistants import assistants_for
 from memory.requests import NewMemory, Recall
 from memory.settings import Settings
 from memory.tiers.long_term import reading
-from memory.tiers.long_term.permissions import Caller
 from memory.tiers.long_term.writing import Writer
+from meta.authority import Caller
 from meta.coherence import Checker, Verdict
 from meta.narrative import NarrativeState, rules_in
 
@@ -31,8 +32,10 @@ class LongTermMemory:
             for name in dict.fromkeys(settings.shared_namespaces)
             if name != namespace.name
         ]
-        judge = self.assistant("conflict_judge")
-        self.writer = Writer(namespace, may_lift_rules=settings.agents_may_lift_rules, judge=judge)
+        self._assistants = None if settings.lm is None else assistants_for(settings)
+        self.writer = Writer(
+            namespace, may_lift_rules=settings.agents_may_lift_rules, reader=self._assistants
+        )
 
     def remember(self, text: str, **arguments: Any) -> Receipt:
         """As `MemoryManager.remember`."""
@@ -77,7 +80,7 @@ class LongTermMemory:
             on_unchecked=self.settings.on_unchecked,
             timeout=self.settings.check_timeout,
             timezone=self.settings.timezone,
-            judge=self.assistant("rule_judge"),
+            judge=self._assistants.rule_judge if self._assistants else None,
             shared=self.shared,
         )
         return checker.check(
@@ -86,14 +89,6 @@ class LongTermMemory:
             extra_rules=() if narrative_state is None else rules_in(narrative_state),
             session=checked("session", session, Name | None),
         )
-
-    def assistant(self, role: Literal["conflict_judge", "rule_judge", "extractor"]) -> Any:
-        """The language model in one of its roles, or None when none is set."""
-        if self.settings.lm is None:
-            return None
-        from memory.assistants import assistants_for
-
-        return getattr(assistants_for(self.settings), role)
 
     def get(self, id: str) -> Memory:
         with self.namespace.read() as view:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from graph.analysis import Analysis
+from graph.endings import ENDED
 from graph.namespace import Namespace, Progress
-from graph.records import Record, utc_now
+from graph.records import Memory, Record, utc_now
 from graph.search.query import Filters
 from graph.store import lineage
-from graph.view import EMBEDDER_STATE, Draft
+from graph.view import EMBEDDER_STATE, Draft, View
+from meta.conflicts.assertions import with_roles_resolved
 
 
 class Stats(Record):
@@ -20,7 +24,7 @@ class Stats(Record):
     facts: int
     sessions: int
     reduced: int
-    """Memories whose extraction ran without the spaCy pipeline. `reindex` extracts them again."""
+    """Memories whose extraction ran without one of its models. `reindex` extracts them again."""
     embedder: str | None
     journal_entries: int
     journal_bytes: int
@@ -41,7 +45,10 @@ def stats(namespace: Namespace) -> Stats:
 
 
 def reindex(namespace: Namespace, progress: Progress | None = None) -> int:
-    """Analyse every memory with the present models, then switch to the results in one append."""
+    """Analyse every memory with the present models, then switch to the results in one append.
+
+    It compares nothing, and so retires nothing.
+    """
     everything = Filters(utc_now(), include_history=True)
     with namespace.read() as view:
         memories = view.many(view.index.select(everything))
@@ -50,9 +57,21 @@ def reindex(namespace: Namespace, progress: Progress | None = None) -> int:
 
     def decide(draft: Draft) -> int:
         stored = sorted(draft.many(draft.index.select(everything)), key=lambda memory: memory.order)
-        late = [memory for memory in stored if (memory.id, memory.text) not in ready]
-        ready.update(zip([(m.id, m.text) for m in late], namespace.analyse(late), strict=True))
-        draft.replace_analyses([(memory, ready[memory.id, memory.text]) for memory in stored])
+        found = [
+            ready.get((memory.id, memory.text)) or namespace.analysis_for(draft, memory) for memory in stored
+        ]
+        pairs = [(memory, analysis) for memory, analysis in zip(stored, found, strict=True) if analysis]
+        draft.replace_analyses(
+            [(memory, _carried_over(draft, memory, analysis)) for memory, analysis in pairs]
+        )
         return len(stored)
 
     return namespace.write(decide)
+
+
+def _carried_over(view: View, memory: Memory, new: Analysis) -> Analysis:
+    """Claims stay as they are if a language model wrote them, or if some of them have ended."""
+    old = view.analysis(memory.id)
+    if old.reader == "lm" or (old.reader and ENDED in memory.details):
+        return replace(new, mentions=old.mentions, claims=old.claims, reader=old.reader)
+    return with_roles_resolved(view, memory, new) if new.reader else new

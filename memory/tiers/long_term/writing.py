@@ -1,39 +1,57 @@
-"""The write path: redact, classify, extract and embed, then decide and append."""
+"""The write path: redact, read, embed, judge outside the lock, then decide and append."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from graph.analysis import Analysis
 from graph.errors import InvalidInput
 from graph.language.redaction import redact, redact_json
 from graph.namespace import Namespace, Progress
-from graph.records import Memory, MemoryType, Receipt, utc_now
+from graph.reading.analyse import LONGEST_STATEMENT, makes_statements, utterance_of
+from graph.reading.local import LocalReader
+from graph.reading.statements import Reader, Reading, Rival, Utterance
+from graph.records import Authority, Memory, MemoryType, Receipt, utc_now
+from graph.relations import stated_relation
 from graph.view import Draft
 from memory.requests import NewMemory
-from meta.conflicts import Judge, reconcile
-from meta.kinds import infer_type
+from meta.authority import MAY_LIFT_RULES
+from meta.conflicts import Arrival, Referee, reconcile, rehearse
+from meta.conflicts.candidates import find_rivals
 from meta.rules import understand
 
+Result = TypeVar("Result")
+Admit = Callable[["Prepared"], Receipt]
+
 REDUCED_EXTRACTION = (
-    "Extraction was reduced because the spaCy pipeline is missing. "
-    "Run `memory doctor --fetch`, then `memory reindex`."
+    "Extraction was reduced because a model is missing. Run `memory doctor --fetch`, then `memory reindex`."
 )
+TEXTS_A_READING = 12
+"""How many texts a reader is given at once, with one list of rivals."""
+REHEARSED = 16
+"""The items of a larger batch mostly bear on one another, which only a draft can show."""
 _FREE_TEXT = ("text", "source", "reason", "speaker", "tags")
 _COPIED = {*_FREE_TEXT, "metadata", "session", "importance", "confidence", "stability", "authority"}
+_NUMBERED_STEP = re.compile(r"(?:^|\s)(?:[Ss]tep )?([12])[.):]\s")
 
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    """A memory with its secrets removed and its rule compiled, which is not yet stored."""
+    """A memory with its secrets removed, on its way to the store."""
 
     memory: Memory
     redactions: list[str]
     understood: str | None
     key: str | None
+    needs_type: bool = False
+    reading: Reading | None = None
+    analysis: Analysis | None = None
+    beside: Collection[str] = ()
+    """The ids of the memories from the same document."""
 
 
 def without_secrets(fields: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -47,14 +65,17 @@ def without_secrets(fields: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
 
 
 class Writer:
-    def __init__(self, namespace: Namespace, *, may_lift_rules: bool, judge: Judge | None = None) -> None:
+    """Every door stores through this. With no `reader`, texts are read by the local one."""
+
+    def __init__(self, namespace: Namespace, *, may_lift_rules: bool, reader: Reader | None = None) -> None:
         self._namespace = namespace
         self._may_lift_rules = may_lift_rules
-        self._judge = judge
+        self.local_reader = LocalReader(namespace.models)
+        self.lm_reader = reader
 
     def prepare(self, request: NewMemory, **internal: Any) -> Prepared:
-        """`internal` sets fields of `Memory` that callers can't, such as `details` and `derived_from`."""
-        models, at = self._namespace.models, request.at or utc_now()
+        """It runs no model. `internal` sets fields of `Memory` that callers can't, such as `details`."""
+        now = utc_now()
         fields, redactions = without_secrets(
             request.model_dump(include=_COPIED, exclude_none=True) | internal
         )
@@ -65,44 +86,94 @@ class Writer:
                 raise InvalidInput(f"{name}: must not hold a secret, and seems to ({found[0]})")
         if matcher:
             fields["details"] = fields.get("details", {}) | {"matcher": matcher}
-        stated_type = request.memory_type or (MemoryType.CONSTRAINT if request.matcher else None)
+        kind = request.memory_type or (MemoryType.CONSTRAINT if matcher else _type_by_form(fields["text"]))
         memory = Memory(
-            memory_type=stated_type or infer_type(fields["text"], models),
-            at=at,
+            memory_type=kind or MemoryType.FACT,
+            at=request.at or now,
+            learned_at=now,
             valid_until=request.valid_until,
-            expires_at=request.ttl and at + request.ttl,
+            expires_at=request.ttl and (request.at or now) + request.ttl,
             **fields,
         )
-        memory, understood = understand(memory, models)
+        memory, understood = understand(memory) if kind else (memory, None)
         # Callers build keys from their own data, which has no place in the journal.
         key = request.idempotency_key and hashlib.sha256(request.idempotency_key.encode()).hexdigest()[:32]
-        return Prepared(memory, redactions, understood, key)
+        return Prepared(memory, redactions, understood, key, needs_type=kind is None)
 
     def write(self, batch: Sequence[Prepared], progress: Progress | None = None) -> list[Receipt]:
         """Store a batch in one journal append."""
-        fresh = [item.memory for item in batch if not self._written_as(item)]
-        analysed = zip(fresh, self._namespace.analyse(fresh, progress), strict=True)
-        analyses = {memory.id: analysis for memory, analysis in analysed}
+        return self.commit(batch, lambda draft, items, admit: list(map(admit, items)), progress)
 
-        def decide(draft: Draft) -> list[Receipt]:
-            return [self.admit(draft, item, analyses.get(item.memory.id)) for item in batch]
-
-        return self._namespace.write(decide)
-
-    def admit(self, draft: Draft, item: Prepared, analysis: Analysis | None = None) -> Receipt:
-        """Put one memory into a draft, through the conflict check."""
-        memory = item.memory
-        if earlier := draft.keys.get(item.key or "") or self._written_as(item):
-            receipt = Receipt(
-                id=earlier, outcome="duplicate", memory_type=(draft.find(earlier) or memory).memory_type
+    def commit(
+        self,
+        batch: Sequence[Prepared],
+        decide: Callable[[Draft, Sequence[Prepared], Admit], Result],
+        progress: Progress | None = None,
+    ) -> Result:
+        """As `write`, for a caller with changes of its own. `decide` admits each item to the draft."""
+        items = self._analysed(self.read(batch), progress)
+        referee = Referee(self._namespace.models)
+        with self._namespace.turn_to_judge(any(makes_statements(item.memory) for item in items)):
+            if len(items) <= REHEARSED:
+                self._rehearse(items, referee)
+            return self._namespace.write(
+                lambda draft: decide(draft, items, lambda item: self._admit(draft, item, referee))
             )
-        else:
-            analysis = analysis or self._namespace.analyse([memory])[0]
-            if self._may_lift_rules and memory.authority == "agent":
-                memory = memory.replace(details=memory.details | {"may_lift_rules": True})
-            receipt = reconcile(draft, memory, analysis, self._namespace.models, self._judge)
-            if analysis.reduced:
-                receipt = receipt.replace(warnings=[*receipt.warnings, REDUCED_EXTRACTION])
+
+    def read(self, batch: Sequence[Prepared]) -> list[Prepared]:
+        """Read each text that makes statements and has not been read, which settles its type."""
+        items = list(batch)
+        unread = [n for n, item in enumerate(items) if _is_unread(item)]
+        for n in unread if self.lm_reader else ():
+            if self._written_as(items[n]):  # it will be a duplicate, which is worth no call
+                [reading] = self.local_reader.read([utterance_of(items[n].memory, self._namespace.zone)])
+                items[n] = _typed(items[n], reading)
+        unread = [n for n in unread if items[n].reading is None]
+        for start in range(0, len(unread), TEXTS_A_READING):
+            places = unread[start : start + TEXTS_A_READING]
+            utterances = [utterance_of(items[n].memory, self._namespace.zone) for n in places]
+            for n, reading in zip(places, self.readings(utterances), strict=True):
+                items[n] = _typed(items[n], reading)
+        return items
+
+    def readings(self, utterances: Sequence[Utterance]) -> list[Reading]:
+        if self.lm_reader is None:
+            return self.local_reader.read(utterances)
+        return self.lm_reader.read(utterances, self._rivals([each.text for each in utterances]))
+
+    def _rivals(self, texts: Sequence[str]) -> list[Rival]:
+        vectors = list(self._namespace.models.embed(texts))
+        with self._namespace.read() as view:
+            view.require_embedder()
+            return find_rivals(view, texts, vectors)
+
+    def _analysed(self, items: Sequence[Prepared], progress: Progress | None) -> list[Prepared]:
+        fresh = [item for item in items if not self._written_as(item)]
+        found = self._namespace.analyse([i.memory for i in fresh], progress, [i.reading for i in fresh])
+        analyses = {item.memory.id: analysis for item, analysis in zip(fresh, found, strict=True)}
+        return [replace(item, analysis=analyses.get(item.memory.id)) for item in items]
+
+    def _rehearse(self, items: Sequence[Prepared], referee: Referee) -> None:
+        claims = [(item, item.analysis) for item in items if item.analysis and makes_statements(item.memory)]
+        if claims:
+            with self._namespace.read() as view:
+                view.require_embedder()
+                for item, analysis in claims:
+                    rehearse(view, _arrival(item, item.memory, analysis), referee)
+            referee.deliberate()
+
+    def _admit(self, draft: Draft, item: Prepared, referee: Referee) -> Receipt:
+        memory = _after_the_last(draft, item.memory)
+        receipt = Receipt(id=memory.id, memory_type=memory.memory_type)
+        if earlier := draft.keys.get(item.key or "") or self._written_as(item):
+            kind = (draft.find(earlier) or memory).memory_type
+            receipt = Receipt(id=earlier, outcome="duplicate", memory_type=kind)
+        elif analysis := item.analysis or self._namespace.analysis_for(draft, memory):
+            if self._may_lift_rules and memory.authority is Authority.AGENT:
+                memory = memory.replace(details=memory.details | {MAY_LIFT_RULES: True})
+            receipt = reconcile(draft, _arrival(item, memory, analysis), referee)
+            warnings = [*(item.reading.warnings if item.reading else ()), *receipt.warnings]
+            receipt = receipt.replace(warnings=warnings + [REDUCED_EXTRACTION] * analysis.reduced)
             if item.key:
                 draft.note_key(receipt.id, item.key)
         return receipt.model_copy(
@@ -112,3 +183,33 @@ class Writer:
 
     def _written_as(self, item: Prepared) -> str | None:
         return item.key and self._namespace.storage.journal.written_under(self._namespace.name, item.key)
+
+
+def _is_unread(item: Prepared) -> bool:
+    return item.reading is None and makes_statements(item.memory) and not stated_relation(item.memory)
+
+
+def _type_by_form(text: str) -> MemoryType | None:
+    if len(text) > LONGEST_STATEMENT:
+        return MemoryType.REFERENCE
+    return MemoryType.PROCEDURE if _NUMBERED_STEP.findall(text)[:2] == ["1", "2"] else None
+
+
+def _typed(item: Prepared, reading: Reading) -> Prepared:
+    if not item.needs_type:
+        return replace(item, reading=reading)
+    memory, understood = understand(item.memory.replace(memory_type=reading.kind))
+    return replace(item, memory=memory, understood=understood, needs_type=False, reading=reading)
+
+
+def _arrival(item: Prepared, memory: Memory, analysis: Analysis) -> Arrival:
+    reading = item.reading or Reading()
+    return Arrival(memory, analysis, reading.rulings, reading.rivals, item.beside)
+
+
+def _after_the_last(draft: Draft, memory: Memory) -> Memory:
+    """An undated write is the latest, even if the clock has gone back since the one before."""
+    last = draft.newest() if memory.at == memory.learned_at else None
+    if last is None or last.learned_at <= memory.at:
+        return memory
+    return memory.replace(at=last.learned_at, learned_at=last.learned_at)

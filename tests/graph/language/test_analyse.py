@@ -2,9 +2,9 @@ from datetime import UTC, date, datetime
 
 import numpy as np
 import pytest
+from graph.language.analyse import Utterance, analyse
 
 from graph.analysis import ALIAS, Fact, Period
-from graph.language.analyse import Utterance, analyse
 from graph.language.models import Models
 
 AT = datetime(2021, 9, 10, tzinfo=UTC)

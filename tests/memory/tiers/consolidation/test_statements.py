@@ -3,11 +3,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from graph.language.models import Models
 from memory.tiers.consolidation.facts import is_lasting_fact
 from memory.tiers.consolidation.statements import lasting_statements
 from memory.tiers.consolidation.voice import own_sentences
+
+from graph.language.models import Models
 
 
 def found_in(turn):

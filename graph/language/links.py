@@ -62,16 +62,19 @@ class Referents:
         return people[0] if len(people) == 1 else None
 
 
-def find_links(doc: Doc) -> Iterator[Link]:
+def find_links(doc: Doc, *, any_mood: bool = False) -> Iterator[Link]:
     """What a text asserts. Questions, wishes, conditions and orders give nothing."""
     for sentence in doc.sents:
         if "?" in sentence.text[-4:] or _is_inverted(sentence.root):
             continue
         for token in sentence:
-            if token.pos_ in ("VERB", "AUX") and token.dep_ not in ("aux", "auxpass") and _is_asserted(token):
-                yield from _clause_links(token)
-            elif token.pos_ in ("NOUN", "PROPN") and _is_asserted(token):
-                yield from _noun_links(token)
+            is_verb = token.pos_ in ("VERB", "AUX") and token.dep_ not in ("aux", "auxpass")
+            if (is_verb or token.pos_ in ("NOUN", "PROPN")) and (any_mood or _is_asserted(token)):
+                yield from _clause_links(token) if is_verb else _noun_links(token)
+
+
+def main_subject(doc: Doc) -> Token | None:
+    return next(iter(_subjects(next(doc.sents).root)), None)
 
 
 def _clause_links(verb: Token) -> Iterator[Link]:

@@ -1,0 +1,136 @@
+"""The two networks in PyTorch. Only training and the one conversion to ONNX import this."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
+
+from graph.language.fitted.layout import BASE, LABELS, LEADS, RELATIONS, REVISION, Task
+from graph.language.loading import hub_file
+
+RANK = 16
+SCALE = 2.0
+REACH = 64
+"""Relative positions in each direction. The base has 256, which for short texts is most of its work."""
+POINTER_WIDTH = 64
+
+
+class Adapted(nn.Module):
+    """A frozen linear layer plus a fitted product of low rank (LoRA; Hu and others, 2021)."""
+
+    def __init__(self, base: nn.Linear) -> None:
+        super().__init__()
+        self.base = base
+        self.down = nn.Parameter(torch.randn(RANK, base.in_features) / math.sqrt(3 * base.in_features))
+        self.up = nn.Parameter(torch.zeros(base.out_features, RANK))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.base(rows) + (rows @ self.down.T * SCALE) @ self.up.T
+
+    def merged(self) -> nn.Linear:
+        self.base.weight.data += SCALE * self.up.data @ self.down.data
+        return self.base
+
+
+class Network(nn.Module):
+    """It takes embedded tokens, so that the large table of embeddings stays outside, in one mapped file."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        base = _base_model().requires_grad_(False)
+        self.embeddings: Tensor = base.deberta.embeddings.word_embeddings.weight.data
+        base.deberta.embeddings.word_embeddings = None
+        self.encoder = base.deberta
+        for parent in list(self.encoder.modules()):
+            for name, child in parent.named_children():
+                if isinstance(child, nn.Linear):
+                    setattr(parent, name, Adapted(child))
+        self.add_heads(base)
+
+    def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
+        raise NotImplementedError
+
+    def encode(self, embedded: Tensor, mask: Tensor | None) -> Tensor:
+        mask = torch.ones_like(embedded[:, :, 0]).long() if mask is None else mask
+        normed = self.encoder.embeddings.LayerNorm(embedded) * mask.unsqueeze(-1)
+        return self.encoder.encoder(normed, mask, output_hidden_states=False)[0]
+
+    def fitted(self) -> dict[str, Tensor]:
+        return {name: value for name, value in self.named_parameters() if value.requires_grad}
+
+    def adopt(self, adapter: Path) -> None:
+        """Take fitted weights, and fold them into the base's."""
+        saved = load_file(adapter)
+        for name, value in self.fitted().items():
+            value.data = saved[name].float()
+        for parent in list(self.modules()):
+            for name, child in parent.named_children():
+                if isinstance(child, Adapted):
+                    setattr(parent, name, child.merged())
+
+
+class Tagger(Network):
+    """For each token: its place in a statement, that statement's label and lead, and four pointers."""
+
+    def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
+        width = base.config.hidden_size
+        self.hidden = nn.Sequential(nn.Linear(width, width), nn.GELU())
+        self.places = nn.Linear(width, 3)
+        self.labels = nn.Linear(width, len(LABELS))
+        self.leads = nn.Linear(width, len(LEADS))
+        self.queries = nn.Linear(width, 4 * POINTER_WIDTH)
+        self.keys = nn.Linear(width, 4 * POINTER_WIDTH)
+        self.aptness = nn.Linear(width, 4)
+        self.nearness = nn.Parameter(torch.zeros(4, 1, 1))
+
+    def forward(self, embedded: Tensor, mask: Tensor | None = None) -> tuple[Tensor, ...]:
+        rows = self.encode(embedded, mask)
+        hidden = rows + self.hidden(rows)
+        queries, keys = (
+            head(hidden).reshape(rows.shape[0], -1, 4, POINTER_WIDTH).transpose(1, 2)
+            for head in (self.queries, self.keys)
+        )
+        position = torch.arange(rows.shape[1])
+        back = (position[:, None] - position[None, :]).float()
+        pointers = queries @ keys.transpose(2, 3) / math.sqrt(POINTER_WIDTH)
+        pointers = pointers + self.aptness(hidden).transpose(1, 2).unsqueeze(2)
+        pointers = pointers - (0.5 + 4 * self.nearness) * back.clamp(min=1).log() * (position > 0)
+        # A pointer looks back. The first token means "nothing".
+        pointers = pointers - 1e4 * (back < 1).float()
+        return self.places(hidden), self.labels(hidden), self.leads(hidden), pointers
+
+
+class Judge(Network):
+    """How the second of two statements stands to the first. It starts from the base's entailment head."""
+
+    def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
+        self.pooler = Adapted(base.pooler.dense)
+        self.relations = nn.Linear(base.config.hidden_size, len(RELATIONS))
+        # Each relation as a mixture of contradiction, entailment and neutrality.
+        mixture = torch.tensor([[0, 0, 1], [0, 1, 0], [0, 0.5, 0.5], [1, 0, 0], [0.7, 0, 0.3], [0.9, 0, 0]])
+        self.relations.weight.data = mixture @ base.classifier.weight.data / 2
+        self.relations.bias.data = torch.tensor([1.0, -1, -1, 0, -2, -1])
+
+    def forward(self, embedded: Tensor, mask: Tensor | None = None) -> tuple[Tensor, ...]:
+        return (self.relations(nn.functional.gelu(self.pooler(self.encode(embedded, mask)[:, 0]))),)
+
+
+NETWORKS: dict[Task, type[Network]] = {"tagger": Tagger, "judge": Judge}
+
+
+def _base_model() -> DebertaV2ForSequenceClassification:
+    config = DebertaV2Config.from_json_file(hub_file(BASE, "config.json", REVISION))
+    weights = load_file(hub_file(BASE, "model.safetensors", REVISION))
+    weights.pop("deberta.embeddings.position_ids", None)
+    name, middle = "deberta.encoder.rel_embeddings.weight", config.position_buckets
+    weights[name] = weights[name][middle - REACH : middle + REACH]
+    config.update({"position_buckets": REACH, "max_relative_positions": 4 * REACH})
+    config.update({"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0})
+    model = DebertaV2ForSequenceClassification(config)
+    model.load_state_dict(weights)
+    return model

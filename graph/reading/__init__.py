@@ -1,0 +1,1 @@
+"""Reading a text once, into statements and their claims."""

@@ -1,0 +1,130 @@
+"""Where a text makes statements, and what each needs to stand alone, as the fitted tagger sees it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graph.analysis import Span
+from graph.language.fitted import layout
+from graph.language.fitted.layout import BEGINS, CONTINUES, LABELS, LEADS, OUTSIDE, Token
+from graph.language.models import Models
+
+Scores = NDArray[np.float32]
+
+PRONOUN = re.compile(r"\b(?:he|she|it|they|him|her|his|its|their|them|there|s?hes)\b", re.IGNORECASE)
+LONGEST_REFERENT = 12
+"""In tokens."""
+LEAST_POINTER = 0.35
+"""Below this probability a pronoun is left as it is, rather than guessed."""
+KEENNESS = 0.0
+"""Added to the log-probability that a word is in a statement. It trades junk against missed facts."""
+
+_EDGE_MARKS = " \t\r\n,;:.-–—"
+
+
+class Mark(NamedTuple):
+    span: Span
+    label: str
+    """One of `LABELS`."""
+    lead: str = ""
+    """The words that it lacks at its start, or "?", "yes" or "no" for an answer to the last question."""
+    sureness: float = 1.0
+
+
+class Tagging(NamedTuple):
+    marks: list[Mark]
+    referents: list[dict[Span, str]]
+    """For each text, what its pronouns stand for."""
+
+
+@lru_cache(256)
+def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
+    """Marks in the last of the texts. The others are the turns before it. A purge clears the cache."""
+    models.load_tagger()
+    tokens = layout.turn_tokens(texts)
+    places, labels, leads, pointers = models.tag([token.id for token in tokens])
+    last = len(texts) - 1
+    words = [n for n, token in enumerate(tokens) if token.text == last and _starts_word(token, texts[last])]
+    marks = []
+    for first, stop in _runs(places[words]):
+        members = words[first:stop]
+        end = tokens[words[stop]].span.start if stop < len(words) else len(texts[last])
+        span = _trimmed(texts[last], tokens[members[0]].span.start, end)
+        shares = np.exp(labels[members]).mean(axis=0)
+        lead = LEADS[int(leads[members[0]].argmax())]
+        if "{}" in lead:
+            copied = _pointed(pointers[layout.LEAD_POINTER :, members[0]], tokens, texts, least=0)
+            lead = lead.replace("{}", copied) if copied else ""
+        sureness = float(shares.max() * (1 - np.exp(places[members, OUTSIDE]).mean()))
+        if any(map(str.isalnum, texts[last][slice(*span)])):
+            marks.append(Mark(span, LABELS[int(shares.argmax())], lead, sureness))
+    referents: list[dict[Span, str]] = [{} for _ in texts]
+    for position, span in pronouns(tokens, texts):
+        if name := _pointed(pointers[layout.PRONOUN_POINTER :, position], tokens, texts, LEAST_POINTER):
+            referents[tokens[position].text][span] = name
+    return Tagging(marks, referents)
+
+
+def pronouns(tokens: Sequence[Token], texts: Sequence[str]) -> Iterator[tuple[int, Span]]:
+    """The position and span of each third-person pronoun."""
+    for position, token in enumerate(tokens):
+        is_word = token.text >= 0 and token.span.start < token.span.end
+        if is_word and (found := PRONOUN.match(texts[token.text], token.span.start)):
+            yield position, Span(*found.span())
+
+
+def _starts_word(token: Token, text: str) -> bool:
+    """Punctuation at a word's edge is a word of its own. That within "9:30" or "don't" is not."""
+    start, end = token.span
+    if start in (0, end) or text[start - 1].isspace():
+        return True
+    if text[start].isalnum():
+        return not (text[start - 1].isalnum() or text[max(start - 2, 0)].isalnum())
+    return text[start] in ",.;:!?" and not text[start + 1 : start + 2].isalnum()
+
+
+def _runs(places: Scores) -> list[tuple[int, int]]:
+    """The likeliest cutting of words into statements (Viterbi), as ranges of their positions."""
+    best: dict[bool, tuple[float, list[int]]] = {False: (0.0, []), True: (-np.inf, [])}
+    for scores in places.tolist():
+        total, path = max(best.values())
+        going_on = (best[True][0] + scores[CONTINUES] + KEENNESS, [*best[True][1], CONTINUES])
+        best = {
+            False: (total + scores[OUTSIDE], [*path, OUTSIDE]),
+            True: max((total + scores[BEGINS] + KEENNESS, [*path, BEGINS]), going_on),
+        }
+    path = [*max(best.values())[1], OUTSIDE]
+    starts = (n for n, place in enumerate(path) if place == BEGINS)
+    return [(n, next(m for m in range(n + 1, len(path)) if path[m] != CONTINUES)) for n in starts]
+
+
+def _pointed(pointers: Scores, tokens: Sequence[Token], texts: Sequence[str], least: float) -> str | None:
+    """The whole words that a pair of pointers gives."""
+    first = int(pointers[0].argmax()) if least else int(pointers[0, 1:].argmax()) + 1
+    number = tokens[first].text
+    if number < 0 or np.exp(pointers[0, first]) < least:
+        return None
+    ends = [n for n in range(first, min(first + LONGEST_REFERENT, len(tokens))) if tokens[n].text == number]
+    text, start, end = (
+        texts[number],
+        tokens[first].span.start,
+        tokens[ends[pointers[1, ends].argmax()]].span.end,
+    )
+    while start and text[start - 1].isalnum():
+        start -= 1
+    while text[end : end + 1].isalnum():
+        end += 1
+    return text[slice(*_trimmed(text, start, end))] or None
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    """Without stray punctuation at its ends. A dot or a dash that opens a word belongs to it."""
+    words = text[start:end].rstrip(_EDGE_MARKS)
+    opening = re.match(r"(?:[\s,;:.–—-]*\s|[,;:])?", words)
+    return Span(start + (opening.end() if opening else 0), start + len(words))

@@ -1,0 +1,63 @@
+"""Telling a speaker's prose from the code, tagged documents and quotations in it, by their layout."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from graph.analysis import Span
+from graph.language.passages import split_sentences
+
+LONGEST_MESSAGE = 2_000
+"""Few people type more. Of a longer stretch only the opening paragraph is taken as the speaker's."""
+LONGEST_SENTENCE = 600
+SHORTEST_QUOTATION = 5
+
+# Written from the conventions of Markdown, email and chat.
+_ENCLOSED = re.compile(
+    r'(```|~~~|""")(?:.*?\1|.*)|<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,200})?>.*?</\2>', re.DOTALL
+)
+_QUOTED = re.compile(r"""\"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*['’](?!\w)""")
+_NOT_PROSE = re.compile(r"\s*(?:[>|$]|#+ |//|/\*|[{}\]]|\[\s*(?:$|[\"{\[]))|(?: {4}|\t)\s*[^-*\s]|.*[{;]\s*$")
+_BULLET = re.compile(r"\s*[-*•]\s+")
+
+
+def prose(text: str) -> Iterator[tuple[int, str]]:
+    """The offset and text of each stretch between enclosed blocks. Lines of code or quotation are blank."""
+    edges = [0, *(edge for block in _ENCLOSED.finditer(text) for edge in block.span()), len(text)]
+    budget = LONGEST_MESSAGE
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        stretch = text[start:end]
+        is_cut = len(stretch) > budget
+        if is_cut:
+            stretch = stretch[: max(stretch.find("\n\n", 0, budget), 0)]
+        budget -= len(stretch)
+        if stretch.strip():
+            yield start, "\n".join(map(_blanked, stretch.split("\n")))
+        if is_cut:
+            return
+
+
+def quotations(text: str) -> list[Span]:
+    """Those that are long enough to be someone's words, and not a name or a term."""
+    return [
+        Span(*each.span()) for each in _QUOTED.finditer(text) if len(each[0].split()) >= SHORTEST_QUOTATION
+    ]
+
+
+def own_sentences(text: str) -> list[str]:
+    """The sentences of a text's prose that quote nobody, each exactly as it stands."""
+    return [
+        stretch[start:end]
+        for _, stretch in prose(text)
+        for quoted in [quotations(stretch)]
+        for start, end in split_sentences(stretch)
+        if end - start <= LONGEST_SENTENCE
+        and not any(each.start < end and start < each.end for each in quoted)
+    ]
+
+
+def _blanked(line: str) -> str:
+    bullet = _BULLET.match(line)
+    hidden = len(line) if _NOT_PROSE.match(line) else bullet.end() if bullet else 0
+    return " " * hidden + line[hidden:]

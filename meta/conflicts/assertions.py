@@ -1,0 +1,127 @@
+"""What a memory still asserts, from its journalled claims, with its entities resolved."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from graph.analysis import Analysis, Claim, Mention
+from graph.endings import ended_at
+from graph.language.extraction import speaker_entity
+from graph.reading.analyse import LONGEST_STATEMENT
+from graph.records import CLAIM_TYPES, Memory
+
+if TYPE_CHECKING:
+    from graph.view import View
+
+ROLE_MEMORIES = 20
+"""How many of the latest memories that mention a role are searched for who has it."""
+
+_FIRST_PERSON = {"i": "{}", "me": "{}", "my": "{}'s", "i'm": "{} is", "i am": "{} is", "i've": "{} has"}
+_FIRST_PERSON_WORD = re.compile(r"\b(?:i(?:['’]m| am|['’]ve)?|me|my)\b(?!['’./-]\w)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """One firm statement of a memory, which can be replaced by itself."""
+
+    text: str
+    items: tuple[str, ...]
+    """If it has a list: the statement about each item that still holds."""
+    speaker: Mention
+    subject: str
+    """The entity that it is about, or "" where that is no named one."""
+    names: dict[str, str]
+    """What it calls each entity. An entity is known by the least of its keys."""
+
+
+def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assertion]:
+    """A memory of format 1 has no statements, and stands as one."""
+    grouped: dict[str, list[Claim]] = {}
+    for claim in analysis.claims:
+        if claim.text and claim.mood.is_firm and not ended_at(memory, claim):
+            grouped.setdefault(claim.text, []).append(claim)
+    if not any(claim.text for claim in analysis.claims) and len(memory.text) <= LONGEST_STATEMENT:
+        grouped[memory.text] = list(analysis.claims)
+    entities = {mention: min(view.index.names(mention.key)) for mention in analysis.mentions}
+    speaker, found = speaker_entity(memory.speaker), []
+    for text, claims in grouped.items():
+        has_list = any(claim.alone for claim in analysis.claims if claim.text == text)
+        items = tuple(dict.fromkeys(claim.alone for claim in claims if claim.alone))
+        ends = {key for claim in claims for key in (claim.subject, claim.object)}
+        named = [each for each in entities if each.key in ends or each.name in text]
+        about = (
+            each for each in named if claims and each.key == claims[0].subject and each.kind != "concept"
+        )
+        subject = next((entities[each] for each in about), "")
+        if items or not has_list:
+            names = {entities[each]: each.name for each in reversed(named)}
+            found.append(Assertion(text, items, speaker, subject, names))
+    return found
+
+
+def are_apart(older: Assertion, newer: Assertion) -> bool:
+    """Whether each is about someone or something by name, and the two have no entity in common."""
+    if older.speaker.key == newer.speaker.key and older.speaker.key in (older.subject, newer.subject):
+        return False
+    return bool(older.subject and newer.subject) and older.names.keys().isdisjoint(newer.names)
+
+
+def in_like_words(text: str, older: Assertion, newer: Assertion) -> tuple[str, str]:
+    """One of the older's wordings and the newer's text, with one name for each entity."""
+    later = newer.text
+    if older.speaker.key != newer.speaker.key or older.speaker.key != speaker_entity(None).key:
+        text, later = _in_third_person(text, older, newer), _in_third_person(later, newer, older)
+    for entity, name in newer.names.items():
+        other = older.names.get(entity, name)
+        if name.casefold() not in text.casefold() and other.casefold() not in later.casefold():
+            text = name.join(re.split(rf"(?<!\w){re.escape(other)}(?!\w)", text))
+    return text, later
+
+
+def with_roles_resolved(view: View, memory: Memory, analysis: Analysis) -> Analysis:
+    """ "My sister" is whoever the speaker's one sister then was. Claims about her are tied to that name."""
+    me = speaker_entity(memory.speaker).key
+    told = {claim.relation for claim in analysis.claims}
+    owned = [claim.object for claim in analysis.claims if (claim.subject, claim.relation) == (me, "have")]
+    for role in owned:
+        phrase = re.search(rf"\b(?:my|our) {re.escape(role)}\b", memory.text, re.IGNORECASE)
+        holder = phrase and role not in told and _holder(view, memory, me, role)
+        if phrase and holder and all(mention.key != holder.key for mention in analysis.mentions):
+            claims = [each for each in analysis.claims if each[:3] != (me, "have", role)]
+            key = {role: holder.key}
+            renamed = tuple(
+                each._replace(
+                    subject=key.get(each.subject, each.subject), object=key.get(each.object, each.object)
+                )
+                for each in claims
+            )
+            mentions = (*analysis.mentions, holder._replace(name=phrase[0]))
+            analysis = replace(analysis, claims=renamed or analysis.claims, mentions=mentions)
+    return analysis
+
+
+def _holder(view: View, memory: Memory, me: str, role: str) -> Mention | None:
+    holders: dict[str, Mention] = {}
+    for other in view.many(view.index.mentioning(role, ROLE_MEMORIES, CLAIM_TYPES)):
+        if other.id == memory.id or not other.held_at(memory.at):
+            continue
+        analysis = view.analysis(other.id)
+        claims = (each for each in analysis.claims if each.mood.is_firm and not ended_at(other, each))
+        keys = {
+            each.object for each in claims if (each.subject, each.relation) == (me, role) and not each.negated
+        }
+        holders |= {min(view.index.names(each.key)): each for each in analysis.mentions if each.key in keys}
+    named = [each for each in holders.values() if each.kind != "concept"]
+    return named[0] if len(named) == 1 else None
+
+
+def _in_third_person(text: str, own: Assertion, other: Assertion) -> str:
+    """The judge hears one "I". So it stays only where both are one speaker's, and neither names them."""
+    if own.speaker.key == other.speaker.key and own.speaker.name not in other.text:
+        return text
+    name = "the user" if own.speaker == speaker_entity(None) else own.speaker.name
+    return _FIRST_PERSON_WORD.sub(
+        lambda word: _FIRST_PERSON[word[0].lower().replace("’", "'")].format(name), text
+    )

@@ -1,0 +1,135 @@
+"""How a new memory stands to each stored one that it might bear on, statement by statement."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from graph.analysis import Analysis
+from graph.reading.statements import Relation
+from graph.records import Memory, MemoryType
+from graph.search.terms import key_terms
+from meta.authority import is_hard_rule, protection
+from meta.conflicts.assertions import Assertion, are_apart, assertions_of
+from meta.conflicts.candidates import find_candidates
+from meta.conflicts.referee import Referee, Ruling, ruled_by_reader
+from meta.conflicts.repeats import same_validity
+
+if TYPE_CHECKING:
+    from graph.view import View
+
+PAIRS_A_STATEMENT = 8
+MOST_PAIRS = 32
+"""How many pairs of statements the judge is asked about, which is most of a write's cost."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A memory that is about to be stored."""
+
+    memory: Memory
+    analysis: Analysis
+    rulings: Mapping[tuple[str, str], Relation] | None = None
+    """From a reader that judged as it read, in place of the fitted judge's."""
+    rivals: Collection[str] = ()
+    """The ids of the memories that those rulings are about."""
+    beside: Collection[str] = ()
+    """The ids of the memories that came from the same document. Its rules stand together."""
+
+
+class Comparison(NamedTuple):
+    other: Memory
+    relation: Relation
+    ended: tuple[str, ...] = ()
+    """With `PARTLY`: the statements of the older memory that no longer hold."""
+
+
+def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Referee) -> list[Comparison]:
+    memory, rulings = arrival.memory, arrival.rulings
+    ruled = [id for older, _ in rulings or () for id in view.index.same_text(older)]
+    candidates = find_candidates(view, memory, arrival.analysis, [*arrival.rivals, *ruled])
+    twin_ids, successors = {twin.id for twin in twins}, {twin.superseded_by for twin in twins}
+    ours = assertions_of(view, memory, arrival.analysis)
+    theirs = {
+        other.id: assertions_of(view, other, view.analysis(other.id))
+        for other, _ in candidates
+        if other.id not in twin_ids and not _are_told_together(arrival, other)
+    }
+    chosen = _worth_judging(ours, theirs, {other.id: nearness for other, nearness in candidates})
+    found = []
+    for other, _ in candidates:
+        is_older = other.at <= memory.at
+        older, newer = (other, memory) if is_older else (memory, other)
+        if other.id in twin_ids:
+            found.append(Comparison(other, _between_twins(older, newer)))
+        elif other.id in successors and len(ours) == len(theirs.get(other.id, ())) == 1:
+            found.append(Comparison(other, Relation.REPLACES))  # one has replaced the other's words before
+        elif other.id in theirs:
+            olds, news = (theirs[other.id], ours) if is_older else (ours, theirs[other.id])
+            verdicts = {}
+            for own, stored in ((a, b) for a in range(len(ours)) for b in range(len(theirs[other.id]))):
+                old, new = (stored, own) if is_older else (own, stored)
+                if rulings is not None:
+                    pair = (olds[old], news[new])
+                    verdicts[old, new] = ruled_by_reader(rulings, *pair)
+                elif (own, other.id, stored) in chosen:
+                    verdicts[old, new] = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
+            found.append(Comparison(other, *summed_up(olds, len(news), verdicts)))
+    return found
+
+
+def summed_up(
+    olds: Sequence[Assertion], new_count: int, rulings: Mapping[tuple[int, int], Ruling]
+) -> tuple[Relation, tuple[str, ...]]:
+    """A memory is replaced only when each of its statements has ended or is said again."""
+    ended = tuple(dict.fromkeys(text for ruling in rulings.values() for text in ruling.ended))
+    relations = {ruling.relation for ruling in rulings.values()}
+    repeats = [pair for pair, ruling in rulings.items() if ruling.relation is Relation.SAME]
+    covered = {
+        old for (old, _), ruling in rulings.items() if ruling.relation in (Relation.SAME, Relation.REFINES)
+    }
+    gone = {n for n, old in enumerate(olds) if old.text in ended or (old.items and {*old.items} <= {*ended})}
+    if ended:
+        return (Relation.REPLACES, ()) if len(gone | covered) == len(olds) else (Relation.PARTLY, ended)
+    if relations & {Relation.CONFLICTS, Relation.PARTLY}:
+        return Relation.CONFLICTS if Relation.CONFLICTS in relations else Relation.PARTLY, ()
+    if not olds or len(covered) < len(olds):
+        return Relation.COMPATIBLE, ()
+    return Relation.SAME if len({new for _, new in repeats}) == new_count else Relation.REFINES, ()
+
+
+def _worth_judging(
+    ours: Sequence[Assertion], theirs: Mapping[str, Sequence[Assertion]], nearness: Mapping[str, float]
+) -> set[tuple[int, str, int]]:
+    """For each new statement, the likeliest stored ones: by their memory's nearness, then by shared words."""
+    chosen: list[tuple[int, tuple[int, str, int]]] = []
+    for own, new in enumerate(ours):
+        words = set(key_terms(new.text))
+        scores = {
+            (own, id, stored): nearness[id] + (len(ours) + len(olds) > 2) * _shared(words, old.text)
+            for id, olds in theirs.items()
+            for stored, old in enumerate(olds)
+            if not are_apart(old, new)
+        }
+        chosen += enumerate(sorted(scores, key=lambda pair: -scores[pair])[:PAIRS_A_STATEMENT])
+    return {pair for _, pair in sorted(chosen)[:MOST_PAIRS]}
+
+
+def _shared(words: set[str], text: str) -> float:
+    return len(words.intersection(key_terms(text))) / (2 * len(words) + 1) - 0.1
+
+
+def _are_told_together(arrival: Arrival, other: Memory) -> bool:
+    memory = arrival.memory
+    if other.id in arrival.beside:
+        return MemoryType.CONSTRAINT in (memory.memory_type, other.memory_type)
+    return other.at == memory.at and not set(memory.derived_from).isdisjoint(other.derived_from)
+
+
+def _between_twins(older: Memory, newer: Memory) -> Relation:
+    """The same words with another end date are news about that date."""
+    restated = (older.memory_type, older.metadata) == (newer.memory_type, newer.metadata)
+    if restated and not same_validity(older, newer) and not protection(older, newer):
+        return Relation.REPLACES
+    return Relation.SAME

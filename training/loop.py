@@ -1,0 +1,73 @@
+"""The training loop that both networks share."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
+
+from graph.language.fitted.network import Network
+
+BATCH_TOKENS = 600
+RATE = 1e-3
+WARM_UP = 0.06
+
+
+class Encoded(Protocol):
+    @property
+    def ids(self) -> list[int]: ...
+
+
+Example = TypeVar("Example", bound=Encoded)
+
+
+def fit(
+    network: Network,
+    epochs: Sequence[Sequence[Example]],
+    loss_of: Callable[[tuple[Tensor, ...], Sequence[Example]], Tensor],
+    target: Path,
+) -> None:
+    """Fit on each epoch's own examples, and save what was fitted."""
+    steps = [batch for examples in epochs for batch in _batches(examples)]
+    parameters = list(network.fitted().values())
+    optimiser = torch.optim.AdamW(parameters, RATE, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    started, losses = time.monotonic(), []
+    for step, batch in enumerate(steps, 1):
+        done = step / len(steps)
+        optimiser.param_groups[0]["lr"] = RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        ids = padded([example.ids for example in batch], 0)
+        embedded = torch.nn.functional.dropout(network.embeddings[ids], 0.1)
+        loss = loss_of(network(embedded, (ids > 0).long()), batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step % 50 == 0:
+            seconds = time.monotonic() - started
+            print(
+                f"step {step} of {len(steps)}: loss {sum(losses[-50:]) / 50:.3f}, {seconds:.0f} s", flush=True
+            )
+    save_file({name: value.data.half() for name, value in network.fitted().items()}, target)
+
+
+def padded(rows: Sequence[Sequence[int]], filler: int) -> Tensor:
+    longest = max(map(len, rows))
+    return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows])
+
+
+def _batches(examples: Sequence[Example]) -> list[list[Example]]:
+    """Examples of like length go together, which saves most of the padding."""
+    batches: list[list[Example]] = [[]]
+    for example in sorted(examples, key=lambda each: len(each.ids) * random.uniform(0.92, 1.08)):
+        if len(example.ids) * (len(batches[-1]) + 1) > BATCH_TOKENS or len(batches[-1]) == 32:
+            batches.append([])
+        batches[-1].append(example)
+    random.shuffle(batches)
+    return [batch for batch in batches if batch]
