@@ -1,4 +1,4 @@
-"""The tour: recall a conversation, keep a fact current, and stop an action."""
+"""The tour: learn from a chat, recall a conversation, keep a fact current, and stop an action."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Any
 
 from graph.namespace import Progress
 from graph.records import Hit, Memory, Record
+from memory.demo.chat import ChatReport, observe_chat
 from memory.demo.locomo import Conversation, LocomoQuestion
 from memory.manager import MemoryManager
 from meta.coherence import Verdict
@@ -51,15 +52,20 @@ class CheckedAction(Record):
     verdict: Verdict
 
 
+def learn_from_a_chat(folder: Path, progress: Progress) -> ChatReport:
+    with scratch_manager(folder) as root:
+        return observe_chat(root.scope("chat"), progress)
+
+
 def recall_conversation(folder: Path, conversation: Conversation, progress: Progress) -> RecallReport:
-    """Store the turns, then ask every question with and without the graph's signals."""
+    """Store the turns, then ask every question with and without the edges between turns and sessions."""
     questions = conversation.questions
     with scratch_manager(folder) as mem:
         mem.remember_many(conversation.turns, progress=progress)
         with_graph, seconds = _ask(mem, conversation)
     with scratch_manager(folder, graph_signals=False) as mem:
         without_graph, _ = _ask(mem, conversation)
-    rankings = {"with the graph": with_graph, "keywords and vectors alone": without_graph}
+    rankings = {"with turn and session edges": with_graph, "keywords and vectors alone": without_graph}
     return RecallReport(
         turns=len(conversation.turns),
         questions=len(questions),

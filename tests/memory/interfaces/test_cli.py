@@ -53,8 +53,12 @@ def test_doctor_finds_a_changed_embedder(cli, monkeypatch):
     cli("doctor", status=1)
 
 
-def test_the_demo_recalls_updates_and_blocks(cli):
+def test_the_demo_learns_recalls_updates_and_blocks(cli):
     printed = cli("demo")
+    learned = printed.partition("2. Recall")[0].partition("The profile now")[2].lower()
+    profile, _, retired = learned.partition("replaced")
+    assert "glasgow" in profile
+    assert "leeds" in retired
     assert all(part in printed for part in ("the answer, as hit 1", "[superseded]", "ALLOW", "BLOCK"))
 
 
