@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from graph.language.analyse import Utterance, analyse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from benchmarks import datasets
 from graph.analysis import Analysis
 from graph.language.models import Models
+from graph.reading.analyse import analyse
 from graph.records import Memory, MemoryType
 from graph.search.arrays import Mask, Scores
 from graph.search.parts import Parts
@@ -54,7 +54,7 @@ def indexed(memories: Sequence[Memory], analyses: Sequence[Analysis]) -> Parts:
 
 
 def analysed(models: Models, memories: Sequence[Memory]) -> list[Analysis]:
-    return analyse(models, [Utterance(memory.text, memory.speaker, memory.at) for memory in memories])
+    return analyse(models, memories, UTC)
 
 
 def observed(parts: Parts, query: Query, answers: Sequence[set[str]]) -> tuple[Scores, Mask]:

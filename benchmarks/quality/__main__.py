@@ -1,8 +1,9 @@
-"""Score recall, reasoning, conflicts and rules on labelled data, through the public API.
+"""Score capture, recall, reasoning, conflicts and rules on labelled data, through the public API.
 
 python -m benchmarks.quality DATA locomo multihop
 python -m benchmarks.quality DATA locomo --no-graph-signals
 python -m benchmarks.quality benchmarks/cases/conflicts_fresh.jsonl conflicts --misses
+python -m benchmarks.quality tests/quality chats notes
 
 benchmarks/quality/sets.py lists the files that DATA must hold.
 """
@@ -13,7 +14,7 @@ import argparse
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.quality import judgement, retrieval
+from benchmarks.quality import capture, judgement, retrieval
 from benchmarks.quality.trial import Outcome, Trial, figures
 from memory import Error
 
@@ -22,6 +23,9 @@ SUITES: dict[str, Callable[[Trial], Iterator[Outcome]]] = {
     "longmemeval": retrieval.longmemeval,
     "multihop": retrieval.multihop,
     "updates": retrieval.updates,
+    "chats": capture.chats,
+    "changes": capture.changes,
+    "notes": capture.notes,
     "conflicts": judgement.conflicts,
     "decode": judgement.decode,
     "rules": judgement.rules,

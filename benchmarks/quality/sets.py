@@ -6,6 +6,9 @@
 | longmemeval | `longmemeval_s*.json*` | a list of `Haystack`: LongMemEval-S, as published |
 | multihop | `SET_corpus.json*`, `SET_questions.json*` | lists of `Passage` and `HopQuestion` |
 | updates | `mquake*.json*` | a list of `EditChain`: MQuAKE, as published |
+| chats | `chats*.jsonl` | a `Chat` on each line |
+| changes | `changes*.jsonl` | a `TurnPair` on each line |
+| notes | `notes*.jsonl` | a `Notebook` on each line |
 | conflicts | `conflicts*.jsonl` | a `StatementPair` on each line |
 | decode | `decode*.tsv` | a header, then an `UtterancePair` on each line, split by tabs |
 | rules | `rules*.jsonl` | a `Rulebook` on each line |
@@ -51,8 +54,14 @@ def _moment(written: object) -> datetime:
     return datetime.strptime(str(written), "%Y/%m/%d (%a) %H:%M").replace(tzinfo=UTC)
 
 
+def _with_zone(moment: datetime) -> datetime:
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
 Sentence = Annotated[str, AfterValidator(_not_blank)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
+IsoMoment = Annotated[datetime, AfterValidator(_with_zone)]
+"""An ISO 8601 date or time, in UTC unless it names a zone."""
 
 
 class Turn(BaseModel):
@@ -116,6 +125,53 @@ class EditChain(BaseModel):
     requested_rewrite: list[Edit] = Field(min_length=1)
     questions: list[Sentence] = Field(min_length=1)
     """Wordings of the question that needs every edit. The first is asked."""
+
+
+class ToldFact(BaseModel):
+    says: str
+    words: list[str]
+    """What a memory's text must contain to count as holding it."""
+    ended: bool
+    """Whether it has stopped being true, or been withdrawn, by the end of the chat."""
+
+
+class ChatTurn(BaseModel):
+    role: str
+    text: str
+    session: str
+    at: IsoMoment
+    facts: list[ToldFact] | None = None
+    """An empty list says that it tells nothing lasting. Without a list, the turn isn't scored."""
+
+    @property
+    def is_idle(self) -> bool:
+        return self.role == "user" and self.facts == []
+
+
+class Chat(BaseModel):
+    turns: list[ChatTurn] = Field(min_length=1)
+
+
+class TurnPair(BaseModel):
+    first: Sentence
+    second: Sentence
+    expect: Sentence
+    """`replace` if the second turn ends what the first told. Any other label says that it doesn't."""
+
+
+class Note(BaseModel):
+    text: Sentence
+    at: IsoMoment
+
+
+class Notebook(BaseModel):
+    notes: list[Note] = Field(min_length=1)
+    links: list[tuple[Sentence, Sentence]]
+    """Entities that are related after the last note."""
+    ended: list[tuple[Sentence, Sentence]]
+    """Entities that were related, and no longer are."""
+    same: list[tuple[Sentence, Sentence]]
+    """Two names of one entity."""
 
 
 class StatementPair(BaseModel):

@@ -13,16 +13,18 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import UTC
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from graph.language.analyse import Utterance, analyse
 
 from benchmarks import datasets
 from benchmarks.speed.corpus import EXTRACTIONS, Corpus
 from graph.changes import dump_extraction
 from graph.language.models import Models
+from graph.reading.analyse import analyse
+from graph.records import Memory
 
 Key = TypeVar("Key")
 
@@ -117,7 +119,7 @@ def _prepare(data: Path, folder: Path) -> None:
     turns = [
         turn | {"session": f"{n}-{turn['session']}"} for n, talk in enumerate(talks) for turn in talk.turns
     ]
-    analyses = analyse(Models(), [Utterance(turn["text"], turn["speaker"], turn["at"]) for turn in turns])
+    analyses = analyse(Models(), [Memory(**turn) for turn in turns], UTC)
     Corpus(
         [turn | {"at": turn["at"].isoformat()} for turn in turns],
         [question.text for talk in talks for question in talk.questions][:QUERIES],

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from benchmarks.quality.__main__ import main
+from benchmarks.quality.capture import has_words
 
 PAIR = {"first": "Oona lives in Turku.", "second": "Oona moved to Ghent.", "expect": "replace"}
 
@@ -30,6 +31,51 @@ def test_each_label_of_a_pair_counts_in_its_own_figure(score):
     apart = {"first": "Oona lives in Turku.", "second": "The kiln is cold."}
     rows = lines(PAIR, PAIR | {"expect": "keep"}, *[apart | {"expect": "keep"}] * 3)
     assert score("conflicts", {"conflicts.jsonl": rows}) == {"replaced": 1, "wrongly_retired": 0.25}
+
+
+def test_a_chat_scores_its_facts_and_its_idle_turns_and_skips_unlabelled_ones(score):
+    def turn(text, role="user", **labels):
+        return {"role": role, "text": text, "session": "s", "at": "2025-01-01T10:00:00"} | labels
+
+    def fact(word, ended):
+        return {"says": word, "words": [word], "ended": ended}
+
+    turns = [
+        turn("I live in Turku.", facts=[fact("turku", False), fact("ghent", False), fact("turku", True)]),
+        turn("Noted.", "assistant", facts=[]),
+        turn("I have a dog called Pim.", facts=[]),
+        turn("thanks!", facts=[]),
+        turn("ok", facts=[fact("turku", True)]),
+        turn("bye"),
+    ]
+    figures = score("chats", {"chats.jsonl": lines({"turns": turns})})
+    assert figures == {"captured": 0.5, "stale": 0.5, "junk": 0.5}
+
+
+def test_a_change_counts_only_if_the_first_turn_was_kept(score):
+    move = {"first": "I live in Turku.", "second": "I moved to Ghent.", "expect": "replace"}
+    rows = lines(move, move | {"first": "thanks!"}, move | {"expect": "keep"}, move | {"first": "hi"})
+    figures = score("changes", {"changes.jsonl": rows})
+    assert figures == {"kept": 0.5, "replaced": 0.333, "wrongly_retired": 1, "false_conflicts": 0}
+
+
+def test_notes_link_in_either_direction_and_an_unknown_name_is_a_miss(score):
+    book = {
+        "notes": [{"text": "Oona Salo lives in Turku.", "at": "2025-01-01"}],
+        "links": [["Turku", "Oona Salo"], ["Oona Salo", "Ghent"]],
+        "ended": [["Oona Salo", "Turku"]],
+        "same": [["Oona Salo", "oona salo"], ["Oona Salo", "Turku"], ["Pim", "Pim"], ["Turku", "Ghent"]],
+    }
+    figures = score("notes", {"notes.jsonl": lines(book)})
+    assert figures == {"linked": 0.5, "stale_links": 1, "merged": 0.25, "open_conflicts": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("Has 12 Hens.", True), ("has 120 hens", False), ("0.12 hens", False), ("hens on 2025-12-01", False)],
+)
+def test_a_number_matches_only_where_it_stands_alone(text, expected):
+    assert has_words(text, ["12", "hen"]) is expected
 
 
 def test_a_breach_is_caught_only_if_its_own_rule_is_cited(score):
@@ -61,6 +107,8 @@ def test_evidence_is_matched_to_passages_by_position(score):
             {"rules.jsonl": lines({"rules": [], "actions": [{"action": "ls", "violates": "r"}]})},
             "'r'",
         ),
+        ("chats", {"chats.jsonl": lines({"turns": []})}, "line 1: turns"),
+        ("notes", {"notes.jsonl": lines({"notes": [{"text": "Hi.", "at": "soon"}]})}, "notes.0.at"),
         ("updates", {"mquake.json": {}}, "must hold a JSON list"),
         ("preferences", {"prefeval.json": []}, "holds no cases"),
         ("longmemeval", {"longmemeval_s.json.gz": [{}]}, "item 1: question"),
