@@ -13,7 +13,7 @@ from graph.analysis import Claim
 from graph.records import Memory
 
 ENDED = "ended"
-"""In a memory's details: for the digest of each statement that has ended, `at` what time and `by` which id."""
+"""In a memory's details: for each ended statement's digest, `at` what time and `by` which id."""
 SOME_PART = ""
 """Stands for a part that the reader could not word alone."""
 

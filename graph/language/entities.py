@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from graph.analysis import Mention
 from graph.language.names import entity_key
 from graph.language.patterns import Found, numbered_names, quoted_titles, technical_names
-from graph.language.phrases import concepts, recognised_names
+from graph.language.phrases import AMOUNTS, concepts, recognised_names
 from graph.language.proper_names import proper_names
+from graph.language.vocabulary import CALENDAR, OPENERS, VAGUE_NOUNS
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 MAX_NAME_CHARACTERS = 160
 KINDS_BY_CERTAINTY = ("technical", "work", "person", "place", "organisation", "name", "concept")
@@ -46,6 +47,21 @@ def find_entities(text: str, doc: Doc | None) -> list[Occurrence]:
     found.sort(key=lambda each: (each.start, -each.end, KINDS_BY_CERTAINTY.index(each.kind)))
     occurrences = (_occurrence(text, each) for each in found if each.end - each.start <= MAX_NAME_CHARACTERS)
     return [occurrence for occurrence in occurrences if occurrence.mention.key]
+
+
+def with_words(occurrences: list[Occurrence], words: list[Token], text: str) -> list[Occurrence]:
+    """The occurrences, and one for each of these words that names a thing and lies in none of them."""
+    found = list(occurrences)
+    for word in words:
+        start, end = word.idx, word.idx + len(word)
+        is_thing = (
+            text[start].isalpha() and word.pos_ not in ("PRON", "NUM") and word.ent_type_ not in AMOUNTS
+        )
+        is_vague = word.lower_ in OPENERS or word.lower_ in CALENDAR or word.lemma_.lower() in VAGUE_NOUNS
+        if is_thing and not is_vague and not any(each.start <= start < each.end for each in found):
+            kind = "name" if text[start].isupper() and (start or word.pos_ != "NOUN") else "concept"
+            found.append(_occurrence(text, Found(start, end, kind)))
+    return sorted((each for each in found if each.mention.key), key=lambda each: (each.start, -each.end))
 
 
 def distinct(mentions: list[Mention]) -> list[Mention]:

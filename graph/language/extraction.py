@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from graph.analysis import ALIAS, Claim, Mention, Span
+from graph.analysis import ALIAS, Claim, Mention, Mood, Span
 from graph.language.aliases import find_aliases
-from graph.language.entities import Occurrence, distinct, find_entities
+from graph.language.entities import Occurrence, distinct, find_entities, with_words
 from graph.language.links import Referents, find_links, main_subject
 from graph.language.loading import well_formed
 from graph.language.names import entity_key
@@ -23,6 +23,7 @@ PARSED_CHARACTERS = 2_000
 """Parsing is the slow step, so beyond this much of a text only the patterns run."""
 MAX_MENTIONS = 2_000
 
+_MODIFIERS = ("amod", "compound", "nmod", "acomp", "advmod")
 _REDACTION = re.compile(rf"{re.escape(MARK)}\w{{1,20}}\]")
 _FIRST_PERSON = re.compile(r"\b(?:I\b(?![/.]\w)|i(?=['’ ])|[Mm]y\b|me\b|myself\b)")
 
@@ -57,11 +58,23 @@ def prepare(text: str) -> Source:
     return Source(titles, body, body[: max(end, 0)], offset)
 
 
-def extract(text: Source, doc: Doc | None, speaker: str | None, *, any_mood: bool = False) -> Extraction:
-    """With no parse, only patterns run. `any_mood` keeps the links of guesses and conditions too."""
+def extract(text: Source, doc: Doc | None, speaker: str | None, *, mood: Mood | None = None) -> Extraction:
+    """With no parse, only patterns run. A `mood` is given for a single statement.
+
+    Its subject and objects are entities whatever the parser takes them for, and a guess keeps its links.
+    """
     me = speaker_entity(speaker)
     titles = [Mention(entity_key(title), title, "name") for title in text.titles]
     occurrences = find_entities(text.body, doc)
+    links = list(find_links(doc, any_mood=mood is Mood.HEDGED)) if doc else []
+    if doc and mood:
+        ends = [main_subject(doc), *(word for link in links for word in (link.subject, link.object))]
+        ends += [
+            word
+            for word in doc
+            if "-" in text.body[word.idx + 1 : word.idx + len(word)] and word.dep_ not in _MODIFIERS
+        ]
+        occurrences = with_words(occurrences, [word for word in ends if word is not None], text.body)
     aliases = list(find_aliases(text.body, occurrences, me))
     claims = {Claim(one.key, ALIAS, other.key): Span(0, len(text.body)) for one, other in aliases}
     linked = [mention for alias in aliases for mention in alias]
@@ -69,7 +82,7 @@ def extract(text: Source, doc: Doc | None, speaker: str | None, *, any_mood: boo
     if doc:
         referents = Referents(doc, occurrences, me, titles[0] if titles else None)
         aliased = {(one.key, other.key) for one, other in aliases}
-        for link in find_links(doc, any_mood=any_mood):
+        for link in links:
             subject, target = referents.of(link.subject), referents.of(link.object)
             if subject and target and (subject.key, target.key) not in aliased:
                 first, last = sorted((link.subject, link.object))

@@ -16,7 +16,7 @@ PROBE = "A short text."
 
 
 def fetch_models(models: Models, *, everything: bool) -> None:
-    """Download and try the embedder, the spaCy pipeline and the reader; with `everything`, the other two as well.
+    """Download and try the embedder, the spaCy pipeline and the reader; with `everything`, all.
 
     Every model is tried, and then one `ModelUnavailable` names all that failed.
     """

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 ANSWERS = ("?", "yes", "no")
 
 _SWAPPED = {"your": "my", "yours": "mine", "yourself": "myself", "i": "you", "me": "you", "my": "your"}
+_AGREEING = {("you", "are"): "am", ("you", "were"): "was", ("i", "am"): "are", ("i", "was"): "were"}
 _OWNING = frozenset({"his", "its", "their"})
 _CONTRACTED = frozenset({"hes", "shes"})
 
@@ -80,7 +81,7 @@ def _answered(question: Doc, lead: str, answer: str) -> str:
     rest = [word for word in words if word.i > verb.i and word not in named]
     if lead == "?" and not any(word.tag_.startswith("W") for word in fronted):
         return f"{_as_the_answerer(words)}? {answer}"
-    auxiliary = {"are": "am", "were": "was"}.get(verb.norm_) if subject.lower_ == "you" else None
+    auxiliary = _AGREEING.get((subject.lower_, verb.norm_))
     middle = [auxiliary or verb.norm_.replace("'s", "is"), *["not"] * (lead == "no")]
     topic = [word for word in fronted if not word.tag_.startswith("W") and not word.is_punct]
     offered = (
@@ -108,8 +109,11 @@ def _as_the_answerer(words: Sequence[Token]) -> str:
     def swapped(word: Token) -> str:
         if word.lower_ == "you":
             return "I" if word.dep_.startswith("nsubj") else "me"
-        if word.norm_ == "are" and word.i and word.nbor(-1).lower_ == "you":
-            return "am" if word.is_alpha else "'m"
+        neighbours = word.doc[max(word.i - 1, 0) : word.i + 2]
+        if agreeing := [
+            _AGREEING[key] for each in neighbours if (key := (each.lower_, word.norm_)) in _AGREEING
+        ]:
+            return agreeing[0] if word.is_alpha else f"'{agreeing[0][1:]}"
         return _SWAPPED.get(word.lower_, word.text)
 
     return "".join(swapped(word) + word.whitespace_ for word in words).strip()

@@ -38,7 +38,7 @@ COMPATIBLE = Ruling(Relation.COMPATIBLE)
 
 
 class Referee:
-    """Serves one write. `rule` only looks up, and notes what it lacks; `deliberate` runs the model on that."""
+    """Serves one write. `rule` only looks up, and notes what it lacks; `deliberate` runs the model."""
 
     def __init__(self, models: Models) -> None:
         self.warnings: list[str] = []

@@ -78,14 +78,16 @@ class ReadTexts(dspy.Signature):
     texts: str = dspy.InputField(desc=DATA_ONLY)
     # Text, not a typed list: DSPy would repair JSON that was cut off, and statements would vanish unseen.
     readings: str = dspy.OutputField(
-        desc='A JSON list with an object for each text: {"number": 1, "statements": [{"id": "1a", "text": ..., '
-        '"quote": the exact words of that text which say it, "kind": fact, preference, constraint (a standing '
-        "rule), goal, commitment (a promise), identity (of the assistant), correction or procedure, "
-        '"mood": asserted, hedged, imagined, relayed or asked, "claims": [{"subject": ..., "relation": ..., '
-        '"object" or "value": ..., "negated": false}], "kinds": {each proper name: person, place, organisation, '
-        'work or technical}, "replaces": ["S3", "1a"], "repeats": [], "conflicts": []}], "forget": [ids of '
-        'statements that the speaker asks to have forgotten], "private": [exact words that they ask not to '
-        "have remembered]}. Leave out a field that is empty, and a kind of fact or a mood of asserted."
+        desc='A JSON list with an object for each text: {"number": 1, "statements": [{"id": "1a", '
+        '"text": ..., "quote": the exact words of that text which say it, "kind": fact, preference, '
+        "constraint (a standing rule), goal, commitment (a promise), identity (of the assistant), "
+        'correction or procedure, "mood": asserted, hedged, imagined, relayed or asked, '
+        '"claims": [{"subject": ..., "relation": ..., "object" or "value": ..., "negated": false}], '
+        '"kinds": {each proper name: person, place, organisation, work or technical}, '
+        '"replaces": ["S3", "1a"], "repeats": [], "conflicts": []}], '
+        '"forget": [ids of statements that the speaker asks to have forgotten], '
+        '"private": [exact words that they ask not to have remembered]}. '
+        "Leave out a field that is empty, and a kind of fact or a mood of asserted."
     )
 
 

@@ -58,6 +58,11 @@ def tokenizer() -> Tokenizer:
     return loaded
 
 
+def is_everyday_word(word: str) -> bool:
+    """Whether the base model has met it often in lower case. Before the tagger has loaded, any word is."""
+    return not tokenizer.cache_info().currsize or tokenizer().token_to_id(f"▁{word.lower()}") is not None
+
+
 def tokens_of(text: str, number: int) -> list[Token]:
     """The tokenizer drops line breaks, which end statements, so a pilcrow stands for each."""
     tokens: list[Token] = []

@@ -15,7 +15,7 @@ class Background:
         self._next: dict[str, Callable[[], None]] = {}
 
     def start(self, namespace: str, work: Callable[[], None]) -> None:
-        """Work that is asked for meanwhile runs once afterwards, so turns that arrive together share a call."""
+        """Work that is asked for meanwhile runs once afterwards, so that waiting turns share a call."""
         with self._lock:
             self._next[namespace] = work
             if namespace not in self._threads:
