@@ -72,6 +72,8 @@ class Claim(NamedTuple):
     """Its statement, worded to make sense alone. A record's claims, and those of format 1, have none."""
     alone: str = ""
     """For an item of a list: the statement without the other items."""
+    passing: bool = False
+    """It tells of one occasion, and not of how things stand."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=NETWORKS)
     parser.add_argument("--memora", type=Path, help="the folder of lasting.jsonl.gz and changes.jsonl.gz")
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--out", type=Path, help="in place of the adapter that ships")
     args = parser.parse_args()
     random.seed(0)

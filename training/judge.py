@@ -19,9 +19,12 @@ from training import corpus
 from training.markup import Pair, Turn
 
 LASTING = LABELS[: LABELS.index("hedged")]
-NEAREST = 6
+NEAREST = 10
 """Compatible pairs are drawn from this many nearest earlier statements, as the product's rivals are."""
-COMPATIBLE_SHARE = 0.17
+COMPATIBLE_SHARE = 0.05
+NEWS_WEIGHT = 4
+"""The hard ones are those whose newer statement does change something else."""
+LEAST_COSINE = 0.18
 MEMORA_PAIRS = 260
 
 
@@ -30,13 +33,14 @@ class Example(NamedTuple):
     relation: int
 
 
+class StoryPair(NamedTuple):
+    pair: Pair
+    cosine: float
+    is_news: bool
+
+
 def epoch(memora: Path | None) -> list[Example]:
-    told = story_pairs(held_out=False)
-    chosen = [
-        pair
-        for pair, cosine in told
-        if pair.label != "compatible" or random.random() < COMPATIBLE_SHARE * (0.4 + 2.5 * max(cosine, 0))
-    ]
+    chosen = [each.pair for each in story_pairs(held_out=False) if random.random() < _chance(each)]
     chosen += corpus.pairs(held_out=False)
     if rows := corpus.memora(memora, "changes"):
         for row in random.sample(rows, MEMORA_PAIRS):
@@ -54,13 +58,13 @@ def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
 
 
 @cache
-def story_pairs(*, held_out: bool) -> list[tuple[Pair, float]]:
+def story_pairs(*, held_out: bool) -> list[StoryPair]:
     """Each linked pair of a story, and its hardest compatible ones, with their cosines."""
     models = Models(threads=1)
     return [pair for story in corpus.stories(held_out=held_out) for pair in _pairs_of(story, models)]
 
 
-def _pairs_of(story: list[Turn], models: Models) -> Iterator[tuple[Pair, float]]:
+def _pairs_of(story: list[Turn], models: Models) -> Iterator[StoryPair]:
     said = [(turn, each) for turn in story for each in turn.marked if each.number and each.label in LASTING]
     texts = [corpus.worded(turn, each, models) for turn, each in said]
     vectors = models.embed(texts)
@@ -76,8 +80,15 @@ def _pairs_of(story: list[Turn], models: Models) -> Iterator[tuple[Pair, float]]
         for old in earlier:
             label = marked.links.get(said[old][1].number, "compatible" if old in free[:NEAREST] else None)
             if label:
-                yield Pair(label, texts[old], texts[new]), cosines[old]
+                yield StoryPair(Pair(label, texts[old], texts[new]), cosines[old], bool(marked.links))
         ended |= {number for number, link in marked.links.items() if link in ("replaces", "partly")}
+
+
+def _chance(told: StoryPair) -> float:
+    if told.pair.label == "compatible":
+        return COMPATIBLE_SHARE * (0.6 + 2 * max(told.cosine, 0)) * (NEWS_WEIGHT if told.is_news else 1)
+    # Many links between unlike statements show only in the story, and would teach the judge to guess.
+    return float(told.cosine >= LEAST_COSINE)
 
 
 def _varied(text: str) -> str:

@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from graph.language.models import Models
-from graph.language.numbers import in_digits
 from graph.reading.marks import Mark, tag
 from graph.reading.standalone import standalone
-from meta.conflicts.referee import relation_of
+from meta.conflicts.referee import relation_of, weighed
 from training import corpus
 from training.judge import LASTING, story_pairs
 from training.markup import Marked
@@ -48,9 +47,12 @@ def tagger_lines(models: Models, *, misses: bool) -> Iterator[str]:
 
 
 def judge_lines(models: Models, *, misses: bool) -> Iterator[str]:
-    sets = {"stories": [pair for pair, _ in story_pairs(held_out=True)], "pairs": corpus.pairs(held_out=True)}
+    sets = {
+        "stories": [each.pair for each in story_pairs(held_out=True)],
+        "pairs": corpus.pairs(held_out=True),
+    }
     for name, pairs in sets.items():
-        weights = models.relate([(in_digits(pair.older), in_digits(pair.newer)) for pair in pairs])
+        weights = weighed(models, [(pair.older, pair.newer) for pair in pairs])
         scored = list(zip(pairs, weights, strict=True))
         for least in (0.3, 0.5, 0.6, 0.7, 0.8, 0.9):
             shares = []

@@ -19,7 +19,9 @@ from training.loop import padded
 from training.markup import FIXED_LEADS, Turn, copied
 
 IGNORED = -100
-MEMORA_TURNS = 250
+SHORTEST_RUN = 9
+"""A turn that holds a statement somewhere is taught to have so many tokens of one in a row."""
+MEMORA_TURNS = 180
 """How many of each label an epoch takes. Their wording is narrow, so more would crowd out the rest."""
 
 
@@ -75,15 +77,15 @@ def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
         return cross_entropy(scores.transpose(1, 2), padded(targets, IGNORED), weight, reduction="sum")
 
     places, labels, leads, pointers = outputs
-    total = summed(places, [each.places for each in batch], torch.tensor([1.0, 2.0, 1.0]))
+    total = summed(places, [each.places for each in batch], torch.tensor([1.0, 1.3, 1.0]))
     total += 0.5 * summed(labels, [each.labels for each in batch])
     total += 2 * summed(leads, [each.leads for each in batch])
     for head in range(4):
-        total += 1.5 * summed(pointers[:, head], [each.pointers[head] for each in batch])
+        total += 2 * summed(pointers[:, head], [each.pointers[head] for each in batch])
     for row, example in enumerate(batch):
         if example.holds_something:
             inside = places[row, 1 : len(example.ids) - 1].log_softmax(-1)[:, CONTINUES]
-            total -= inside.topk(min(5, len(inside))).values.sum()
+            total -= inside.unfold(0, min(SHORTEST_RUN, len(inside)), 1).sum(-1).max() / 2
     return total / 200
 
 

@@ -70,7 +70,12 @@ def _read(statement: Statement, source: Source, doc: Doc | None, speaker: str | 
     if all(claim.relation == "have" for claim in claims):  # as "my car" gives, whatever is said of it
         valued = _valued(found, doc)
         claims = [valued, *claims] if valued.value or not claims else claims
-    claims = [each._replace(mood=statement.mood, text=statement.text, span=statement.span) for each in claims]
+    claims = [
+        each._replace(
+            mood=statement.mood, text=statement.text, span=statement.span, passing=not statement.lasting
+        )
+        for each in claims
+    ]
     mentions = tuple(map(_with_kind_checked, found.mentions))
     return replace(statement, mentions=mentions, claims=tuple(with_items_apart(claims, mentions)))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from graph.analysis import Span
 from graph.language.fitted import layout
 from graph.language.fitted.layout import BEGINS, CONTINUES, LABELS, LEADS, OUTSIDE, Token
 from graph.language.models import Models
+from graph.search.terms import MINOR, terms
 
 Scores = NDArray[np.float32]
 
@@ -24,6 +25,11 @@ LEAST_POINTER = 0.35
 """Below this probability a pronoun is left as it is, rather than guessed."""
 KEENNESS = 0.0
 """Added to the log-probability that a word is in a statement. It trades junk against missed facts."""
+EDGE_COST = 1.0
+"""Paid for a statement's start, and for an end in the middle of a clause, so that doubt leaves no scraps."""
+
+JOINED_GAP = 24
+ANSWERS = ("?", "yes", "no")
 
 _EDGE_MARKS = " \t\r\n,;:.-–—"
 
@@ -52,7 +58,7 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
     last = len(texts) - 1
     words = [n for n, token in enumerate(tokens) if token.text == last and _starts_word(token, texts[last])]
     marks = []
-    for first, stop in _runs(places[words]):
+    for first, stop in _runs(places[words], [_is_break(tokens[n], texts[last]) for n in words]):
         members = words[first:stop]
         end = tokens[words[stop]].span.start if stop < len(words) else len(texts[last])
         span = _trimmed(texts[last], tokens[members[0]].span.start, end)
@@ -62,13 +68,38 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
             copied = _pointed(pointers[layout.LEAD_POINTER :, members[0]], tokens, texts, least=0)
             lead = lead.replace("{}", copied) if copied else ""
         sureness = float(shares.max() * (1 - np.exp(places[members, OUTSIDE]).mean()))
-        if any(map(str.isalnum, texts[last][slice(*span)])):
-            marks.append(Mark(span, LABELS[int(shares.argmax())], lead, sureness))
+        label = LABELS[int(shares.argmax())]
+        says_something = any(not term.startswith(MINOR) for term in terms(texts[last][slice(*span)]))
+        if says_something or lead in ANSWERS or label == "forget":
+            marks.append(Mark(span, label, lead, sureness))
     referents: list[dict[Span, str]] = [{} for _ in texts]
     for position, span in pronouns(tokens, texts):
         if name := _pointed(pointers[layout.PRONOUN_POINTER :, position], tokens, texts, LEAST_POINTER):
             referents[tokens[position].text][span] = name
-    return Tagging(marks, referents)
+    return Tagging(_joined_where_needed(marks, texts[last], referents[last]), referents)
+
+
+def _joined_where_needed(marks: list[Mark], text: str, referents: Collection[Span]) -> list[Mark]:
+    """A statement whose "her" or "them" was not resolved makes sense only with the one before it."""
+    joined: list[Mark] = []
+    for mark in marks:
+        found = next(filter(_is_personal, PRONOUN.finditer(text, *mark.span)), None)
+        leans = found and found.span() not in referents and not mark.lead
+        previous = joined[-1] if joined else None
+        if (
+            leans
+            and previous
+            and previous.label == mark.label
+            and mark.span.start - previous.span.end <= JOINED_GAP
+        ):
+            joined[-1] = previous._replace(span=Span(previous.span.start, mark.span.end))
+        else:
+            joined.append(mark)
+    return joined
+
+
+def _is_personal(pronoun: re.Match[str]) -> bool:
+    return pronoun[0].lower() not in ("it", "its", "there")
 
 
 def pronouns(tokens: Sequence[Token], texts: Sequence[str]) -> Iterator[tuple[int, Span]]:
@@ -89,15 +120,21 @@ def _starts_word(token: Token, text: str) -> bool:
     return text[start] in ",.;:!?" and not text[start + 1 : start + 2].isalnum()
 
 
-def _runs(places: Scores) -> list[tuple[int, int]]:
+def _is_break(token: Token, text: str) -> bool:
+    """Whether punctuation or a new line comes with or before this word."""
+    start = token.span.start
+    return not text[start : start + 1].isalnum() or not text[:start].rstrip(" ")[-1:].isalnum()
+
+
+def _runs(places: Scores, breaks: Sequence[bool]) -> list[tuple[int, int]]:
     """The likeliest cutting of words into statements (Viterbi), as ranges of their positions."""
     best: dict[bool, tuple[float, list[int]]] = {False: (0.0, []), True: (-np.inf, [])}
-    for scores in places.tolist():
-        total, path = max(best.values())
+    for scores, is_break in zip(places.tolist(), breaks, strict=True):
+        total, path = max(best[False], (best[True][0] - EDGE_COST * (not is_break), best[True][1]))
         going_on = (best[True][0] + scores[CONTINUES] + KEENNESS, [*best[True][1], CONTINUES])
         best = {
             False: (total + scores[OUTSIDE], [*path, OUTSIDE]),
-            True: max((total + scores[BEGINS] + KEENNESS, [*path, BEGINS]), going_on),
+            True: max((total + scores[BEGINS] + KEENNESS - EDGE_COST, [*path, BEGINS]), going_on),
         }
     path = [*max(best.values())[1], OUTSIDE]
     starts = (n for n, place in enumerate(path) if place == BEGINS)

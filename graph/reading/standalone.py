@@ -11,12 +11,10 @@ from graph.errors import ModelUnavailable
 from graph.language.models import Models
 from graph.language.passages import split_sentences
 from graph.language.vocabulary import OPENERS
-from graph.reading.marks import Mark, Tagging
+from graph.reading.marks import ANSWERS, Mark, Tagging
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
-
-ANSWERS = ("?", "yes", "no")
 
 _SWAPPED = {"your": "my", "yours": "mine", "yourself": "myself", "i": "you", "me": "you", "my": "your"}
 _AGREEING = {("you", "are"): "am", ("you", "were"): "was", ("i", "am"): "are", ("i", "was"): "were"}

@@ -34,6 +34,7 @@ class Assertion:
     """The entity that it is about, or "" where that is no named one."""
     names: dict[str, str]
     """What it calls each entity. An entity is known by the least of its keys."""
+    passing: bool = False
 
 
 def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assertion]:
@@ -57,7 +58,9 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
         subject = next((entities[each] for each in about), "")
         if items or not has_list:
             names = {entities[each]: each.name for each in reversed(named)}
-            found.append(Assertion(text, items, speaker, subject, names))
+            found.append(
+                Assertion(text, items, speaker, subject, names, any(claim.passing for claim in claims))
+            )
     return found
 
 

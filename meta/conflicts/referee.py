@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.errors import ModelUnavailable
@@ -24,6 +25,8 @@ ENOUGH = 0.6
 """For a relation that retires nothing."""
 TOUCHES_LIST = 0.15
 """From here, each item of a list is judged alone."""
+ALIKE, UNLIKENESS = 0.4, 9.0
+"""Below this cosine, the log-odds of a replacement fall at this rate."""
 LEAST_LATIN = 0.7
 """The judge knows English. It isn't asked about a text with fewer of these letters."""
 
@@ -54,13 +57,15 @@ class Referee:
     def deliberate(self) -> None:
         pairs, self._wanted = list(self._wanted), {}
         try:
-            weights = self._models.relate([(in_digits(older), in_digits(newer)) for older, newer in pairs])
+            weights = weighed(self._models, pairs)
         except ModelUnavailable as error:
             self.warnings = [f"Conflicts were not fully checked, so earlier memories were kept: {error}"]
             weights = [{} for _ in pairs]
         self._weighed.update(zip(pairs, weights, strict=True))
 
     def rule(self, older: Assertion, newer: Assertion, *, is_rule: bool) -> Ruling:
+        if is_rule and newer.passing:  # that a rule was broken once doesn't lift it
+            return COMPATIBLE
         least = LIFTS_RULE if is_rule else REPLACES
         whole = self._weigh(older.text, older, newer)
         relation = relation_of(whole, least)
@@ -80,6 +85,17 @@ class Referee:
         if pair not in self._weighed and all(map(_is_latin, pair)):
             self._wanted[pair] = None
         return self._weighed.get(pair, {})
+
+
+def weighed(models: Models, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+    """The probability of each relation. The judge is too ready to link unlike statements, so those need more."""
+    weights = models.relate([(in_digits(older), in_digits(newer)) for older, newer in pairs])
+    for pair, each in zip(pairs, weights, strict=True):
+        if each["replaces"] >= TOUCHES_LIST:
+            older, newer = models.embed(pair)
+            odds = math.exp(-UNLIKENESS * max(ALIKE - float(older @ newer), 0))
+            each["replaces"] *= odds / (1 - each["replaces"] * (1 - odds))
+    return weights
 
 
 def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relation:
