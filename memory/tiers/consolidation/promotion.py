@@ -20,7 +20,7 @@ from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, Wri
 from memory.tiers.messages import DETAILS, role_of
 from meta.authority import Caller
 
-BATCH = 2 * TEXTS_A_READING
+BATCH = 3 * TEXTS_A_READING
 """The user's turns that one automatic call takes from a backlog."""
 SCAN = 500
 """The episodes that it looks through to find them."""

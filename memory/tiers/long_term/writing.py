@@ -30,7 +30,7 @@ Admit = Callable[["Prepared"], Receipt]
 REDUCED_EXTRACTION = (
     "Extraction was reduced because a model is missing. Run `memory doctor --fetch`, then `memory reindex`."
 )
-TEXTS_A_READING = 12
+TEXTS_A_READING = 8
 """How many texts a reader is given at once, with one list of rivals."""
 REHEARSED = 16
 """The items of a larger batch mostly bear on one another, which only a draft can show."""
