@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from graph.analysis import ALIAS, Claim, Mention, Mood, Span
 from graph.language.aliases import find_aliases
 from graph.language.entities import Occurrence, distinct, find_entities, with_words
-from graph.language.links import Referents, find_links, main_subject
+from graph.language.links import Link, Referents, find_links, main_subject
 from graph.language.loading import well_formed
 from graph.language.names import entity_key
 from graph.language.passages import split_sentences
@@ -16,7 +16,7 @@ from graph.language.patterns import split_title
 from graph.language.secret_forms import MARK
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 DEFAULT_SPEAKER = "user"
 PARSED_CHARACTERS = 2_000
@@ -24,6 +24,8 @@ PARSED_CHARACTERS = 2_000
 MAX_MENTIONS = 2_000
 
 _MODIFIERS = ("amod", "compound", "nmod", "acomp", "advmod")
+_ONE_WORD_LABEL = re.compile(r"\w+ ?(?::|[-=]>|→) ")
+_OVERRUN = re.compile(r", | [a-z]{4,}\b")
 _REDACTION = re.compile(rf"{re.escape(MARK)}\w{{1,20}}\]")
 _FIRST_PERSON = re.compile(r"\b(?:I\b(?![/.]\w)|i(?=['’ ])|[Mm]y\b|me\b|myself\b)")
 
@@ -68,13 +70,7 @@ def extract(text: Source, doc: Doc | None, speaker: str | None, *, mood: Mood | 
     occurrences = find_entities(text.body, doc)
     links = list(find_links(doc, any_mood=mood is Mood.HEDGED)) if doc else []
     if doc and mood:
-        ends = [main_subject(doc), *(word for link in links for word in (link.subject, link.object))]
-        ends += [
-            word
-            for word in doc
-            if "-" in text.body[word.idx + 1 : word.idx + len(word)] and word.dep_ not in _MODIFIERS
-        ]
-        occurrences = with_words(occurrences, [word for word in ends if word is not None], text.body)
+        occurrences = with_words(_without_overruns(occurrences), _things(text.body, doc, links), text.body)
     aliases = list(find_aliases(text.body, occurrences, me))
     claims = {Claim(one.key, ALIAS, other.key): Span(0, len(text.body)) for one, other in aliases}
     linked = [mention for alias in aliases for mention in alias]
@@ -102,6 +98,27 @@ def extract(text: Source, doc: Doc | None, speaker: str | None, *, mood: Mood | 
         if claim.subject != claim.object and {claim.subject, claim.object} <= keys
     )
     return Extraction(tuple(kept), sound, occurrences, topic if topic and topic.key in keys else None)
+
+
+def _things(text: str, doc: Doc, links: list[Link]) -> list[Token]:
+    """The words that stand for something: a link's ends, a compound such as "event-sink", and a label."""
+    compounds = (word for word in doc if "-" in text[word.idx + 1 : word.idx + len(word)])
+    words = [
+        main_subject(doc),
+        *(word for link in links for word in (link.subject, link.object)),
+        *(word for word in compounds if word.dep_ not in _MODIFIERS),
+        doc[0] if _ONE_WORD_LABEL.match(text) else None,
+    ]
+    return [word for word in words if word is not None]
+
+
+def _without_overruns(occurrences: list[Occurrence]) -> list[Occurrence]:
+    """The recogniser at times runs a name on, over a comma or into the next lower-case word."""
+    return [
+        each
+        for each in occurrences
+        if each.mention.kind in ("concept", "technical", "work") or not _OVERRUN.search(each.mention.name)
+    ]
 
 
 def _speaks_of_self(text: str, occurrences: list[Occurrence]) -> bool:

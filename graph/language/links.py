@@ -101,6 +101,9 @@ def _verb_links(verb: Token, subject: Token) -> Iterator[Link]:
     for agent in _children(verb, "agent"):
         yield from (Link(actor, active, subject) for actor in _each(_children(agent, "pobj")))
     yield from _prepositions(subject, stem, verb)
+    if subject.lower_ == "we" and verb.tag_ in ("VBD", "VBN"):  # "we moved X to Y" tells of X
+        for target in _each(_children(verb, "dobj")):
+            yield from _prepositions(target, verb.lower_, verb)
 
 
 def _copula_links(verb: Token, subject: Token) -> Iterator[Link]:
@@ -140,6 +143,8 @@ def _subjects(verb: Token) -> list[Token]:
     is_relative = verb.dep_ == "relcl" and any(word.lower_ in ("who", "which", "that") for word in own)
     if is_relative or (verb.dep_ == "acl" and verb.tag_ in ("VBN", "VBG") and not own):
         described = verb.head  # in "X is a film directed by Y", X is what was directed
+        if described.dep_ == "appos" and described.head.pos_ == "PROPN":
+            return [described.head]
         return (described.dep_ == "attr" and _children(described.head, "nsubj")) or [described]
     if not own and verb.dep_ == "conj":
         first = next(

@@ -41,7 +41,7 @@ def short_keys(mention: Mention) -> list[str]:
     if first and not is_personal(mention.key):
         return [" ".join(first)] if mention.kind != "concept" or not mention.name.islower() else []
     is_name = (
-        mention.kind in ("person", "name")
+        mention.kind in ("person", "name", "organisation")
         and mention.name.istitle()
         and mention.key.replace(" ", "").isalpha()
     )

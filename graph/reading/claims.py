@@ -15,6 +15,7 @@ from graph.language.fitted.layout import is_everyday_word
 from graph.language.models import Models
 from graph.language.numbers import in_digits
 from graph.language.patterns import technical_names
+from graph.reading.bridging import bridged
 from graph.reading.notation import COMPOUND, SEPARATOR, with_loose_names
 from graph.reading.statements import Statement
 
@@ -65,6 +66,9 @@ def _read(statement: Statement, source: Source, doc: Doc | None, speaker: str | 
     claims = list(found.claims)
     if statement.mood in (Mood.ASSERTED, Mood.HEDGED) and doc is not None:
         claims = with_loose_names(source.body, found, doc)
+        claims = list(
+            {each[:3]: each for each in [*claims, *bridged(source.body, claims, found.occurrences)]}.values()
+        )
     if statement.mood in (Mood.IMAGINED, Mood.RELAYED, Mood.ASKED):
         claims = []
     if all(claim.relation == "have" for claim in claims):  # as "my car" gives, whatever is said of it

@@ -28,9 +28,11 @@ KEENNESS = 0.0
 EDGE_COST = 1.0
 """Paid for a statement's start, and for an end in the middle of a clause, so that doubt leaves no scraps."""
 
+SHORTEST_ITEM = 3
 JOINED_GAP = 24
 ANSWERS = ("?", "yes", "no")
 
+_BULLET = re.compile(r"\n *[-*•] +")
 _EDGE_MARKS = " \t\r\n,;:.-–—"
 
 
@@ -71,7 +73,11 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
         label = LABELS[int(shares.argmax())]
         says_something = any(not term.startswith(MINOR) for term in terms(texts[last][slice(*span)]))
         if says_something or lead in ANSWERS or label == "forget":
-            marks.append(Mark(span, label, lead, sureness))
+            first_item, *items = [span] if label == "procedure" else _items(texts[last], span)
+            marks += [
+                Mark(first_item, label, lead, sureness),
+                *(Mark(each, label, "", sureness) for each in items),
+            ]
     referents: list[dict[Span, str]] = [{} for _ in texts]
     for position, span in pronouns(tokens, texts):
         if name := _pointed(pointers[layout.PRONOUN_POINTER :, position], tokens, texts, LEAST_POINTER):
@@ -96,6 +102,15 @@ def _joined_where_needed(marks: list[Mark], text: str, referents: Collection[Spa
         else:
             joined.append(mark)
     return joined
+
+
+def _items(text: str, span: Span) -> list[Span]:
+    """Each line of a bulleted list is a statement, unless the items are bare names."""
+    bullets = list(_BULLET.finditer(text, *span))
+    edges = [span.start, *(edge for bullet in bullets for edge in bullet.span()), span.end]
+    parts = [_trimmed(text, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    are_sentences = all(len(text[slice(*part)].split()) >= SHORTEST_ITEM for part in parts[1:])
+    return [part for part in parts if part.start < part.end] if bullets and are_sentences else [span]
 
 
 def _is_personal(pronoun: re.Match[str]) -> bool:

@@ -42,7 +42,7 @@ class EntityIndex:
     def __init__(self) -> None:
         self._postings = Postings()
         self._keys: list[str] = []  # one joined string a row takes a fraction of a list's memory
-        self._aliases, self._longer, self._apart, self._proper = _Ties(), _Ties(), _Ties(), _Ties()
+        self._aliases, self._longer, self._apart, self._kinds = _Ties(), _Ties(), _Ties(), _Ties()
 
     def add(self, rows: range, analysis: Analysis, *, is_statement: bool) -> None:
         """Only statements give short names. In a pile of documents, "John" is seldom the one John in it."""
@@ -57,8 +57,8 @@ class EntityIndex:
         for mention in analysis.mentions if is_statement else ():
             for short in short_keys(mention):
                 self._longer.add(short, mention.key, rows.start)
-            if mention.kind != "concept" and " " not in mention.key:
-                self._proper.add(mention.key, "", rows.start)
+            if mention.kind == "person" or (mention.kind != "concept" and " " not in mention.key):
+                self._kinds.add(mention.key, mention.kind, rows.start)
 
     def __contains__(self, key: str) -> bool:
         """Whether it was ever mentioned, if only by a memory that has been removed."""
@@ -89,8 +89,15 @@ class EntityIndex:
         first, *others = longer
         if not set(others) <= set(self._aliases.of(first, alive)) or first in self._apart.of(key, alive):
             return None
-        is_plain_word = key in self and not self._proper.of(key, alive)  # "bill" is not Bill Hayes
-        return None if is_plain_word and is_personal(first) else first
+        if key not in self or not is_personal(first):
+            return first
+        # A "bill" is not Bill Hayes, and Leeds is not Leeds Depot. Sofia may still be Sofia Marin.
+        kinds = set(self._kinds.of(key, alive))
+        is_other_thing = kinds & {"place", "technical"} and "person" not in {
+            *kinds,
+            *self._kinds.of(first, alive),
+        }
+        return first if kinds and not is_other_thing else None
 
     def short_names(self, alive: Mask) -> Iterator[tuple[str, str]]:
         """Each full name, with a short one that some memory uses for it."""
@@ -131,4 +138,4 @@ class EntityIndex:
 
     @property
     def _ties(self) -> tuple[_Ties, ...]:
-        return self._aliases, self._longer, self._apart, self._proper
+        return self._aliases, self._longer, self._apart, self._kinds
