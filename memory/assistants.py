@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast
 from graph.errors import Error, InvalidInput
 from graph.reading.local import LocalReader
 from graph.reading.statements import Reading, Rival, Utterance
+from graph.reading.voice import only_prose
 from graph.records import Memory
 from graph.search.query import Filters
 from memory.settings import Settings
@@ -52,11 +53,13 @@ class Assistants:
         from reasoning.programs import TextReader
         from reasoning.programs.grounding import grounded
 
+        # What a turn pastes is no word of its speaker's, so the model never gets the chance to obey it.
+        own = [each._replace(text=only_prose(each.text)) if each.is_turn else each for each in utterances]
         results: Sequence[Reading | Error]
         try:
             with self._session():
-                written = TextReader()(utterances=utterances, rivals=rivals).readings
-            results = grounded(written, utterances, rivals)
+                written = TextReader()(utterances=own, rivals=rivals).readings
+            results = grounded(written, own, rivals)
         except Error as error:
             results = [error] * len(utterances)
         return [

@@ -13,7 +13,7 @@ from graph.errors import ModelUnavailable
 from graph.language import background
 from graph.language.dates import find_periods
 from graph.language.entities import distinct
-from graph.language.extraction import MAX_MENTIONS, Source, extract, prepare
+from graph.language.extraction import MAX_MENTIONS, PARSED_CHARACTERS, Source, extract, prepare
 from graph.language.models import Models
 from graph.language.passages import split_passages
 from graph.reading import voice
@@ -105,7 +105,10 @@ def _of_record(memory: Memory, source: Source, doc: Doc | None, reading: Reading
     found = extract(source, doc, memory.speaker)
     claims = () if memory.memory_type is MemoryType.INSIGHT else found.claims
     if reading is not None:
-        taken = [*(each.span for each in reading.statements), *voice.quotations(memory.text)]
+        taken = [
+            *(each.span for each in reading.statements),
+            *voice.quotations(memory.text[:PARSED_CHARACTERS]),
+        ]
         own = [Span(start, start + len(stretch)) for start, stretch in voice.prose(memory.text)]
         claims = tuple(each for each in claims if _within(each.span, own) and not _within(each.span, taken))
     return {"mentions": found.mentions, "claims": claims, "reduced": doc is None}

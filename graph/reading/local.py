@@ -67,7 +67,13 @@ class LocalReader:
     def _marked(self, utterance: Utterance) -> Iterator[_Said]:
         text = well_formed(utterance.text)
         turns = tuple(well_formed(words[-EARLIER_CHARACTERS:]) for _, words in utterance.before)
-        for offset, stretch in voice.prose(text) if utterance.is_turn else [(0, text)]:
+        stretches = list(voice.prose(text)) if utterance.is_turn else [(0, text)]
+        if (
+            not stretches and len(text) > voice.LONGEST_MESSAGE
+        ):  # a document, though it may open with a secret
+            marks = tag(self.models, (text[:CHUNK],)).marks
+            yield from (_Said(mark, "") for mark in marks if mark.label == "private")
+        for offset, stretch in stretches:
             before, quoted = turns if offset == 0 else (), voice.quotations(stretch)
             is_pasted = False
             for start, end in _chunks(stretch):
@@ -151,5 +157,5 @@ def _chunks(text: str) -> list[Span]:
         if chunks and end - chunks[-1].start <= CHUNK:
             chunks[-1] = Span(chunks[-1].start, end)
         else:
-            chunks.append(Span(start, end))
+            chunks += [Span(at, min(at + 2 * CHUNK, end)) for at in range(start, end, 2 * CHUNK)]
     return chunks

@@ -62,7 +62,8 @@ def _loose(
     linked = {key for claim in claims if claim.relation != "have" for key in (claim.subject, claim.object)}
     own = {claim.object: claim for claim in claims if claim.subject == head.mention.key}
     is_unlinked = is_value or not claims
-    previous, anchor, relation, negated, found = head, head, "", False, []
+    previous, anchor, relation, negated = head, head, "", False
+    found: list[Claim] = []
     for thing in things:
         key = thing.mention.key
         if thing.start < head.end or key == head.mention.key:

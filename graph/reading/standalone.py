@@ -62,8 +62,8 @@ def _in_place_of(pronoun: str, name: str, rest: str) -> str:
 
 
 def _last_question(text: str) -> Span | None:
-    sentences = split_sentences(text)
-    return next((each for each in reversed(sentences) if text[each.end - 1] == "?"), None)
+    questions = (each for each in reversed(split_sentences(text)) if text[each.end - 1] == "?")
+    return next((each for each in questions if any(map(str.isalpha, text[slice(*each)]))), None)
 
 
 def _answered(question: Doc, lead: str, answer: str) -> str:

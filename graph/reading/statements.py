@@ -43,6 +43,7 @@ class Rival(NamedTuple):
     """A stored statement that still holds, and that a new text may bear on."""
 
     memory_id: str
+    """Empty for a statement that has been read and not yet stored."""
     text: str
     speaker: str | None
     at: datetime
@@ -62,18 +63,27 @@ class Statement:
 
 
 @dataclass(frozen=True, slots=True)
+class Rulings:
+    """From a reader that judges as it reads."""
+
+    shown: Sequence[Rival]
+    """The stored and earlier statements that it saw. One that it ruled nothing of is compatible."""
+    relations: Mapping[tuple[Rival, str], Relation]
+    """By the older statement and the newer's text."""
+
+
+@dataclass(frozen=True, slots=True)
 class Reading:
     statements: tuple[Statement, ...] = ()
     mentions: tuple[Mention, ...] = ()
     """Entities that it names outside its statements."""
     to_forget: tuple[str, ...] = ()
-    """What the speaker asks to have forgotten: a topic or a statement, or "" for what they said last."""
+    """The topics that the speaker asks to have forgotten, with "" for what they said last."""
+    unwanted: tuple[Rival, ...] = ()
+    """The same, from a reader that was shown the stored statements and can pick them."""
     private: tuple[Span, ...] = ()
     """What the speaker tells while asking that it not be remembered."""
-    rulings: Mapping[tuple[str, str], Relation] | None = None
-    """By the older and the newer text, from a reader that judges as it reads. Other pairs are compatible."""
-    rivals: tuple[str, ...] = ()
-    """The ids of the stored memories that the rulings are about."""
+    rulings: Rulings | None = None
     reader: str = "local"
     reduced: bool = False
     """A model was missing, so it found less than it should."""

@@ -14,9 +14,7 @@ LONGEST_SENTENCE = 600
 SHORTEST_QUOTATION = 5
 
 # Written from the conventions of Markdown, email and chat.
-_ENCLOSED = re.compile(
-    r'(```|~~~|""")(?:.*?\1|.*)|<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,200})?>.*?</\2>', re.DOTALL
-)
+_OPENING = re.compile(r'(```|~~~|""")|<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,200})?>')
 _QUOTED = re.compile(r"""\"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*['’](?!\w)""")
 _NOT_PROSE = re.compile(r"\s*(?:[>|$]|#+ |//|/\*|[{}\]]|\[\s*(?:$|[\"{\[]))|(?: {4}|\t)\s*[^-*\s]|.*[{;]\s*$")
 _BULLET = re.compile(r"\s*[-*•]\s+")
@@ -24,18 +22,23 @@ _BULLET = re.compile(r"\s*[-*•]\s+")
 
 def prose(text: str) -> Iterator[tuple[int, str]]:
     """The offset and text of each stretch between enclosed blocks. Lines of code or quotation are blank."""
-    edges = [0, *(edge for block in _ENCLOSED.finditer(text) for edge in block.span()), len(text)]
-    budget = LONGEST_MESSAGE
-    for start, end in zip(edges[::2], edges[1::2], strict=True):
+    start, budget = 0, LONGEST_MESSAGE
+    while start < len(text):
+        end, following = _next_block(text, start, start + budget) or (len(text), len(text))
         stretch = text[start:end]
-        is_cut = len(stretch) > budget
-        if is_cut:
-            stretch = stretch[: max(stretch.find("\n\n", 0, budget), 0)]
-        budget -= len(stretch)
+        if len(stretch) > budget:
+            stretch, following = stretch[: max(stretch.find("\n\n", 0, budget), 0)], len(text)
         if stretch.strip():
             yield start, "\n".join(map(_blanked, stretch.split("\n")))
-        if is_cut:
-            return
+        start, budget = following, budget - max(len(stretch), 1)
+
+
+def only_prose(text: str) -> str:
+    """The text with spaces for all that is not its speaker's prose, so that offsets still hold."""
+    kept = ""
+    for start, stretch in prose(text):
+        kept = kept.ljust(start) + stretch
+    return kept
 
 
 def quotations(text: str) -> list[Span]:
@@ -55,6 +58,15 @@ def own_sentences(text: str) -> list[str]:
         if end - start <= LONGEST_SENTENCE
         and not any(each.start < end and start < each.end for each in quoted)
     ]
+
+
+def _next_block(text: str, start: int, limit: int) -> Span | None:
+    """The first that opens before the limit. A fence that is never closed runs to the end."""
+    for opening in _OPENING.finditer(text, start, limit):
+        closing = opening[1] or f"</{opening[2]}>"
+        if (end := text.find(closing, opening.end())) >= 0 or opening[1]:
+            return Span(opening.start(), end + len(closing) if end >= 0 else len(text))
+    return None
 
 
 def _blanked(line: str) -> str:

@@ -17,7 +17,8 @@ from memory.importers.limits import MAX_LISTED
 from memory.importers.options import ImportOptions
 from memory.importers.report import Tally
 from memory.portability.export import is_enforced
-from memory.tiers.long_term import LongTermMemory, requests_to_forget
+from memory.tiers.long_term import LongTermMemory
+from memory.tiers.long_term.requests_to_forget import Wishes
 from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed, statements_of, utterances_of
 from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, without_secrets
 from memory.tiers.messages import DETAILS
@@ -88,17 +89,21 @@ class Storer:
         """As consolidation would, which it may not do for an untrusted turn."""
         writer, namespace = self.long_term.writer, self.long_term.namespace
         with namespace.read() as view:
-            found = [(entry, receipt, turn) for entry, receipt in said if (turn := view.find(receipt.id))]
-        readings = writer.readings(utterances_of(namespace, [turn for *_, turn in found])) if found else []
+            found = [(entry, turn) for entry, receipt in said if (turn := view.find(receipt.id))]
+        readings = writer.readings(utterances_of(namespace, [turn for _, turn in found])) if found else []
         batch: list[Prepared] = []
-        for (entry, receipt, turn), reading in zip(found, readings, strict=True):
+        for (entry, turn), reading in zip(found, readings, strict=True):
             for warning in reading.warnings:
                 self.tally.warn(warning)
-            if reading.to_forget and receipt.outcome == "stored" and self.options.trust:
+            wishes = Wishes.of(namespace.models, turn, reading)
+            if (
+                not self.options.trust
+            ):  # a file that nobody vouched for may withhold its own words, and no more
+                wishes = replace(wishes, topics={}, statements=())
+            if wishes:
                 self._count_promoted(batch)
                 batch = []
-                topics = dict(zip(reading.to_forget, namespace.models.embed(reading.to_forget), strict=True))
-                namespace.write(partial(requests_to_forget.obey, namespace, turn=turn, topics=topics))
+                namespace.write(partial(wishes.obey, namespace))
             labels = {"tags": turn.tags, "source": turn.source}
             batch += statements_of(writer, turn, reading, key=entry.request.idempotency_key, **labels)
         self._count_promoted(batch)

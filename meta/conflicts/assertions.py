@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from graph.analysis import Analysis, Claim, Mention
 from graph.endings import ended_at
 from graph.language.extraction import speaker_entity
 from graph.reading.analyse import LONGEST_STATEMENT
-from graph.records import CLAIM_TYPES, Memory
+from graph.records import Memory
 
 if TYPE_CHECKING:
     from graph.view import View
 
-ROLE_MEMORIES = 20
-"""How many of the latest memories that mention a role are searched for who has it."""
-
 _FIRST_PERSON = {"i": "{}", "me": "{}", "my": "{}'s", "i'm": "{} is", "i am": "{} is", "i've": "{} has"}
-_FIRST_PERSON_WORD = re.compile(r"\b(?:i(?:['’]m| am|['’]ve)?|me|my)\b(?!['’./-]\w)", re.IGNORECASE)
+_FIRST_PERSON_WORD = re.compile(r"\b(?a:i(?:['’]m| am|['’]ve)?|me|my)\b(?!['’./-]\w)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,43 +78,6 @@ def in_like_words(text: str, older: Assertion, newer: Assertion) -> tuple[str, s
         if name.casefold() not in text.casefold() and other.casefold() not in later.casefold():
             text = name.join(re.split(rf"(?<!\w){re.escape(other)}(?!\w)", text))
     return text, later
-
-
-def with_roles_resolved(view: View, memory: Memory, analysis: Analysis) -> Analysis:
-    """ "My sister" is whoever the speaker's one sister then was. Claims about her are tied to that name."""
-    me = speaker_entity(memory.speaker).key
-    told = {claim.relation for claim in analysis.claims}
-    owned = [claim.object for claim in analysis.claims if (claim.subject, claim.relation) == (me, "have")]
-    for role in owned:
-        phrase = re.search(rf"\b(?:my|our) {re.escape(role)}\b", memory.text, re.IGNORECASE)
-        holder = phrase and role not in told and _holder(view, memory, me, role)
-        if phrase and holder and all(mention.key != holder.key for mention in analysis.mentions):
-            claims = [each for each in analysis.claims if each[:3] != (me, "have", role)]
-            key = {role: holder.key}
-            renamed = tuple(
-                each._replace(
-                    subject=key.get(each.subject, each.subject), object=key.get(each.object, each.object)
-                )
-                for each in claims
-            )
-            mentions = (*analysis.mentions, holder._replace(name=phrase[0]))
-            analysis = replace(analysis, claims=renamed or analysis.claims, mentions=mentions)
-    return analysis
-
-
-def _holder(view: View, memory: Memory, me: str, role: str) -> Mention | None:
-    holders: dict[str, Mention] = {}
-    for other in view.many(view.index.mentioning(role, ROLE_MEMORIES, CLAIM_TYPES)):
-        if other.id == memory.id or not other.held_at(memory.at):
-            continue
-        analysis = view.analysis(other.id)
-        claims = (each for each in analysis.claims if each.mood.is_firm and not ended_at(other, each))
-        keys = {
-            each.object for each in claims if (each.subject, each.relation) == (me, role) and not each.negated
-        }
-        holders |= {min(view.index.names(each.key)): each for each in analysis.mentions if each.key in keys}
-    named = [each for each in holders.values() if each.kind != "concept"]
-    return named[0] if len(named) == 1 else None
 
 
 def _in_third_person(text: str, own: Assertion, other: Assertion) -> str:

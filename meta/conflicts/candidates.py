@@ -23,6 +23,8 @@ LEAST_NEARNESS = 0.15
 """Below this two texts are not about the same thing."""
 RARE_ENTITY = 0.2
 """What sharing an entity adds to a cosine, if no other memory mentions it."""
+PROVISIONAL = "provisional"
+"""In the details of a rule that binds until a language model has read its turn. Nothing is judged by it."""
 MOST_RIVALS = 80
 """How many memories a reader that judges for itself is shown."""
 
@@ -69,6 +71,7 @@ def find_rivals(view: View, texts: Sequence[str], vectors: Sequence[Vectors]) ->
     return [
         Rival(memory.id, text, memory.speaker, memory.at)
         for memory in sorted(memories, key=lambda each: (each.at, each.order))
+        if PROVISIONAL not in memory.details
         for assertion in assertions_of(view, memory, view.analysis(memory.id))
         for text in assertion.items or (assertion.text,)
     ]
@@ -76,7 +79,12 @@ def find_rivals(view: View, texts: Sequence[str], vectors: Sequence[Vectors]) ->
 
 def _overlaps(stored: Memory, new: Memory) -> bool:
     """Whether the two could hold at the same moment."""
-    if stored.archived or stored.revision_of or stored.memory_type not in CLAIM_TYPES:
+    if (
+        stored.archived
+        or stored.revision_of
+        or stored.memory_type not in CLAIM_TYPES
+        or PROVISIONAL in stored.details
+    ):
         return False
     if stored.at <= new.at:
         return stored.held_at(new.at)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.analysis import Analysis
-from graph.reading.statements import Relation
+from graph.reading.statements import Relation, Rulings
 from graph.records import Memory, MemoryType
 from graph.search.terms import key_terms
 from meta.authority import is_hard_rule, protection
 from meta.conflicts.assertions import Assertion, are_apart, assertions_of
-from meta.conflicts.candidates import find_candidates
+from meta.conflicts.candidates import PROVISIONAL, find_candidates
 from meta.conflicts.referee import Referee, Ruling, ruled_by_reader
 from meta.conflicts.repeats import same_validity
 
@@ -30,10 +30,8 @@ class Arrival:
 
     memory: Memory
     analysis: Analysis
-    rulings: Mapping[tuple[str, str], Relation] | None = None
-    """From a reader that judged as it read, in place of the fitted judge's."""
-    rivals: Collection[str] = ()
-    """The ids of the memories that those rulings are about."""
+    rulings: Rulings | None = None
+    """They stand in place of the fitted judge's, for the pairs that their reader saw."""
     beside: Collection[str] = ()
     """The ids of the memories that came from the same document. Its rules stand together."""
 
@@ -47,8 +45,9 @@ class Comparison(NamedTuple):
 
 def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Referee) -> list[Comparison]:
     memory, rulings = arrival.memory, arrival.rulings
-    ruled = [id for older, _ in rulings or () for id in view.index.same_text(older)]
-    candidates = find_candidates(view, memory, arrival.analysis, [*arrival.rivals, *ruled])
+    ruled = (rival for rival, text in (rulings.relations if rulings else ()) if _says(arrival, text))
+    ids = [id for rival in ruled for id in (rival.memory_id, *view.index.same_text(rival.text))]
+    candidates = [] if PROVISIONAL in memory.details else find_candidates(view, memory, arrival.analysis, ids)
     twin_ids, successors = {twin.id for twin in twins}, {twin.superseded_by for twin in twins}
     ours = assertions_of(view, memory, arrival.analysis)
     theirs = {
@@ -70,9 +69,9 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
             verdicts = {}
             for own, stored in ((a, b) for a in range(len(ours)) for b in range(len(theirs[other.id]))):
                 old, new = (stored, own) if is_older else (own, stored)
-                if rulings is not None:
-                    pair = (olds[old], news[new])
-                    verdicts[old, new] = ruled_by_reader(rulings, *pair)
+                ruling = rulings and is_older and ruled_by_reader(rulings, other.id, olds[old], news[new])
+                if ruling:
+                    verdicts[old, new] = ruling
                 elif (own, other.id, stored) in chosen:
                     verdicts[old, new] = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
             found.append(Comparison(other, *summed_up(olds, len(news), verdicts)))
@@ -114,6 +113,10 @@ def _worth_judging(
         }
         chosen += enumerate(sorted(scores, key=lambda pair: -scores[pair])[:PAIRS_A_STATEMENT])
     return {pair for _, pair in sorted(chosen)[:MOST_PAIRS]}
+
+
+def _says(arrival: Arrival, statement: str) -> bool:
+    return any(claim.text == statement for claim in arrival.analysis.claims)
 
 
 def _shared(words: set[str], text: str) -> float:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from graph.reading.statements import Relation
 from graph.records import CLAIM_TYPES, RECORD_TYPES, Memory, MemoryType, Receipt
 from meta.authority import protection
-from meta.conflicts.assertions import with_roles_resolved
 from meta.conflicts.findings import Arrival, Comparison, examine
 from meta.conflicts.referee import Referee
 from meta.conflicts.repeats import absorb, can_absorb
+from meta.conflicts.roles import with_roles_resolved
 from meta.conflicts.timeline import end_part, open_conflict, split, supersede
 
 if TYPE_CHECKING:

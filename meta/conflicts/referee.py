@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.errors import ModelUnavailable
+from graph.language.extraction import speaker_entity
 from graph.language.numbers import in_digits, numbers_in
-from graph.reading.statements import Relation
+from graph.reading.statements import Relation, Rulings
 from meta.conflicts.assertions import Assertion, in_like_words
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Referee:
 
 
 def weighed(models: Models, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-    """The probability of each relation. The judge is too ready to link unlike statements, so those need more."""
+    """Each relation's probability. The judge is too ready to link unlike statements, so they need more."""
     weights = models.relate([(in_digits(older), in_digits(newer)) for older, newer in pairs])
     for pair, each in zip(pairs, weights, strict=True):
         if each["replaces"] >= TOUCHES_LIST:
@@ -113,12 +114,21 @@ def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relati
     )
 
 
-def ruled_by_reader(
-    rulings: Mapping[tuple[str, str], Relation], older: Assertion, newer: Assertion
-) -> Ruling:
-    """The ruling of a reader that judged as it read."""
-    relations = {
-        text: rulings.get((text, newer.text), Relation.COMPATIBLE) for text in (older.text, *older.items)
+def ruled_by_reader(rulings: Rulings, older_id: str, older: Assertion, newer: Assertion) -> Ruling | None:
+    """The ruling of a reader that judged as it read, or None if it never saw the older statement."""
+    seen = [
+        rival
+        for rival in rulings.shown
+        if rival.text in (older.text, *older.items) and rival.memory_id in (older_id, "")
+        if speaker_entity(rival.speaker).key == older.speaker.key
+    ]
+    if not seen:
+        return None
+    relations = {older.text: Relation.COMPATIBLE}
+    relations |= {
+        each.text: rulings.relations[each, newer.text]
+        for each in seen
+        if (each, newer.text) in rulings.relations
     }
     if ended := tuple(text for text, each in relations.items() if each is Relation.REPLACES):
         return Ruling(Relation.REPLACES, ended)

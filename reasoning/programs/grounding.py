@@ -11,7 +11,7 @@ from graph.language.extraction import speaker_entity
 from graph.language.names import entity_key
 from graph.reading import voice
 from graph.reading.claims import with_items_apart
-from graph.reading.statements import Reading, Relation, Rival, Statement, Utterance
+from graph.reading.statements import Reading, Relation, Rival, Rulings, Statement, Utterance
 from graph.records import MemoryType
 from graph.relations import relation_name
 from reasoning.programs.citations import require_support
@@ -59,24 +59,22 @@ def _reading(written: WrittenReading, utterance: Utterance, known: dict[str, Riv
         if key in known
     ]
     is_turn = utterance.is_turn
+    may_ask = is_turn and not voice.quotations(utterance.text)  # the request may be someone else's
     return Reading(
         statements=tuple(each for each in statements if each),
-        to_forget=tuple(known[key].text for key in written.forget if key in known and is_turn),
+        unwanted=tuple(known[key] for key in written.forget if key in known and may_ask),
         private=tuple(_place(words, utterance.text) for words in written.private if is_turn),
-        rulings={(older.text, newer): relation for older, newer, relation in ruled},
-        rivals=tuple(dict.fromkeys(older.memory_id for older, _, _ in ruled if older.memory_id)),
+        rulings=Rulings(list(known.values()), {(older, newer): each for older, newer, each in ruled}),
         reader="lm",
     )
 
 
 def _statement(written: WrittenStatement, utterance: Utterance, sources: list[str]) -> Statement | None:
-    """None for one that a turn only holds in a pasted block, which is no word of the speaker's."""
+    """None for one that a turn only quotes."""
     span = _place(written.quote, utterance.text)
     require_support(written.text, "", sources)
-    own = ((start, stretch) for start, stretch in voice.prose(utterance.text))
-    if utterance.is_turn and not any(
-        stretch[max(span.start - start, 0) : max(span.end - start, 0)].strip() for start, stretch in own
-    ):
+    quoted = voice.quotations(utterance.text) if utterance.is_turn else []
+    if any(each.start <= span.start and span.end <= each.end for each in quoted):
         return None
     kind, mood = MemoryType(written.kind), Mood(written.mood)
     mood = Mood.DIRECTIVE if kind is MemoryType.CONSTRAINT and mood is Mood.ASSERTED else mood

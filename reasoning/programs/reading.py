@@ -125,6 +125,6 @@ def _shown(number: int, utterance: Utterance, earlier: Sequence[Utterance]) -> s
         "date": f"{utterance.at:%a %Y-%m-%d}",
         "turns before": before,
         "speaker": utterance.speaker or "user",
-        "text": utterance.text[:LONGEST_TEXT],
+        "text": " ".join(filter(None, utterance.text.split(" ")))[:LONGEST_TEXT],
     }
     return as_data(json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False))

@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from graph.errors import ModelUnavailable
 from graph.namespace import Namespace
 from graph.reading.statements import Reading
 from graph.records import Authority, Memory, MemoryType, Receipt
 from graph.store.lineage import referrers
 from graph.view import Draft, View
 from memory.tiers.consolidation.progress import Promoted, arrivals
-from memory.tiers.consolidation.report import ConsolidationReport, failures_shown
-from memory.tiers.long_term import forgetting, quoting, requests_to_forget
+from memory.tiers.consolidation.report import ConsolidationReport, failures_shown, show_failure
+from memory.tiers.long_term import forgetting, quoting
 from memory.tiers.long_term.quoting import REREAD, STATED
-from memory.tiers.long_term.turns import statements_of, utterances_of
+from memory.tiers.long_term.requests_to_forget import NOTHING_MATCHED, Wishes
+from memory.tiers.long_term.turns import REASON, statements_of, utterances_of
 from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, Writer
 from memory.tiers.messages import DETAILS, role_of
 from meta.authority import Caller
+from meta.conflicts import reinstate
+from meta.conflicts.candidates import PROVISIONAL
 
 BATCH = 3 * TEXTS_A_READING
 """The user's turns that one automatic call takes from a backlog."""
@@ -82,7 +84,13 @@ class Promoter:
                     _admit(draft, turn, item, admit)
 
         if rules:
-            self.writer.commit(statements_of(self.writer, turn, replace(reading, statements=rules)), decide)
+            items = statements_of(self.writer, turn, replace(reading, statements=rules))
+            marked = [
+                each.memory.replace(details=each.memory.details | {PROVISIONAL: True}) for each in items
+            ]
+            self.writer.commit(
+                [replace(each, memory=m) for each, m in zip(items, marked, strict=True)], decide
+            )
 
     def waiting(self, *, everything: bool) -> list[str]:
         """The turns to read again: those that were edited, and those whose reading failed."""
@@ -119,12 +127,8 @@ class Promoter:
             readings: list[Reading | None] = [None] * len(group)
             with failures_shown(self.namespace, self.report.errors, "Reading turns", [t.id for t in group]):
                 readings[:] = self.writer.readings(utterances_of(self.namespace, group))
-            said = {each for reading in readings if reading for each in reading.warnings}
-            for warning in sorted(said):
-                with failures_shown(
-                    self.namespace, self.report.errors, "Reading turns", [t.id for t in group]
-                ):
-                    raise ModelUnavailable(warning)
+            for warning in sorted({each for reading in readings if reading for each in reading.warnings}):
+                show_failure(self.namespace, self.report.errors, warning, [turn.id for turn in group])
             for turn, reading in zip(group, readings, strict=True):
                 errors: list[str] = []
                 with failures_shown(self.namespace, errors, f"Promoting turn {turn.id}", [turn.id]):
@@ -137,14 +141,15 @@ class Promoter:
         """With no reading, or one that warns, the turn is noted to be read again."""
         failed = reading is None or bool(reading.warnings)
         found = reading or Reading()
-        if in_order and not (failed or found.lasting or found.to_forget or found.private):
+        wishes = Wishes.of(self.namespace.models, turn, found)
+        if in_order and not (failed or found.lasting or wishes):
             with self.namespace.read() as view:
                 if turn.id not in (view.state(REREAD) or ()):
                     return
-        vectors = self.namespace.models.embed(found.to_forget) if found.to_forget else ()
-        topics = dict(zip(found.to_forget, vectors, strict=True))
 
-        def decide(draft: Draft, items: Sequence[Prepared], admit: Admit) -> tuple[list[Receipt], list[str]]:
+        def decide(
+            draft: Draft, items: Sequence[Prepared], admit: Admit
+        ) -> tuple[list[Receipt], list[str] | None]:
             mark = Promoted.of(draft)
             again = turn.id in mark.failures or turn.id in (draft.state(REREAD) or ())
             is_unread = _is_unread(turn, mark)
@@ -155,28 +160,32 @@ class Promoter:
             _note(draft, turn, in_order=in_order, failed=failed or changed)
             if changed or reading is None:
                 return [], []
-            forgotten = requests_to_forget.obey(self.namespace, draft, turn, topics if is_unread else {})
-            receipts = [_admit(draft, turn, item, admit) for item in items]
             if again and not found.reduced:
-                self._withdraw(draft, turn, {receipt.id for receipt in receipts})
-            if found.private and _is_unchanged(draft, turn):
-                blanked = {turn.id: quoting.withheld(draft.get(turn.id), found.private)}
-                forgetting.remove(self.namespace, draft, [], purge=False, caller=Caller(), turns=blanked)
-            return receipts, forgotten
+                self._withdraw(draft, turn, {item.memory.text for item in items})
+            forgotten = wishes.obey(self.namespace, draft)
+            return [_admit(draft, turn, item, admit) for item in items], forgotten
 
         receipts, forgotten = self.writer.commit(statements_of(self.writer, turn, found), decide)
-        self.report.forgotten.extend(forgotten)
+        self.report.forgotten.extend(forgotten or ())
+        if forgotten is None:
+            show_failure(self.namespace, self.report.errors, NOTHING_MATCHED, [turn.id])
         for receipt in receipts:
             (self.report.promoted if receipt.outcome == "stored" else self.report.repeated).append(receipt.id)
             self.report.superseded.extend(receipt.superseded)
 
     def _withdraw(self, draft: Draft, turn: Memory, kept: set[str]) -> None:
-        """Remove what an earlier reading drew from this turn alone, and this one did not."""
-        drawn = [
-            each for each in draft.many(referrers(draft.graph, [turn.id])) if each.derived_from == [turn.id]
-        ]
-        stale = [each for each in drawn if each.id not in kept and each.reason and STATED not in each.details]
-        forgetting.remove(self.namespace, draft, stale, purge=False, caller=Caller())
+        """Undo what an earlier reading drew from this turn alone, unless this one has the same words."""
+        stale = {
+            each.id: each
+            for each in draft.many(referrers(draft.graph, [turn.id]))
+            if each.derived_from == [turn.id] and each.reason == REASON and STATED not in each.details
+            if each.text not in kept or PROVISIONAL in each.details
+        }
+        for other in draft.many(referrers(draft.graph, stale) if stale else ()):
+            successor = stale.get(other.superseded_by or "")
+            if successor and not (other.revision_of or successor.superseded_at):
+                reinstate(draft, other.id)
+        forgetting.remove(self.namespace, draft, draft.many(stale), purge=False, caller=Caller())
 
 
 def _admit(draft: Draft, turn: Memory, item: Prepared, admit: Admit) -> Receipt:

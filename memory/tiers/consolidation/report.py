@@ -58,10 +58,13 @@ def failures_shown(
         yield
     except Exception as error:  # noqa: BLE001 - a language model's client is the user's code, and may raise anything
         detail = redact(str(error))[0][:LONGEST_MESSAGE]
-        message = f"{step} failed: {type(error).__name__}: {detail}"
-        errors.append(message)
-        log.warning("Consolidation: %s", message)
-        try:
-            namespace.record(Event(kind=FAILURE_EVENT, text=message, memory_ids=list(about)))
-        except StoreError as unsaved:
-            log.warning("The failure was not saved as an event: %s", unsaved)
+        show_failure(namespace, errors, f"{step} failed: {type(error).__name__}: {detail}", about)
+
+
+def show_failure(namespace: Namespace, errors: list[str], message: str, about: Sequence[str] = ()) -> None:
+    errors.append(message)
+    log.warning("Consolidation: %s", message)
+    try:
+        namespace.record(Event(kind=FAILURE_EVENT, text=message, memory_ids=list(about)))
+    except StoreError as unsaved:
+        log.warning("The failure was not saved as an event: %s", unsaved)

@@ -10,6 +10,7 @@ from graph.store.lineage import referrers
 from graph.view import Draft, View
 from memory.tiers.long_term import quoting
 from meta.authority import Caller
+from meta.conflicts.roles import without_holders
 from meta.rules import understand
 
 SAID_IN = "forgetting.said_in."
@@ -73,6 +74,9 @@ def remove(
             draft.rewrite(new, analysis or draft.analysis(new.id))
         elif new != old:
             draft.put(new, analysis, action="unlink")
+    for other, analysis in list(without_holders(draft, doomed.values())):
+        reworded.add(other.id)
+        (draft.rewrite if purge else draft.put)(other, analysis, action="unlink")
     _keep_ids(draft, REWORDED, () if purge else reworded - doomed.keys())
     draft.delete(doomed, purge=purge)
 

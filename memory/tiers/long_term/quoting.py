@@ -72,6 +72,13 @@ def withheld(turn: Memory, spans: Collection[Span]) -> Memory:
     return turn.replace(text=text, details={FORGOTTEN: {}} | turn.details) if spans else turn
 
 
+def without_words(turn: Memory, phrases: Iterable[str]) -> Memory:
+    for phrase in phrases:
+        if (start := turn.text.find(phrase)) >= 0:
+            turn = withheld(turn, [Span(start, start + len(phrase))])
+    return turn
+
+
 def ask_to_reread(draft: Draft, turn_id: str, *, wanted: bool = True) -> None:
     others = [key for key in draft.state(REREAD) or () if key != turn_id and key in draft.index]
     if (value := [*others, *[turn_id] * wanted] or None) != draft.state(REREAD):

@@ -11,7 +11,7 @@ from graph.records import Memory, Record, utc_now
 from graph.search.query import Filters
 from graph.store import lineage
 from graph.view import EMBEDDER_STATE, Draft, View
-from meta.conflicts.assertions import with_roles_resolved
+from meta.conflicts.roles import with_roles_resolved
 
 
 class Stats(Record):

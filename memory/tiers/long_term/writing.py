@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from graph.analysis import Analysis
@@ -21,7 +22,7 @@ from graph.view import Draft
 from memory.requests import NewMemory
 from meta.authority import MAY_LIFT_RULES
 from meta.conflicts import Arrival, Referee, reconcile, rehearse
-from meta.conflicts.candidates import find_rivals
+from meta.conflicts.candidates import MOST_RIVALS, find_rivals
 from meta.rules import understand
 
 Result = TypeVar("Result")
@@ -34,6 +35,8 @@ TEXTS_A_READING = 8
 """How many texts a reader is given at once, with one list of rivals."""
 REHEARSED = 16
 """The items of a larger batch mostly bear on one another, which only a draft can show."""
+LONGEST_STEP_BACK = timedelta(days=1)
+"""Beyond this it was the earlier write whose clock was wrong."""
 _FREE_TEXT = ("text", "source", "reason", "speaker", "tags")
 _COPIED = {*_FREE_TEXT, "metadata", "session", "importance", "confidence", "stability", "authority"}
 _NUMBERED_STEP = re.compile(r"(?:^|\s)(?:[Ss]tep )?([12])[.):]\s")
@@ -129,17 +132,21 @@ class Writer:
                 [reading] = self.local_reader.read([utterance_of(items[n].memory, self._namespace.zone)])
                 items[n] = _typed(items[n], reading)
         unread = [n for n in unread if items[n].reading is None]
+        earlier: list[Rival] = []
         for start in range(0, len(unread), TEXTS_A_READING):
             places = unread[start : start + TEXTS_A_READING]
             utterances = [utterance_of(items[n].memory, self._namespace.zone) for n in places]
-            for n, reading in zip(places, self.readings(utterances), strict=True):
+            readings = self.readings(utterances, earlier[-MOST_RIVALS:])
+            for n, said, reading in zip(places, utterances, readings, strict=True):
                 items[n] = _typed(items[n], reading)
+                earlier += [Rival("", each.text, said.speaker, said.at) for each in reading.lasting]
         return items
 
-    def readings(self, utterances: Sequence[Utterance]) -> list[Reading]:
+    def readings(self, utterances: Sequence[Utterance], earlier: Sequence[Rival] = ()) -> list[Reading]:
+        """`earlier` are statements that were read before these, and are not stored yet."""
         if self.lm_reader is None:
             return self.local_reader.read(utterances)
-        return self.lm_reader.read(utterances, self._rivals([each.text for each in utterances]))
+        return self.lm_reader.read(utterances, [*self._rivals([each.text for each in utterances]), *earlier])
 
     def _rivals(self, texts: Sequence[str]) -> list[Rival]:
         vectors = list(self._namespace.models.embed(texts))
@@ -204,12 +211,12 @@ def _typed(item: Prepared, reading: Reading) -> Prepared:
 
 def _arrival(item: Prepared, memory: Memory, analysis: Analysis) -> Arrival:
     reading = item.reading or Reading()
-    return Arrival(memory, analysis, reading.rulings, reading.rivals, item.beside)
+    return Arrival(memory, analysis, reading.rulings, item.beside)
 
 
 def _after_the_last(draft: Draft, memory: Memory) -> Memory:
     """An undated write is the latest, even if the clock has gone back since the one before."""
     last = draft.newest() if memory.at == memory.learned_at else None
-    if last is None or last.learned_at <= memory.at:
+    if last is None or not timedelta(0) < last.learned_at - memory.at <= LONGEST_STEP_BACK:
         return memory
     return memory.replace(at=last.learned_at, learned_at=last.learned_at)
