@@ -74,7 +74,11 @@ def _analyse_batch(
         lambda: _embed(models, texts, passages), in_background=models.can_embed_in_background
     )
     reader = LocalReader(models)
-    sources = {n: prepare(m.text) for n, m in enumerate(memories) if not makes_statements(m)}
+    sources = {
+        n: prepare(memory.text)
+        for n, (memory, reading) in enumerate(zip(memories, readings, strict=True))
+        if memory.memory_type is MemoryType.EPISODE or not (reading or makes_statements(memory))
+    }
     docs = dict(zip(sources, _parse(models, list(sources.values())), strict=True))
     findings = []
     for n, (memory, reading) in enumerate(zip(memories, readings, strict=True)):

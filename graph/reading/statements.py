@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from graph.analysis import Claim, Mention, Mood, Span
-from graph.records import MemoryType
+from graph.records import CLAIM_TYPES, MemoryType
 
 
 class Relation(StrEnum):
@@ -95,9 +95,15 @@ class Reading:
 
     @property
     def kind(self) -> MemoryType:
-        """The type of a memory that holds the whole text. A rule in it comes first."""
-        kinds = [statement.kind for statement in self.lasting if statement.kind is not MemoryType.FACT]
-        return MemoryType.CONSTRAINT if MemoryType.CONSTRAINT in kinds else next(iter(kinds), MemoryType.FACT)
+        """The type of a memory that holds the whole text. A rule in it comes first.
+
+        Goals and procedures are compared with nothing, so a text is one only if it is nothing else.
+        """
+        kinds = [statement.kind for statement in self.lasting]
+        kinds = [kind for kind in kinds if kind in CLAIM_TYPES] or kinds
+        if MemoryType.CONSTRAINT in kinds:
+            return MemoryType.CONSTRAINT
+        return next((kind for kind in kinds if kind is not MemoryType.FACT), MemoryType.FACT)
 
 
 class Reader(Protocol):
