@@ -1,6 +1,7 @@
 """Fixtures for every test. Set MEMORY_ENGINE=ladybug to run on the other engine."""
 
 import os
+from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -34,6 +35,19 @@ def store(tmp_path):
 def mem(store):
     with MemoryManager(store) as manager:
         yield manager
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    """Gives an empty namespace on each call. They share a store, which is quicker than one each."""
+    numbers = count()
+    with MemoryManager(tmp_path_factory.mktemp("shared") / "store", max_open_graphs=2) as manager:
+        yield lambda: manager.scope(f"case-{next(numbers)}")
+
+
+@pytest.fixture
+def space(fresh):
+    return fresh()
 
 
 @pytest.fixture

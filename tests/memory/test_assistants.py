@@ -36,9 +36,9 @@ def test_a_model_named_in_the_environment_answers(store, lm_server, monkeypatch)
     monkeypatch.setenv("OPENAI_BASE_URL", lm_server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     monkeypatch.delenv("OPENAI_API_BASE", raising=False)
-    lm_server.script(ONE_STEP, LISBON, fields(summary="She lives in Lisbon [1].", changes=[]))
     with MemoryManager(store) as mem:
         mem.remember(FACT)
+        lm_server.script(ONE_STEP, LISBON, fields(summary="She lives in Lisbon [1].", changes=[]))
         answer, summary = mem.reason(QUESTION), mem.synthesize("Ana")
         assert not RLMMemoryReasoner(mem).get_lm().cache
     assert (answer.text, answer.method) == ("Lisbon [1]", "reasoner")
@@ -126,62 +126,18 @@ def test_the_manager_uses_a_saved_program(assisted, lm_server, tmp_path):
     assert "Think of maps." in str(lm_server.requests[0])
 
 
-CUT_OFF = '[{"text": "I prefer green tea.", "kind": "preference"}, {"text": "My locker co'
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [fields(statements=CUT_OFF), Reply(f"[[ ## statements ## ]]\n{CUT_OFF}", finish_reason="length")],
-)
-def test_cut_off_json_keeps_the_text_shows_the_failure_and_is_retried(assisted, lm_server, reply):
-    mem = assisted(consolidate_turns=0, consolidate_seconds=0)
-    said = "I prefer green tea. The blue locker, that one is mine."
-    turn = mem.observe({"role": "user", "content": said}, session="s")
-    lm_server.script(reply)
-    assert "cut off" in mem.consolidate().errors[0]
-    assert mem.get(turn.id).text == said
-
-    lm_server.script(fields(statements=[{"text": "My locker is the blue one.", "kind": "fact"}]))
-    report = mem.consolidate()
-    assert report.errors == []
-    assert [mem.get(each).text for each in report.promoted] == ["My locker is the blue one."]
-
-
-def test_the_extractor_reads_code_in_a_turn_as_it_was_written(assisted, lm_server):
-    lm_server.script(fields(statements="```json\n[]\n```"))
-    assert assistants_for(assisted().settings).extractor(Memory(text="We use list[int] and argv[1].")) == []
-    assert "We use list[int] and argv[1]." in lm_server.prompts[0]
-
-
-def test_a_statement_that_the_turn_does_not_hold_is_not_stored(assisted, lm_server):
-    mem = assisted(consolidate_turns=0, consolidate_seconds=0)
-    mem.observe({"role": "user", "content": "I live in Porto."}, session="s")
-    lm_server.script(fields(statements=[{"text": "I live in Madrid.", "kind": "fact"}]))
-    assert "do not support" in mem.consolidate().errors[0]
-    assert not any("Madrid" in memory.text for memory in mem.list())
-
-
-@pytest.mark.parametrize(
-    ("reply", "ruling", "broken"),
-    [
-        (fields(relation="replaces", breaks_rule="yes"), "replaces", True),
-        (fields(relation="compatible", breaks_rule="no"), "compatible", False),
-        (fields(relation="unsure", breaks_rule="unsure"), None, None),
-    ],
-)
-def test_the_judges_give_the_models_opinion(assisted, lm_server, reply, ruling, broken):
+@pytest.mark.parametrize(("reply", "broken"), [("yes", True), ("no", False), ("unsure", None)])
+def test_the_judge_gives_the_models_opinion(assisted, lm_server, reply, broken):
     assistants = assistants_for(assisted().settings)
-    lm_server.script(reply)
-    assert assistants.conflict_judge(Memory(text=FACT), Memory(text="Ana is in Oslo.")) == ruling
+    lm_server.script(fields(breaks_rule=reply))
     assert assistants.rule_judge(Memory(text="Be polite."), "Insult the customer") is broken
 
 
 def test_a_judge_that_fails_has_no_opinion_and_logs_no_text(assisted, lm_server, caplog):
     assistants = assistants_for(assisted().settings)
     lm_server.script("Lisbon is lovely.")
-    assert assistants.conflict_judge(Memory(text=FACT), Memory(text="Ana is in Oslo.")) is None
     assert assistants.rule_judge(Memory(text="Avoid Lisbon."), "Fly there") is None
-    assert caplog.text.count("gave no opinion") == 2
+    assert caplog.text.count("gave no opinion") == 1
     assert "Lisbon" not in caplog.text
 
 

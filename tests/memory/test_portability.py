@@ -1,9 +1,6 @@
 """Export, backup and restore."""
 
-import json
-import shutil
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +9,6 @@ from memory.interfaces.cli.app import run
 from memory.portability.export import load_export
 
 NOW = "2025-07-01"
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 @pytest.fixture
@@ -119,21 +115,3 @@ def test_a_journal_in_use_is_not_taken_for_a_backup(mem, store, tmp_path):
     mem.remember("The gate is green.")
     with MemoryManager(tmp_path / "other") as other, pytest.raises(InvalidInput, match="in use"):
         other.restore(store / "journal.sqlite3")
-
-
-def test_a_store_of_format_1_opens_whole(store):
-    """Never regenerate this fixture: it stands for what users have stored."""
-    store.mkdir()
-    shutil.copy(FORMAT_1 / "journal.sqlite3", store)
-    expected = json.loads((FORMAT_1 / "expected.json").read_text())
-    with MemoryManager(store) as root:
-        assert root.namespaces() == sorted(expected)
-        for name, records in expected.items():
-            stored = [m.model_dump(mode="json") for m in root.scope(name).list(include_history=True)]
-            assert [{key: m[key] for key in r} for m, r in zip(stored, records, strict=True)] == records
-        berlin = root.recall("Where does Ana live?")[0]
-        assert [memory.text for memory in root.history(berlin.id)] == ["Ana lives in Lisbon.", berlin.text]
-        assert root.remember("Again.", idempotency_key="first").outcome == "duplicate"
-        assert [event.kind for event in root.events.list()] == ["block"]
-        assert root.check_coherence({"tool": "issue_refund", "args": {"amount": 450}}).decision == "block"
-        assert root.goals.next().text == "Write the guide"

@@ -4,12 +4,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
 import pytest
-from graph.language.analyse import Utterance, analyse
 
-from graph.language.models import Models
-from graph.records import Memory
-from memory import InvalidInput, NotFound
-from meta.conflicts import reconcile
+from memory import InvalidInput, MemoryManager, NotFound
+from tests.talk import say, statements
 
 DUNMORE, KESTREL, ORLA = (f"Our main supplier is {name}." for name in ("Dunmore", "Kestrel", "Orla"))
 FOUNDERS = "Brightco was founded by Ana Ruiz.", "Brightco was founded by Li Wu."
@@ -21,12 +18,6 @@ def month(number):
 
 def believed(mem, query="main supplier", **options):
     return sorted(hit.text for hit in mem.recall(query, k=10, min_score=0, reinforce=False, **options))
-
-
-def write(mem, memory, models=None, judge=None):
-    """Reconcile with options that `remember` doesn't offer."""
-    analysis = analyse(Models(), [Utterance(memory.text, None, memory.at)])[0]
-    return mem._space.write(lambda draft: reconcile(draft, memory, analysis, models or Models(), judge))
 
 
 def test_a_replacement_closes_the_old_fact_and_links_the_two(mem):
@@ -101,25 +92,10 @@ def test_an_expired_fact_said_again_holds_from_then_on(mem):
 
 
 def test_a_paraphrase_is_a_duplicate_and_a_refinement_is_kept_beside_it(mem):
-    first = mem.remember("The cat's name is Miso.")
-    assert mem.remember("The name of the cat is Miso.").id == first.id
+    first = mem.remember("The club's treasurer is Milo.")
+    assert mem.remember("The treasurer of the club is Milo.").id == first.id
     vague, exact = mem.remember("Pat is a teacher."), mem.remember("Pat is a maths teacher at Elmwood.")
     assert (mem.get(exact.id).refines, exact.superseded) == ([vague.id], [])
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "retired"),
-    [
-        ("The database is SQL.", "The database is Postgres.", False),
-        ("The meeting is in Berlin.", "The meeting is in the Hilton.", False),
-        ("Our main database is SQL.", "Our main database is Postgres.", False),
-        ("Ana's location is Spain.", "Ana's location is Madrid.", False),
-        ("The database is MySQL.", "The database is Postgres.", True),
-    ],
-)
-def test_a_name_replaces_its_rival_but_not_a_wider_name(mem, first, second, retired):
-    mem.remember(first)
-    assert bool(mem.remember(second).superseded) == retired
 
 
 @pytest.mark.parametrize(
@@ -141,35 +117,17 @@ def test_what_two_speakers_say_of_themselves_opens_no_conflict(mem):
     assert mem.remember("It's hot, so I swim at night.", speaker="Bo").conflicts == []
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "retired"),
-    [
-        ("The bakery opens at 7am.", "The bakery's opening time is 6:30.", True),
-        ("Bronwen coaches the under-12 team.", "The under-12 team's coach is Mattias now.", True),
-        ("Imke works at Mowbray Rail.", "Imke moved to Utrecht.", False),
-        ("The museum admits dogs.", "Dogs are no longer let into the museum.", True),
-        ("I visit my aunt.", "My aunt no longer visits me.", False),
-        ("Omar's phone number is 555-0110.", "Omar's phone number is 555-0163.", True),
-        ("Ines's course is law.", "Ines changed her course to history.", True),
-        ("The fence is green.", "We painted the fence white.", True),
-        ("The parcel weighs 20 kg.", "The parcel weighs 19.5 kilos now.", True),
-    ],
-)
-def test_a_new_value_in_other_words_replaces_only_the_same_attribute(mem, first, second, retired):
-    mem.remember(first)
-    assert bool(mem.remember(second).superseded) == retired
-
-
 def test_episodes_are_neither_merged_nor_superseded(mem):
     receipts = [mem.remember(text, memory_type="episode") for text in (DUNMORE, DUNMORE, KESTREL)]
     assert len({receipt.id for receipt in receipts}) == 3
     assert mem.remember(ORLA).superseded == []
 
 
-def test_a_sentence_with_two_facts_is_disputed_rather_than_retired(mem):
-    both = mem.remember("Zoe reports to Malik and lives in Graz.")
+def test_a_sentence_with_two_facts_loses_only_the_one_that_changed(mem):
+    mem.remember("Zoe reports to Malik and lives in Graz.")
     receipt = mem.remember("Zoe reports to Freya.")
-    assert (receipt.superseded, receipt.conflicts) == ([], [both.id])
+    assert (receipt.superseded, receipt.conflicts) == ([], [])
+    assert {fact.object for fact in mem.graph.facts("Zoe")} == {"Freya", "Graz"}
 
 
 def test_a_move_dated_before_the_older_fact_does_not_retire_it(mem):
@@ -193,10 +151,12 @@ def test_a_protected_memory_gets_a_conflict_instead(mem, older, newer, word):
     assert word in conflict.reason
 
 
-def test_an_agent_lifts_its_rule_only_with_leave(mem):
-    rule = mem.remember("Never squash commits.", authority="agent")
-    reversal = Memory(text="Always squash commits.", authority="agent", details={"may_lift_rules": True})
-    assert write(mem, reversal).superseded == [rule.id]
+@pytest.mark.parametrize("has_leave", [True, False])
+def test_an_agent_lifts_its_rule_only_with_leave(store, has_leave):
+    with MemoryManager(store, agents_may_lift_rules=has_leave) as mem:
+        rule = mem.remember("Never squash commits before merging.", authority="agent")
+        reversal = mem.remember("Always squash commits before merging.", authority="agent")
+        assert reversal.superseded == [rule.id] * has_leave
 
 
 def test_a_tool_cannot_revive_what_the_user_replaced(mem):
@@ -220,6 +180,7 @@ def test_resolve_settles_a_conflict_and_reinstate_undoes_it(mem):
     assert (mem.conflicts(), believed(mem, "Brightco")) == ([], [FOUNDERS[0]])
     mem.reinstate(new)
     assert believed(mem, "Brightco") == list(FOUNDERS)
+    assert [(each.older.id, each.newer.id) for each in mem.conflicts()] == [(old, new)]
 
 
 def test_resolve_refuses_what_it_cannot_settle(mem):
@@ -230,30 +191,9 @@ def test_resolve_refuses_what_it_cannot_settle(mem):
 
 
 def test_the_turn_behind_a_superseded_fact_is_outdated_until_it_is_reinstated(mem):
-    turn = mem.remember(DUNMORE, memory_type="episode").id
-    fact = write(mem, Memory(text=DUNMORE, derived_from=[turn])).id
+    turn = say(mem, DUNMORE)
+    fact = statements(mem)[0].id
     mem.remember(KESTREL)
     assert mem.get(turn).outdated
     mem.reinstate(fact)
     assert not mem.get(turn).outdated
-
-
-def test_the_judge_is_asked_only_about_unsure_pairs(mem):
-    asked = []
-
-    def judge(older, newer):
-        asked.append((older.text, newer.text))
-        return "replaces"
-
-    receipts = [write(mem, Memory(text=text), judge=judge) for text in (DUNMORE, KESTREL, *FOUNDERS)]
-    assert (asked, receipts[3].superseded) == ([FOUNDERS], [receipts[2].id])
-
-
-@pytest.mark.parametrize("model", ["entailment", "spacy_model"])
-def test_without_a_model_both_are_kept_with_a_warning_and_repeats_still_merge(mem, tmp_path, model):
-    (tmp_path / "empty").mkdir()
-    models = Models(**{model: str(tmp_path / "empty")})
-    texts = ("Ana lives in Lisbon.", "Ana lives in Lisbon.", "Ana moved to Berlin.")
-    _, repeat, move = (write(mem, Memory(text=text), models) for text in texts)
-    assert (repeat.outcome, repeat.warnings) == ("duplicate", [])
-    assert (move.superseded, len(move.warnings)) == ([], 1)

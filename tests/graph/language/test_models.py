@@ -22,7 +22,7 @@ def test_the_default_embedder_ranks_by_meaning():
 
 def test_the_default_embedder_imports_neither_torch_nor_spacy():
     code = (
-        "import sys; from graph.language.analyse import Models; Models().embed_query('x');"
+        "import sys; from graph.language.models import Models; Models().embed_query('x');"
         "print({'torch', 'spacy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

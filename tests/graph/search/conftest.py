@@ -30,13 +30,13 @@ class Shelf:
         self.memories = {}
         self._order = count(1)
 
-    def add(self, text, *, mentions=(), facts=(), **fields):
+    def add(self, text, *, mentions=(), claims=(), **fields):
         memory = Memory(text=text, order=next(self._order), **{"at": NOW, **fields})
         passages = tuple(split_passages(text))
         vectors = Models().embed([text[start:end] for start, end in passages])
         named = tuple(Mention(key, key, "name") for key in mentions)
         self.index.put(
-            memory, Analysis(passages, vectors, named, facts, tuple(find_periods(text, memory.at)))
+            memory, Analysis(passages, vectors, named, claims, tuple(find_periods(text, memory.at)))
         )
         self.memories[memory.id] = memory
         return memory.id

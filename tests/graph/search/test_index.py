@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from graph.analysis import ALIAS, Analysis, Fact, Mention, Span
+from graph.analysis import ALIAS, Analysis, Claim, Mention, Span
 from graph.errors import EmbedderMismatch, NotFound, StoreError
 from graph.records import Memory, MemoryType
 from graph.search import snapshot
@@ -162,7 +162,9 @@ def test_a_session_is_in_the_order_said_whatever_the_order_of_arrival(shelf):
 
 def test_an_alias_lasts_as_long_as_the_memory_that_states_it(shelf):
     van = shelf.add("Robert drives a van.", mentions=["robert"])
-    link = shelf.add("Robert goes by Bob.", mentions=["robert", "bob"], facts=(Fact("robert", ALIAS, "bob"),))
+    link = shelf.add(
+        "Robert goes by Bob.", mentions=["robert", "bob"], claims=(Claim("robert", ALIAS, "bob"),)
+    )
     assert shelf.index.mentioning("bob") == [link, van]
     assert shelf.index.entities_in("Is Bob's van red?") == ["bob"]
     assert shelf.index.entities_of(link) == ["robert", "bob"]

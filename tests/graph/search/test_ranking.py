@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from graph.analysis import ALIAS, Fact
+from graph.analysis import ALIAS, Claim
 from graph.records import Usage
 
 OTHERS = [
@@ -112,7 +112,7 @@ def test_a_fact_does_not_lose_to_turns_for_lacking_neighbours(shelf):
 
 
 def test_an_alias_finds_what_was_said_under_the_other_name(shelf):
-    shelf.add("Robert goes by Bob.", mentions=["robert", "bob"], facts=(Fact("robert", ALIAS, "bob"),))
+    shelf.add("Robert goes by Bob.", mentions=["robert", "bob"], claims=(Claim("robert", ALIAS, "bob"),))
     wanted = shelf.add("Robert drives a van.", mentions=["robert"])
     shelf.add("Bill drives a van.", mentions=["bill"])
     assert shelf.find("What does Bob drive?", 1) == [wanted]

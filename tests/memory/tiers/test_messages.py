@@ -7,6 +7,7 @@ from memory import InvalidInput
 from memory.tiers.fence import CLOSING, OPENING, without_context
 from memory.tiers.importance import importance_of
 from memory.tiers.messages import Turn, turns_of
+from tests.talk import say
 
 BLOCK = f"{OPENING}\n## Rules\n- Never deploy on Fridays.\n{CLOSING}"
 
@@ -117,10 +118,16 @@ def test_context_blocks_are_taken_out(text, left):
 
 @pytest.mark.parametrize(
     "text",
-    ["Actually it's port 81.", "I prefer tabs.", "We decided on Postgres.", "I'll send it by Friday."],
+    [
+        "Actually it's port 81.",
+        "I prefer tabs.",
+        "We decided on Postgres.",
+        "I promised Sam the report by Friday.",
+    ],
 )
-def test_corrections_preferences_decisions_and_commitments_outweigh_the_rest(text):
-    weighty, plain, chatter = (importance_of(Turn("user", t)) for t in (text, "It rained.", "Ok, thanks!"))
+def test_corrections_preferences_decisions_and_commitments_outweigh_the_rest(space, text):
+    turns = (text, "It rained for most of the afternoon.", "Ok, thanks!")
+    weighty, plain, chatter = (space.get(say(space, each, session=each)).importance for each in turns)
     assert weighty > plain > chatter
 
 

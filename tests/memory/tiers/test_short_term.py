@@ -18,7 +18,7 @@ def window(mem, session="s"):
 
 def test_a_turn_is_a_searchable_episode(mem):
     receipt = mem.observe({"role": "user", "name": "Ana", "content": "The van is blue."}, session="s")
-    hit = mem.recall("What colour is the van?")[0]
+    hit = mem.recall("What colour is the van?", memory_types=["episode"])[0]
     assert (hit.id, hit.memory_type, hit.speaker, hit.session) == (receipt.id, "episode", "Ana", "s")
     assert hit.details["turn"] == {"role": "user"}
 

@@ -26,7 +26,7 @@ def test_a_summary_drops_a_line_that_is_no_longer_true(mem, say, claims, trip):
     for text in ("I live in Lisbon, near the old botanical garden.", *trip[:6]):
         say(mem, text)
     assert "Lisbon" in mem.get(mem.consolidate().summaries[0]).text
-    [old] = claims(mem)
+    [old] = [claim for claim in claims(mem) if "Lisbon" in claim.text]
     mem.resolve(keep=mem.remember("I moved to Berlin.").id, retire=old.id)
     mem.consolidate()
     [summary] = mem.list(memory_types=["insight"])

@@ -26,10 +26,10 @@ def test_a_fact_that_was_also_stored_directly_outlives_the_turn(mem, say, claims
 
 
 def test_a_fact_in_a_forgotten_turns_words_takes_those_of_its_other_source(mem, say, claims):
-    first, second = say(mem, "I live in Porto."), say(mem, "Hi! I really live in Porto.")
+    first, second = say(mem, "I live in Porto."), say(mem, "I am living in Porto.", session="later")
     assert claims(mem)[0].derived_from == [first, second]
     mem.forget(first)
-    assert [claim.text for claim in claims(mem)] == ["I really live in Porto."]
+    assert [claim.text for claim in claims(mem)] == ["I am living in Porto."]
 
 
 def test_a_forgotten_fact_is_not_promoted_from_a_turn_that_was_still_waiting(manual, say, claims):
@@ -44,7 +44,7 @@ def test_a_forgotten_fact_is_learned_when_the_user_says_it_anew(mem, say, claims
     turn = say(mem, "I live in Porto.")
     mem.forget(claims(mem)[0].id)
     mem.consolidate()
-    assert (claims(mem), mem.get(turn).text) == ([], "I live in Porto.")
+    assert (claims(mem), mem.get(turn).text) == ([], "[forgotten]")
     say(mem, "I live in Porto.")
     assert len(claims(mem)) == 1
 
@@ -61,7 +61,7 @@ def test_purging_a_fact_takes_its_words_out_of_turns_summaries_and_events(
     assert "Zarnovia" in mem.get(summary).text
     mem.long_term.namespace.record(Event(kind="note", text="Moved to Zarnovia.", memory_ids=[turn]))
 
-    [fact] = claims(mem)
+    [fact] = [claim for claim in claims(mem) if "Zarnovia" in claim.text]
     if forgotten_first:
         mem.forget(fact.id)
     mem.forget(fact.id, purge=True)

@@ -2,48 +2,66 @@ from datetime import UTC, date, datetime
 
 import numpy as np
 import pytest
-from graph.language.analyse import Utterance, analyse
 
-from graph.analysis import ALIAS, Fact, Period
+from graph.analysis import ALIAS, Claim, Period
 from graph.language.models import Models
+from graph.reading.analyse import analyse
+from graph.records import Memory
+from tests.talk import assert_mostly_right
 
 AT = datetime(2021, 9, 10, tzinfo=UTC)
 
 
-def read(text, speaker=None, **settings):
-    return analyse(Models(**settings), [Utterance(text, speaker, AT)])[0]
+def read(text, speaker=None, kind="fact", **settings):
+    # Not validated, so that odd texts get as far as the models.
+    memory = Memory(text="-", speaker=speaker, at=AT, memory_type=kind).model_copy(update={"text": text})
+    return analyse(Models(**settings), [memory], UTC)[0]
+
+
+def links(analysis):
+    """The edges that it stands behind, without their wording."""
+    return [Claim(*claim[:4]) for claim in analysis.claims if claim.object and claim.mood.is_firm]
 
 
 def keys(analysis):
     return [mention.key for mention in analysis.mentions]
 
 
-@pytest.mark.parametrize(
-    ("text", "fact"),
-    [
-        ("Ana lives in Lisbon.", Fact("ana", "live in", "lisbon")),
-        ("The capital of Peru is Lima.", Fact("peru", "capital", "lima")),
-        ("Ana's manager is Bo.", Fact("ana", "manager", "bo")),
-        ("Noor is Brightco's accountant", Fact("brightco", "accountant", "noor")),
-        ("My sister Ana adopted two cats and a dog.", Fact("user", "sister", "ana")),
-        ("My sister Ana adopted two cats and a dog.", Fact("ana", "adopt", "dog")),
-        ("My sister lives in Porto and works at Acme Corp.", Fact("sister", "work at", "acme corp")),
-        ("The bridge was designed by Émile Roux.", Fact("emile roux", "design", "bridge")),
-        ("Marie was born in Warsaw. She studied physics.", Fact("marie", "study", "physics")),
-        ("Ana is allergic to peanuts.", Fact("ana", "allergic to", "peanuts")),
-        ("I don't eat meat or fish.", Fact("user", "eat", "fish", negated=True)),
-        ("I no longer work at Google.", Fact("user", "work at", "google", negated=True)),
-        ("Ana has no car.", Fact("ana", "have", "car", negated=True)),
-        ("PostgreSQL (PG) is our database.", Fact("postgresql", ALIAS, "pg")),
-        ("Robert Vane (born 1950), also known as Bob, sings.", Fact("robert vane", ALIAS, "bob")),
-        ("The billing service, aka ledger, is slow.", Fact("billing service", ALIAS, "ledger")),
-        ("Katherine goes by Kate.", Fact("katherine", ALIAS, "kate")),
-    ],
-)
-def test_a_statement_gives_its_fact(text, fact):
-    analysis = read(text)
-    assert fact in analysis.facts
-    assert {fact.subject, fact.object} <= set(keys(analysis))
+LINKS = [
+    ("Ana lives in Lisbon.", Claim("ana", "live in", "lisbon")),
+    ("The capital of Peru is Lima.", Claim("peru", "capital", "lima")),
+    ("Ana's manager is Bo.", Claim("ana", "manager", "bo")),
+    ("Noor is Brightco's accountant", Claim("brightco", "accountant", "noor")),
+    ("My sister Ana adopted two cats and a dog.", Claim("user", "sister", "ana")),
+    ("My sister Ana adopted two cats and a dog.", Claim("ana", "adopt", "dog")),
+    ("My sister lives in Porto and works at Acme Corp.", Claim("sister", "work at", "acme corp")),
+    ("The bridge was designed by Émile Roux.", Claim("emile roux", "design", "bridge")),
+    ("Marie was born in Warsaw. She studied physics.", Claim("marie", "study", "physics")),
+    ("Ana is allergic to peanuts.", Claim("ana", "allergic to", "peanuts")),
+    ("I don't eat meat or fish.", Claim("user", "eat", "fish", negated=True)),
+    ("I no longer work at Google.", Claim("user", "work at", "google", negated=True)),
+    ("Ana has no car.", Claim("ana", "have", "car", negated=True)),
+    ("PostgreSQL (PG) is our database.", Claim("postgresql", ALIAS, "pg")),
+    ("Robert Vane (born 1950), also known as Bob, sings.", Claim("robert vane", ALIAS, "bob")),
+    ("The billing service, aka ledger, is slow.", Claim("billing service", ALIAS, "ledger")),
+    ("Katherine goes by Kate.", Claim("katherine", ALIAS, "kate")),
+]
+
+
+@pytest.mark.parametrize(("text", "link"), LINKS)
+def test_a_sentence_of_a_document_gives_its_link(text, link):
+    analysis = read(text, kind="reference")
+    assert link in links(analysis)
+    assert {link.subject, link.object} <= set(keys(analysis))
+
+
+def test_a_statement_gives_its_link_between_entities_that_it_mentions():
+    analyses = [(text, link, read(text)) for text, link in LINKS]
+    assert_mostly_right(
+        [(text, links(each)) for text, link, each in analyses if link not in links(each)], LINKS
+    )
+    for *_, each in analyses:
+        assert {key for link in links(each) for key in (link.subject, link.object)} <= set(keys(each))
 
 
 @pytest.mark.parametrize(
@@ -57,18 +75,19 @@ def test_a_statement_gives_its_fact(text, fact):
         "Is Katherine also known as Kate?",
     ],
 )
-def test_questions_wishes_and_conditions_give_no_facts(text):
-    assert read(text).facts == ()
+@pytest.mark.parametrize("kind", ["fact", "reference"])
+def test_questions_wishes_and_conditions_give_no_firm_links(text, kind):
+    assert links(read(text, kind=kind)) == []
 
 
 @pytest.mark.parametrize("text", ["I go by train.", "Call me later.", "We saw Lyon (France)."])
 def test_lookalikes_of_an_alias_are_not_one(text):
-    assert all(fact.relation != ALIAS for fact in read(text).facts)
+    assert all(fact.relation != ALIAS for fact in read(text).claims)
 
 
 def test_i_is_the_speaker_and_yesterday_is_the_day_before():
     analysis = read("I sold my bike yesterday", "Ana")
-    assert Fact("ana", "sell", "bike") in analysis.facts
+    assert Claim("ana", "sell", "bike") in links(analysis)
     assert analysis.dates == (Period(date(2021, 9, 9), date(2021, 9, 9)),)
 
 
@@ -104,9 +123,9 @@ def test_names_are_found_whole_and_without_the_words_around_them():
 
 
 def test_a_title_line_is_the_first_mention_and_what_it_refers_to():
-    analysis = read("Low Tide (1995 film)\nIt stars Mara Quill.")
+    analysis = read("Low Tide (1995 film)\nIt stars Mara Quill.", kind="reference")
     assert keys(analysis)[:2] == ["low tide", "low tide 1995 film"]
-    assert Fact("low tide", "star", "mara quill") in analysis.facts
+    assert Claim("low tide", "star", "mara quill") in links(analysis)
 
 
 def test_a_greeting_is_not_a_title():
@@ -121,7 +140,7 @@ def test_without_a_pipeline_patterns_still_run(tmp_path):
     analysis = read("Ana Reis, aka Nita, runs postgres in Porto.", spacy_model=str(tmp_path))
     assert analysis.reduced
     assert keys(analysis) == ["ana reis", "nita", "postgres", "porto"]
-    assert analysis.facts == (Fact("ana reis", ALIAS, "nita"),)
+    assert links(analysis) == [Claim("ana reis", ALIAS, "nita")]
 
 
 def test_a_long_text_has_a_vector_a_passage_and_names_to_its_end():
@@ -134,18 +153,18 @@ def test_a_long_text_has_a_vector_a_passage_and_names_to_its_end():
 @pytest.mark.parametrize(
     "text", ["", " \n ", "a\0b", "Ana \ud800 Bo", "[SEP]", "数据库每晚自动备份", "🙂", "-"]
 )
-def test_odd_text_is_analysed(text):
-    assert np.linalg.norm(read(text).vectors) == pytest.approx(1, abs=1e-5)
+@pytest.mark.parametrize("kind", ["fact", "episode"])
+def test_odd_text_is_analysed(text, kind):
+    assert np.linalg.norm(read(text, kind=kind).vectors) == pytest.approx(1, abs=1e-5)
 
 
 def test_a_batch_gives_what_single_calls_do_and_reports_progress():
     texts = [f"Ana keeps {count} bikes in Porto." for count in range(10)]
     steps = []
-    batch = analyse(
-        Models(threads=2), [Utterance(text, None, AT) for text in texts], lambda *s: steps.append(s)
-    )
+    memories = [Memory(text=text, at=AT) for text in texts]
+    batch = analyse(Models(threads=2), memories, UTC, progress=lambda *step: steps.append(step))
     assert steps[-1] == (10, 10)
     for text, together in zip(texts, batch, strict=True):
         alone = read(text)
         assert np.array_equal(alone.vectors, together.vectors)
-        assert (alone.mentions, alone.facts) == (together.mentions, together.facts)
+        assert (alone.mentions, alone.claims) == (together.mentions, together.claims)

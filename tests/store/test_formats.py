@@ -1,0 +1,97 @@
+"""Stores that earlier releases wrote. Never regenerate a fixture: it stands for what users have stored."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from graph.language.models import Models
+from memory import MemoryManager
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+REFUND = {"tool": "issue_refund", "args": {"amount": 450}}
+
+
+def opened(name, store):
+    store.mkdir()
+    shutil.copy(FIXTURES / name / "journal.sqlite3", store)
+    return MemoryManager(store)
+
+
+def expected(name, file="expected.json"):
+    return json.loads((FIXTURES / name / file).read_text())
+
+
+def assert_holds_its_records(root, name):
+    assert root.namespaces() == sorted(expected(name))
+    for namespace, records in expected(name).items():
+        stored = [m.model_dump(mode="json") for m in root.scope(namespace).list(include_history=True)]
+        assert [{key: m[key] for key in r} for m, r in zip(stored, records, strict=True)] == records
+
+
+def format_of(store):
+    with closing(sqlite3.connect(store / "journal.sqlite3")) as db:
+        return int(db.execute("SELECT value FROM store WHERE key = 'format'").fetchone()[0])
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_store_gives_its_records_facts_and_verdicts_without_reading_them_again(name, store, monkeypatch):
+    runs, embed_query = [], Models.embed_query
+    for model in ("embed", "embed_query", "parse", "tag", "relate", "entail"):
+        monkeypatch.setattr(Models, model, lambda *_, model=model: runs.append(model))
+    with opened(name, store) as root:
+        assert_holds_its_records(root, name)
+        assert root.graph.facts("Ana")
+        monkeypatch.setattr(Models, "embed_query", embed_query)  # every check embeds its action
+        assert root.check_coherence(REFUND).decision == "block"
+    assert runs == []
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_reindex_changes_no_record_and_no_verdict(name, store):
+    with opened(name, store) as root:
+        root.reindex()
+        assert_holds_its_records(root, name)
+        assert root.check_coherence(REFUND).decision == "block"
+
+
+def test_a_store_of_format_1_opens_whole(store):
+    with opened("format-1", store) as root:
+        berlin = root.recall("Where does Ana live?")[0]
+        assert [memory.text for memory in root.history(berlin.id)] == ["Ana lives in Lisbon.", berlin.text]
+        assert root.remember("Again.", idempotency_key="first").outcome == "duplicate"
+        assert [event.kind for event in root.events.list()] == ["block"]
+        assert root.goals.next().text == "Write the guide"
+
+
+def test_a_store_of_format_1_is_upgraded_and_its_facts_can_be_replaced(store, tmp_path):
+    shutil.copytree(FIXTURES / "format-1", tmp_path / "untouched")
+    assert format_of(tmp_path / "untouched") == 1
+    with opened("format-1", store) as root:
+        [replaced] = root.remember("Ana moved to Oslo.").superseded
+        assert root.get(replaced).text == "Ana moved to Berlin."
+    assert format_of(store) == 2
+    with MemoryManager(store) as root:
+        assert [fact.object for fact in root.graph.facts("Ana")] == ["Oslo"]
+
+
+def test_a_store_of_format_2_keeps_its_ended_and_hedged_claims_and_what_was_promoted(store):
+    facts = expected("format-2", "facts.json")
+    with opened("format-2", store) as root:
+        stored = [fact.model_dump(mode="json") for fact in root.graph.facts(include_history=True)]
+        assert [{key: s[key] for key in f} for s, f in zip(stored, facts, strict=True)] == facts
+        assert {fact.object for fact in root.graph.facts("Ana")} == {
+            "Boris",
+            "Dmitri",
+            "Carla",
+            "cello",
+            "Berlin",
+        }
+        assert [fact.negated for fact in root.graph.facts("Ana", object="Carla")] == [True]
+        assert [fact.mood for fact in root.graph.facts("Eli")] == ["hedged"]
+        [tea] = root.list(memory_types=["preference"])
+        assert root.get(tea.derived_from[0]).text == "Hello! I prefer tea to coffee."
+        assert root.consolidate().promoted == []
