@@ -73,7 +73,7 @@ class Claim(NamedTuple):
     alone: str = ""
     """For an item of a list: the statement without the other items."""
     passing: bool = False
-    """It tells of one occasion, and not of how things stand."""
+    """It may tell only of one occasion, and not of how things stand."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

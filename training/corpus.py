@@ -19,13 +19,13 @@ HELD_OUT = 14
 """One story or family of pairs in this many is never fitted on."""
 
 
-def stories(*, held_out: bool) -> list[list[Turn]]:
-    found = (story for path in sorted(EXAMPLES.glob("stories/*.txt")) for story in read_stories(path))
+def stories(*, held_out: bool, rare: bool | None = None) -> list[list[Turn]]:
+    found = (story for path in _files("stories", rare) for story in read_stories(path))
     return [part for story in found for part in _parts(story) if _is_held_out(part[-1].text) == held_out]
 
 
-def pairs(*, held_out: bool) -> list[Pair]:
-    found = (pair for path in sorted(EXAMPLES.glob("pairs/*.txt")) for pair in read_pairs(path))
+def pairs(*, held_out: bool, rare: bool | None = None) -> list[Pair]:
+    found = (pair for path in _files("pairs", rare) for pair in read_pairs(path))
     return [pair for pair in found if _is_held_out(pair.older) == held_out]
 
 
@@ -43,6 +43,12 @@ def worded(turn: Turn, marked: Marked, models: Models) -> str:
     referents = [{Span(*span): name for span, name in each.referents.items()} for each in turns]
     mark = Mark(Span(marked.start, marked.end), marked.label, marked.lead)
     return standalone(models, [each.text for each in turns], Tagging([mark], referents), mark)
+
+
+def _files(folder: str, rare: bool | None) -> list[Path]:
+    """The files named rare-*, the others, or with None all."""
+    paths = sorted((EXAMPLES / folder).glob("*.txt"))
+    return [path for path in paths if rare in (None, path.name.startswith("rare-"))]
 
 
 def _parts(story: list[Turn]) -> list[list[Turn]]:

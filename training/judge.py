@@ -41,15 +41,16 @@ class StoryPair(NamedTuple):
 
 def epoch(memora: Path | None) -> list[Example]:
     chosen = [each.pair for each in story_pairs(held_out=False) if random.random() < _chance(each)]
-    chosen += corpus.pairs(held_out=False)
+    chosen += corpus.pairs(held_out=False, rare=False)
     if rows := corpus.memora(memora, "changes"):
         for row in random.sample(rows, MEMORA_PAIRS):
             label = "replaces" if row["expect"] == "replace" else "compatible"
             chosen.append(Pair(label, _without_lead_in(row["first"]), _without_lead_in(row["second"])))
-    return [
-        Example(pair_ids(_varied(each.older), _varied(each.newer)), RELATIONS.index(each.label))
-        for each in chosen
-    ]
+    return list(map(_encoded, chosen))
+
+
+def rare() -> list[Example]:
+    return list(map(_encoded, corpus.pairs(held_out=False, rare=True)))
 
 
 def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
@@ -61,7 +62,9 @@ def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
 def story_pairs(*, held_out: bool) -> list[StoryPair]:
     """Each linked pair of a story, and its hardest compatible ones, with their cosines."""
     models = Models(threads=1)
-    return [pair for story in corpus.stories(held_out=held_out) for pair in _pairs_of(story, models)]
+    return [
+        pair for story in corpus.stories(held_out=held_out, rare=False) for pair in _pairs_of(story, models)
+    ]
 
 
 def _pairs_of(story: list[Turn], models: Models) -> Iterator[StoryPair]:
@@ -89,6 +92,10 @@ def _chance(told: StoryPair) -> float:
         return COMPATIBLE_SHARE * (0.6 + 2 * max(told.cosine, 0)) * (NEWS_WEIGHT if told.is_news else 1)
     # Many links between unlike statements show only in the story, and would teach the judge to guess.
     return float(told.cosine >= LEAST_COSINE)
+
+
+def _encoded(pair: Pair) -> Example:
+    return Example(pair_ids(_varied(pair.older), _varied(pair.newer)), RELATIONS.index(pair.label))
 
 
 def _varied(text: str) -> str:

@@ -5,17 +5,14 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Protocol, TypeVar
 
 import torch
-from safetensors.torch import save_file
 from torch import Tensor
 
 from graph.language.fitted.network import Network
 
 BATCH_TOKENS = 600
-RATE = 1e-3
 WARM_UP = 0.06
 
 
@@ -31,16 +28,16 @@ def fit(
     network: Network,
     epochs: Sequence[Sequence[Example]],
     loss_of: Callable[[tuple[Tensor, ...], Sequence[Example]], Tensor],
-    target: Path,
+    rate: float,
 ) -> None:
-    """Fit on each epoch's own examples, and save what was fitted."""
+    """Fit on each epoch's own examples. The rate warms up, and then falls to nothing."""
     steps = [batch for examples in epochs for batch in _batches(examples)]
     parameters = list(network.fitted().values())
-    optimiser = torch.optim.AdamW(parameters, RATE, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    optimiser = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     started, losses = time.monotonic(), []
     for step, batch in enumerate(steps, 1):
         done = step / len(steps)
-        optimiser.param_groups[0]["lr"] = RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        optimiser.param_groups[0]["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         ids = padded([example.ids for example in batch], 0)
         embedded = torch.nn.functional.dropout(network.embeddings[ids], 0.1)
         loss = loss_of(network(embedded, (ids > 0).long()), batch)
@@ -54,7 +51,6 @@ def fit(
             print(
                 f"step {step} of {len(steps)}: loss {sum(losses[-50:]) / 50:.3f}, {seconds:.0f} s", flush=True
             )
-    save_file({name: value.data.half() for name, value in network.fitted().items()}, target)
 
 
 def padded(rows: Sequence[Sequence[int]], filler: int) -> Tensor:

@@ -35,8 +35,14 @@ class Example(NamedTuple):
     """It is known to hold a lasting statement, but not where."""
 
 
+def rare() -> list[Example]:
+    """A turn keeps its context here, which is what many of these teach."""
+    turns = _turns(rare=True)
+    return [encoded(turn if turn.before else _varied(turn, turns)) for turn in turns]
+
+
 def epoch(memora: Path | None) -> list[Example]:
-    turns = [turn for story in corpus.stories(held_out=False) for turn in story if turn.role != "A"]
+    turns = _turns(rare=False)
     examples = [encoded(_varied(turn, turns)) for turn in turns]
     rows = corpus.memora(memora, "lasting")
     for lasting in (False, True) if rows else ():
@@ -87,6 +93,10 @@ def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
             inside = places[row, 1 : len(example.ids) - 1].log_softmax(-1)[:, CONTINUES]
             total -= inside.unfold(0, min(SHORTEST_RUN, len(inside)), 1).sum(-1).max() / 2
     return total / 200
+
+
+def _turns(*, rare: bool) -> list[Turn]:
+    return [turn for story in corpus.stories(held_out=False, rare=rare) for turn in story if turn.role != "A"]
 
 
 def _varied(turn: Turn, others: Sequence[Turn]) -> Turn:

@@ -11,7 +11,7 @@ from graph.language.phrases import phrase_start
 from graph.language.vocabulary import UNREAL_MARKERS, UNREAL_VERBS
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
+    from spacy.tokens import Doc, Span, Token
 
 FIRST_PERSON = frozenset({"i", "me", "my", "myself", "we", "us", "our"})
 THIRD_PERSON = frozenset({"he", "she", "his", "her", "him"})
@@ -65,12 +65,16 @@ class Referents:
 def find_links(doc: Doc, *, any_mood: bool = False) -> Iterator[Link]:
     """What a text asserts. Questions, wishes, conditions and orders give nothing."""
     for sentence in doc.sents:
-        if "?" in sentence.text[-4:] or _is_inverted(sentence.root):
+        if is_question(sentence):
             continue
         for token in sentence:
             is_verb = token.pos_ in ("VERB", "AUX") and token.dep_ not in ("aux", "auxpass")
             if (is_verb or token.pos_ in ("NOUN", "PROPN")) and (any_mood or _is_asserted(token)):
                 yield from _clause_links(token) if is_verb else _noun_links(token)
+
+
+def is_question(sentence: Span) -> bool:
+    return "?" in sentence.text[-4:] or _is_inverted(sentence.root)
 
 
 def main_subject(doc: Doc) -> Token | None:

@@ -12,6 +12,7 @@ from graph.analysis import ALIAS, Claim, Mention, Mood
 from graph.errors import ModelUnavailable
 from graph.language.extraction import Extraction, Source, extract, prepare
 from graph.language.fitted.layout import is_everyday_word
+from graph.language.links import is_question
 from graph.language.models import Models
 from graph.language.numbers import in_digits
 from graph.language.patterns import technical_names
@@ -62,26 +63,27 @@ def with_items_apart(claims: Sequence[Claim], mentions: Sequence[Mention]) -> li
 
 
 def _read(statement: Statement, source: Source, doc: Doc | None, speaker: str | None) -> Statement:
+    if doc and not statement.lasting and statement.mood is Mood.ASSERTED and is_question(next(doc.sents)):
+        statement = replace(statement, mood=Mood.ASKED)
     found = extract(source, doc, speaker, mood=statement.mood)
-    claims = list(found.claims)
+    claims = list(found.claims) if statement.mood.is_firm or statement.mood is Mood.HEDGED else []
     if statement.mood in (Mood.ASSERTED, Mood.HEDGED) and doc is not None:
         claims = with_loose_names(source.body, found, doc)
-        claims = list(
-            {each[:3]: each for each in [*claims, *bridged(source.body, claims, found.occurrences)]}.values()
-        )
-    if statement.mood in (Mood.IMAGINED, Mood.RELAYED, Mood.ASKED):
-        claims = []
+        claims += bridged(source.body, list(claims), found.occurrences)
     if all(claim.relation == "have" for claim in claims):  # as "my car" gives, whatever is said of it
         valued = _valued(found, doc)
         claims = [valued, *claims] if valued.value or not claims else claims
-    claims = [
-        each._replace(
-            mood=statement.mood, text=statement.text, span=statement.span, passing=not statement.lasting
+    # What it is about comes first.
+    claims.sort(key=lambda claim: found.subject is None or claim.subject != found.subject.key)
+    passing = statement.is_doubtful or not statement.lasting
+    told = {
+        each[:3]: each._replace(
+            mood=statement.mood, text=statement.text, span=statement.span, passing=passing
         )
         for each in claims
-    ]
+    }
     mentions = tuple(map(_with_kind_checked, found.mentions))
-    return replace(statement, mentions=mentions, claims=tuple(with_items_apart(claims, mentions)))
+    return replace(statement, mentions=mentions, claims=tuple(with_items_apart([*told.values()], mentions)))
 
 
 def _with_names_whole(text: str) -> str:

@@ -24,8 +24,8 @@ CHUNK = 500
 EARLIER_CHARACTERS = 400
 LEAST_TO_ERASE = 0.75
 """How sure the tagger must be before words are forgotten or withheld."""
-LEAST_FOR_RULE = 0.5
-"""A rule blocks actions, so a doubtful one that was said in conversation is kept as a preference."""
+SURE = 0.5
+"""Below this a statement lifts no rule, and one said in conversation makes only a preference."""
 
 _MOODS = {"hedged": Mood.HEDGED, "imagined": Mood.IMAGINED, "relayed": Mood.RELAYED}
 _REQUESTS = ("forget", "private")
@@ -122,11 +122,11 @@ def _statement(said: _Said, utterance: Utterance) -> Statement:
     if mark.label in _MOODS:
         return Statement(said.text, mark.span, mood=_MOODS[mark.label], lasting=False)
     kind = MemoryType(mark.label)
-    if kind is MemoryType.CONSTRAINT and utterance.is_turn and mark.sureness < LEAST_FOR_RULE:
+    is_doubtful = mark.sureness < SURE
+    if kind is MemoryType.CONSTRAINT and utterance.is_turn and is_doubtful:
         kind = MemoryType.PREFERENCE
-    return Statement(
-        said.text, mark.span, kind, Mood.DIRECTIVE if kind is MemoryType.CONSTRAINT else Mood.ASSERTED
-    )
+    mood = Mood.DIRECTIVE if kind is MemoryType.CONSTRAINT else Mood.ASSERTED
+    return Statement(said.text, mark.span, kind, mood, is_doubtful=is_doubtful)
 
 
 def _covering(text: str, statements: Sequence[Statement]) -> list[Statement]:

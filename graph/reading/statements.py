@@ -60,6 +60,8 @@ class Statement:
     lasting: bool = True
     mentions: tuple[Mention, ...] = ()
     claims: tuple[Claim, ...] = ()
+    is_doubtful: bool = False
+    """The reader is not sure that it lasts, or that it is the speaker's own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,8 @@ SHORTEST_QUOTATION = 5
 _OPENING = re.compile(r'(```|~~~|""")|<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,200})?>')
 _QUOTED = re.compile(r"""\"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*['’](?!\w)""")
 _NOT_PROSE = re.compile(r"\s*(?:[>|$]|#+ |//|/\*|[{}\]]|\[\s*(?:$|[\"{\[]))|(?: {4}|\t)\s*[^-*\s]|.*[{;]\s*$")
-_BULLET = re.compile(r"\s*[-*•]\s+")
+_PREFIX = re.compile(r"\s*(?:[-*•]|\[[^\]]{0,40}\d:\d\d[^\]]{0,40}\])\s+")
+"""A bullet, or the time stamp that some chat programs add."""
 
 
 def prose(text: str) -> Iterator[tuple[int, str]]:
@@ -70,6 +71,6 @@ def _next_block(text: str, start: int, limit: int) -> Span | None:
 
 
 def _blanked(line: str) -> str:
-    bullet = _BULLET.match(line)
-    hidden = len(line) if _NOT_PROSE.match(line) else bullet.end() if bullet else 0
+    prefix = _PREFIX.match(line)
+    hidden = len(line) if _NOT_PROSE.match(line) else prefix.end() if prefix else 0
     return " " * hidden + line[hidden:]

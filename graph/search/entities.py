@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graph.analysis import ALIAS, DISTINCT, Analysis
+from graph.analysis import ALIAS, DISTINCT, Analysis, Mention
 from graph.language.names import is_personal, short_keys
 from graph.search.arrays import NONE, Mask, Postings, Rows, renumbering
 
@@ -89,15 +89,25 @@ class EntityIndex:
         first, *others = longer
         if not set(others) <= set(self._aliases.of(first, alive)) or first in self._apart.of(key, alive):
             return None
-        if key not in self or not is_personal(first):
-            return first
-        # A "bill" is not Bill Hayes, and Leeds is not Leeds Depot. Sofia may still be Sofia Marin.
-        kinds = set(self._kinds.of(key, alive))
-        is_other_thing = kinds & {"place", "technical"} and "person" not in {
-            *kinds,
-            *self._kinds.of(first, alive),
-        }
-        return first if kinds and not is_other_thing else None
+        is_person = "person" in self._kinds.of(first, alive)
+        return first if self._may_stand_for(key, first, alive, is_person=is_person) else None
+
+    def identity(self, mention: Mention, alive: Mask) -> str:
+        """One key for all the names of an entity, even for a full or short name that is not stored yet."""
+        key = self.full_name(mention.key, alive) or mention.key
+        for short in short_keys(mention) if key not in self else ():
+            is_free = short in self and not self._longer.of(short, alive)
+            if is_free and self._may_stand_for(short, key, alive, is_person=mention.kind == "person"):
+                key = short
+                break
+        return min(self.names(key, alive))
+
+    def _may_stand_for(self, short: str, full: str, alive: Mask, *, is_person: bool) -> bool:
+        """A "bill" is not Bill Hayes, and Leeds is not Leeds Depot. Sofia may still be Sofia Marin."""
+        if short not in self or not is_personal(full):
+            return True
+        kinds = set(self._kinds.of(short, alive))
+        return bool(kinds) and (is_person or "person" in kinds or kinds.isdisjoint(("place", "technical")))
 
     def short_names(self, alive: Mask) -> Iterator[tuple[str, str]]:
         """Each full name, with a short one that some memory uses for it."""

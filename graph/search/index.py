@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from graph.analysis import Analysis, Vectors
+from graph.analysis import Analysis, Mention, Vectors
 from graph.errors import InvalidInput, NotFound
 from graph.language.names import name_candidates
 from graph.records import Memory, MemoryType, Usage, utc_now
@@ -106,9 +106,9 @@ class Index:
         rows = self._parts.entities.mentioning(key, self._alive)
         return len(rows) if types is None else int(self._catalog.of_types(types)[rows].sum())
 
-    def names(self, key: str) -> list[str]:
-        """The key, and those of its entity's aliases and short or full names."""
-        return self._parts.entities.names(key, self._alive)
+    def identity(self, mention: Mention) -> str:
+        """One key for an entity, whichever of its aliases and short or full names is used."""
+        return self._parts.entities.identity(mention, self._alive)
 
     def full_name(self, key: str) -> str | None:
         return self._parts.entities.full_name(key, self._alive)

@@ -16,7 +16,7 @@ from graph.search.weights import WEIGHTS
 
 _NAMES = [signal.__name__ for signal in WEIGHTS] + ["succession"]
 _WEIGHTS = np.array(list(WEIGHTS.values()))[:, None]
-_AS_NEAR = 0.6
+_AS_NEAR = 0.4
 _JUST_AHEAD = 0.01
 _NOTHING = 1e-6
 _HALVING = 4.0

@@ -30,8 +30,10 @@ class Assertion:
     subject: str
     """The entity that it is about, or "" where that is no named one."""
     names: dict[str, str]
-    """What it calls each entity. An entity is known by the least of its keys."""
-    passing: bool = False
+    """What it calls each entity, by that entity's identity."""
+    roles: frozenset[str]
+    """What it says that someone is to the speaker, such as "sister"."""
+    passing: bool
 
 
 def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assertion]:
@@ -42,7 +44,7 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
             grouped.setdefault(claim.text, []).append(claim)
     if not any(claim.text for claim in analysis.claims) and len(memory.text) <= LONGEST_STATEMENT:
         grouped[memory.text] = list(analysis.claims)
-    entities = {mention: min(view.index.names(mention.key)) for mention in analysis.mentions}
+    entities = {mention: view.index.identity(mention) for mention in analysis.mentions}
     speaker, found = speaker_entity(memory.speaker), []
     for text, claims in grouped.items():
         has_list = any(claim.alone for claim in analysis.claims if claim.text == text)
@@ -55,9 +57,9 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
         subject = next((entities[each] for each in about), "")
         if items or not has_list:
             names = {entities[each]: each.name for each in reversed(named)}
-            found.append(
-                Assertion(text, items, speaker, subject, names, any(claim.passing for claim in claims))
-            )
+            roles = frozenset(each.relation for each in claims if each.subject == speaker.key) & {*names}
+            passing = any(claim.passing for claim in claims)
+            found.append(Assertion(text, items, speaker, subject, names, roles, passing))
     return found
 
 
@@ -65,7 +67,10 @@ def are_apart(older: Assertion, newer: Assertion) -> bool:
     """Whether each is about someone or something by name, and the two have no entity in common."""
     if older.speaker.key == newer.speaker.key and older.speaker.key in (older.subject, newer.subject):
         return False
-    return bool(older.subject and newer.subject) and older.names.keys().isdisjoint(newer.names)
+    shared = older.names.keys() & newer.names.keys()
+    if older.subject and older.roles & shared:  # one sister's news says nothing of another
+        return shared <= {older.speaker.key, *older.roles}
+    return bool(older.subject and newer.subject) and not shared
 
 
 def in_like_words(text: str, older: Assertion, newer: Assertion) -> tuple[str, str]:

@@ -74,7 +74,10 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
                     verdicts[old, new] = ruling
                 elif (own, other.id, stored) in chosen:
                     verdicts[old, new] = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
-            found.append(Comparison(other, *summed_up(olds, len(news), verdicts)))
+            relation, ended = summed_up(olds, len(news), verdicts)
+            if relation is Relation.REPLACES and is_older and _is_history(arrival, other, view):
+                relation = Relation.CONFLICTS
+            found.append(Comparison(other, relation, ended))
     return found
 
 
@@ -113,6 +116,16 @@ def _worth_judging(
         }
         chosen += enumerate(sorted(scores, key=lambda pair: -scores[pair])[:PAIRS_A_STATEMENT])
     return {pair for _, pair in sorted(chosen)[:MOST_PAIRS]}
+
+
+def _is_history(arrival: Arrival, older: Memory, view: View) -> bool:
+    """Whether the change is dated years before the older was said, and so can't have ended it."""
+    memory, dates = arrival.memory, arrival.analysis.dates
+    if arrival.rulings or not dates or memory.memory_type is MemoryType.CORRECTION:
+        return False
+    years = {period.last.year for period in dates}
+    is_past = all(year < older.at.year - 1 and str(year) in memory.text for year in years)
+    return is_past and not view.analysis(older.id).dates
 
 
 def _says(arrival: Arrival, statement: str) -> bool:

@@ -79,6 +79,6 @@ def _holder(view: View, memory: Memory, me: str, role: str) -> Mention | None:
         analysis = view.analysis(other.id)
         claims = (each for each in analysis.claims if each.mood.is_firm and not ended_at(other, each))
         keys = {each.object for each in claims if each[:2] == (me, role) and not each.negated}
-        holders |= {min(view.index.names(each.key)): each for each in analysis.mentions if each.key in keys}
+        holders |= {view.index.identity(each): each for each in analysis.mentions if each.key in keys}
     named = [each for each in holders.values() if each.kind != "concept"]
     return named[0] if len(named) == 1 else None

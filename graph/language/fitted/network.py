@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
@@ -63,11 +63,17 @@ class Network(nn.Module):
     def fitted(self) -> dict[str, Tensor]:
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
 
-    def adopt(self, adapter: Path) -> None:
-        """Take fitted weights, and fold them into the base's."""
+    def save(self, adapter: Path) -> None:
+        save_file({name: value.data.half() for name, value in self.fitted().items()}, adapter)
+
+    def load(self, adapter: Path) -> None:
         saved = load_file(adapter)
         for name, value in self.fitted().items():
             value.data = saved[name].float()
+
+    def adopt(self, adapter: Path) -> None:
+        """Take fitted weights, and fold them into the base's."""
+        self.load(adapter)
         for parent in list(self.modules()):
             for name, child in parent.named_children():
                 if isinstance(child, Adapted):
