@@ -7,7 +7,6 @@ import numpy as np
 from graph.analysis import Span
 from graph.search.arrays import Mask, Rows, Scores
 from graph.search.candidates import gather, sources_of
-from graph.search.catalog import Catalog
 from graph.search.evidence import HERE, RankingInputs
 from graph.search.parts import Parts
 from graph.search.query import Match, Query
@@ -16,7 +15,8 @@ from graph.search.weights import WEIGHTS
 
 _NAMES = [signal.__name__ for signal in WEIGHTS] + ["succession"]
 _WEIGHTS = np.array(list(WEIGHTS.values()))[:, None]
-_AS_NEAR = 0.4
+_AS_NEAR = 0.6
+_SAME_MATTER = 0.3
 _JUST_AHEAD = 0.01
 _NOTHING = 1e-6
 _HALVING = 4.0
@@ -32,7 +32,7 @@ def rank(parts: Parts, query: Query) -> list[Match]:
     evidence = examine(parts, query, shown)
     points = _WEIGHTS * measure(evidence)
     own_totals = points.sum(axis=0)
-    totals = _newer_first(parts.catalog, evidence.rows, own_totals, evidence.cosine)
+    totals = _newer_first(parts, evidence.rows, own_totals, evidence.cosine)
     chosen = _best_of_each_memory(evidence, totals, shown)
     top = totals[chosen[0]]
     scores = _relevance(evidence, own_totals, top) * 2 ** ((totals[chosen] - top) / _HALVING)
@@ -63,12 +63,13 @@ def measure(evidence: RankingInputs) -> Scores:
     return values
 
 
-def _newer_first(catalog: Catalog, rows: Rows, totals: Scores, cosines: Scores) -> Scores:
+def _newer_first(parts: Parts, rows: Rows, totals: Scores, cosines: Scores) -> Scores:
     """Lift each memory just above those that it superseded, and the older ones that it contradicts.
 
     So "Ana moved to Berlin" answers "Where does Ana live?" through the words of "Ana lives in Lisbon".
-    A memory that is still current gives way only to one that is about as near to the query itself.
+    A memory that is still current gives way only to one that bears on the query, or plainly on itself.
     """
+    catalog = parts.catalog
     if not catalog.rivals:
         return totals
     totals = totals.copy()
@@ -81,9 +82,15 @@ def _newer_first(catalog: Catalog, rows: Rows, totals: Scores, cosines: Scores) 
             if catalog.standing(rival) > catalog.standing(head):
                 place = max(passages[rival], key=totals.__getitem__)
                 is_relevant = cosines[place] >= _AS_NEAR * cosines[passages[head]].max()
-                if is_relevant or catalog.table["replaced"][head]:
+                if catalog.table["replaced"][head] or is_relevant or _are_of_one_matter(parts, head, rival):
                     totals[place] = max(totals[place], totals[passages[head]].max() + _JUST_AHEAD)
     return totals
+
+
+def _are_of_one_matter(parts: Parts, first: int, second: int) -> bool:
+    one, other = parts.vectors.get(np.array([first, second]))
+    kinds = parts.catalog.table["type"]
+    return bool(kinds[first] == kinds[second] and one @ other >= _SAME_MATTER)
 
 
 def _best_of_each_memory(evidence: RankingInputs, totals: Scores, shown: Mask) -> list[int]:
