@@ -104,10 +104,12 @@ def _with_names_whole(text: str) -> str:
 
 
 def _with_kind_checked(mention: Mention) -> Mention:
-    """The parser takes many people for firms or places. Those mostly end in an everyday word."""
+    """The parser misses many people, or takes them for firms or places, which end in an everyday word."""
     words = mention.name.split()
-    is_doubtful = mention.kind in ("organisation", "place") and len(words) == 2 and mention.name.istitle()
-    return mention._replace(kind="name") if is_doubtful and not is_everyday_word(words[1]) else mention
+    if len(words) != 2 or not mention.name.istitle() or is_everyday_word(words[1]):
+        return mention
+    kinds = {"name": "person", "organisation": "name", "place": "name"}
+    return mention._replace(kind=kinds.get(mention.kind, mention.kind))
 
 
 def _valued(found: Extraction, doc: Doc | None) -> Claim:

@@ -86,18 +86,15 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
 
 
 def _joined_where_needed(marks: list[Mark], text: str, referents: Collection[Span]) -> list[Mark]:
-    """A statement whose "her" or "them" was not resolved makes sense only with the one before it."""
+    """A statement whose "her" or "them" was not resolved makes sense only with the clause before."""
     joined: list[Mark] = []
     for mark in marks:
         found = next(filter(_is_personal, PRONOUN.finditer(text, *mark.span)), None)
         leans = found and found.span() not in referents and not mark.lead
         previous = joined[-1] if joined else None
-        if (
-            leans
-            and previous
-            and previous.label == mark.label
-            and mark.span.start - previous.span.end <= JOINED_GAP
-        ):
+        gap = text[previous.span.end : mark.span.start] if previous else ""
+        is_one_sentence = len(gap) <= JOINED_GAP and not {*gap} & {*".!?\n"}
+        if leans and previous and previous.label == mark.label and is_one_sentence:
             joined[-1] = previous._replace(span=Span(previous.span.start, mark.span.end))
         else:
             joined.append(mark)

@@ -19,7 +19,7 @@ MOST_WORDS = 5
 
 COMPOUND = re.compile(r"\b[a-z]{2,}(?:-[a-z]{2,})+\b")
 SEPARATOR = re.compile(
-    r"[`'\"]?(?:\s*[,/+&]\s*|\n *[-*•] +|,? (?:and|or|plus) )(?:the |an? )?[`'\"]?", re.IGNORECASE
+    r"[`'\"]?(?:\s*[,/+&]\s*|\n *[-*•] +|,? (?:and also|and|or|plus) )(?:the |an? )?[`'\"]?", re.IGNORECASE
 )
 """What stands between the items of a list."""
 _LABEL_END = re.compile(r"\s*(?::\s|[-=]+>|→|\s[-–—=]\s)\s*")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from graph.analysis import Analysis, Vectors
 from graph.reading.statements import Rival
-from graph.records import CLAIM_TYPES, Memory
+from graph.records import CLAIM_TYPES, Memory, MemoryType
 from meta.conflicts.assertions import assertions_of
 
 if TYPE_CHECKING:
@@ -28,6 +28,14 @@ PROVISIONAL = "provisional"
 MOST_RIVALS = 80
 """How many memories a reader that judges for itself is shown."""
 
+_TYPES = CLAIM_TYPES | {MemoryType.GOAL}
+
+
+def is_compared(memory: Memory) -> bool:
+    """A goal that was only mentioned in a chat can be given up in one. `goals` manages the others."""
+    is_mentioned = bool(memory.derived_from) and "goal" not in memory.details
+    return memory.memory_type in CLAIM_TYPES or (memory.memory_type is MemoryType.GOAL and is_mentioned)
+
 
 def find_candidates(
     view: View, memory: Memory, analysis: Analysis, also: Collection[str] = ()
@@ -37,11 +45,11 @@ def find_candidates(
     ids: dict[str, float] = {}
     # Asked twice, so that a long history of one fact can't crowd out its current value.
     for current_only in (True, False):
-        ids.update((id, 0) for id, _ in index.nearest(vector, PER_SOURCE, CLAIM_TYPES, current_only))
-    ids.update((id, 0) for id, _ in index.matching(memory.text, PER_SOURCE, CLAIM_TYPES))
-    counts = {mention.key: index.mention_count(mention.key, CLAIM_TYPES) for mention in analysis.mentions}
+        ids.update((id, 0) for id, _ in index.nearest(vector, PER_SOURCE, _TYPES, current_only))
+    ids.update((id, 0) for id, _ in index.matching(memory.text, PER_SOURCE, _TYPES))
+    counts = {mention.key: index.mention_count(mention.key, _TYPES) for mention in analysis.mentions}
     for key in sorted(counts, key=counts.__getitem__)[:ENTITIES]:
-        for id in index.mentioning(key, PER_SOURCE, CLAIM_TYPES):
+        for id in index.mentioning(key, PER_SOURCE, _TYPES):
             ids[id] = max(ids.get(id, 0), RARE_ENTITY / counts[key] ** 0.5)
     ids.update((id, 2) for id in also if id in index)
 
@@ -62,8 +70,8 @@ def find_rivals(view: View, texts: Sequence[str], vectors: Sequence[Vectors]) ->
         [id for id, _ in found]
         for text, vector in zip(texts, vectors, strict=True)
         for found in (
-            view.index.nearest(vector, MOST_RIVALS, CLAIM_TYPES),
-            view.index.matching(text, PER_SOURCE, CLAIM_TYPES),
+            view.index.nearest(vector, MOST_RIVALS, _TYPES),
+            view.index.matching(text, PER_SOURCE, _TYPES),
         )
     ]
     ranked = sorted((place, id) for ranking in rankings for place, id in enumerate(ranking))
@@ -71,7 +79,7 @@ def find_rivals(view: View, texts: Sequence[str], vectors: Sequence[Vectors]) ->
     return [
         Rival(memory.id, text, memory.speaker, memory.at)
         for memory in sorted(memories, key=lambda each: (each.at, each.order))
-        if PROVISIONAL not in memory.details
+        if is_compared(memory) and PROVISIONAL not in memory.details
         for assertion in assertions_of(view, memory, view.analysis(memory.id))
         for text in assertion.items or (assertion.text,)
     ]
@@ -79,12 +87,7 @@ def find_rivals(view: View, texts: Sequence[str], vectors: Sequence[Vectors]) ->
 
 def _overlaps(stored: Memory, new: Memory) -> bool:
     """Whether the two could hold at the same moment."""
-    if (
-        stored.archived
-        or stored.revision_of
-        or stored.memory_type not in CLAIM_TYPES
-        or PROVISIONAL in stored.details
-    ):
+    if stored.archived or stored.revision_of or not is_compared(stored) or PROVISIONAL in stored.details:
         return False
     if stored.at <= new.at:
         return stored.held_at(new.at)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from graph.reading.statements import Relation
 from graph.records import CLAIM_TYPES, RECORD_TYPES, Memory, MemoryType, Receipt
 from meta.authority import protection
+from meta.conflicts.candidates import is_compared
 from meta.conflicts.findings import Arrival, Comparison, examine
 from meta.conflicts.referee import Referee
 from meta.conflicts.repeats import absorb, can_absorb
@@ -34,7 +35,7 @@ def reconcile(draft: Draft, arrival: Arrival, referee: Referee) -> Receipt:
     twins = _twins(draft, memory)
     if twin := _repeated(memory, twins):
         return _receipt(_repeat(draft, twin, memory), duplicate=True)
-    if memory.memory_type not in CLAIM_TYPES:
+    if not is_compared(memory):
         return _receipt(draft.put(memory, arrival.analysis, action="remember"))
     arrival = _resolved(draft, arrival)
     found = examine(draft, arrival, twins, referee)
@@ -45,7 +46,7 @@ def reconcile(draft: Draft, arrival: Arrival, referee: Referee) -> Receipt:
 
 def rehearse(view: View, arrival: Arrival, referee: Referee) -> None:
     """Let the referee learn what `reconcile` will ask, so that the first draft is usually the last."""
-    if arrival.memory.memory_type in CLAIM_TYPES:
+    if is_compared(arrival.memory):
         twins = _twins(view, arrival.memory)
         if not _repeated(arrival.memory, twins):
             examine(view, _resolved(view, arrival), twins, referee)

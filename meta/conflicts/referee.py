@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graph.language.models import Models
 
 # Chosen on the held-out examples, with `python -m training.score`.
-REPLACES = 0.7
+REPLACES = 0.6
 LIFTS_RULE = 0.85
 """A rule that is wrongly retired stops guarding, so it takes more."""
 CONFLICTS = 0.8
@@ -26,7 +26,7 @@ ENOUGH = 0.6
 """For a relation that retires nothing."""
 TOUCHES_LIST = 0.15
 """From here, each item of a list is judged alone."""
-ALIKE, UNLIKENESS = 0.4, 9.0
+ALIKE, UNLIKENESS = 0.35, 9.0
 """Below this cosine, the log-odds of a replacement fall at this rate."""
 LEAST_LATIN = 0.7
 """The judge knows English. It isn't asked about a text with fewer of these letters."""
