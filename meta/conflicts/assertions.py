@@ -63,6 +63,10 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
     return found
 
 
+def whole_of(memory: Memory) -> Assertion:
+    return Assertion(memory.text, (), speaker_entity(memory.speaker), "", {}, frozenset(), passing=False)
+
+
 def are_apart(older: Assertion, newer: Assertion) -> bool:
     """Whether each is about someone or something by name, and the two have no entity in common."""
     if older.speaker.key == newer.speaker.key and older.speaker.key in (older.subject, newer.subject):

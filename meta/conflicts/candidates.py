@@ -19,7 +19,7 @@ ENTITIES = 4
 """How many of a text's entities are followed, rarest first."""
 MOST = 12
 """How many current memories are compared, and as many past ones."""
-LEAST_NEARNESS = 0.15
+LEAST_NEARNESS = 0.05
 """Below this two texts are not about the same thing."""
 RARE_ENTITY = 0.2
 """What sharing an entity adds to a cosine, if no other memory mentions it."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.analysis import Analysis
+from graph.endings import ENDED
 from graph.reading.statements import Relation, Rulings
 from graph.records import Memory, MemoryType
 from graph.search.terms import key_terms
 from meta.authority import is_hard_rule, protection
-from meta.conflicts.assertions import Assertion, are_apart, assertions_of
+from meta.conflicts.assertions import Assertion, are_apart, assertions_of, whole_of
 from meta.conflicts.candidates import PROVISIONAL, find_candidates
 from meta.conflicts.referee import Referee, Ruling, ruled_by_reader
 from meta.conflicts.repeats import same_validity
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 PAIRS_A_STATEMENT = 8
 MOST_PAIRS = 32
 """How many pairs of statements the judge is asked about, which is most of a write's cost."""
+READ_WHOLE = 2
+"""With so many of the nearest memories, the whole texts are compared too."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
         if other.id not in twin_ids and not _are_told_together(arrival, other)
     }
     chosen = _worth_judging(ours, theirs, {other.id: nearness for other, nearness in candidates})
-    found = []
+    found, nearest = [], list(theirs)[:READ_WHOLE]
     for other, _ in candidates:
         is_older = other.at <= memory.at
         older, newer = (other, memory) if is_older else (memory, other)
@@ -77,6 +80,9 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
             relation, ended = summed_up(olds, len(news), verdicts)
             if relation is Relation.REPLACES and is_older and _is_history(arrival, other, view):
                 relation = Relation.CONFLICTS
+            elif relation is Relation.COMPATIBLE and other.id in nearest and not rulings:
+                wholes = _as_wholes(older, olds, newer, news)
+                relation = Relation.CONFLICTS if wholes and referee.disagree(*wholes) else relation
             found.append(Comparison(other, relation, ended))
     return found
 
@@ -116,6 +122,19 @@ def _worth_judging(
         }
         chosen += enumerate(sorted(scores, key=lambda pair: -scores[pair])[:PAIRS_A_STATEMENT])
     return {pair for _, pair in sorted(chosen)[:MOST_PAIRS]}
+
+
+def _as_wholes(
+    older: Memory, olds: Sequence[Assertion], newer: Memory, news: Sequence[Assertion]
+) -> tuple[Assertion, Assertion] | None:
+    """Loose talk often contradicts itself between its statements. None if that adds nothing to judge."""
+    are_single = [each.text for each in (*olds, *news)] == [older.text, newer.text]
+    is_settled = ENDED in older.details or is_hard_rule(older) or is_hard_rule(newer)
+    if are_single or is_settled or older.derived_from or newer.derived_from:
+        return None
+    if olds and news and all(are_apart(old, new) for old in olds for new in news):
+        return None
+    return whole_of(older), whole_of(newer)
 
 
 def _is_history(arrival: Arrival, older: Memory, view: View) -> bool:

@@ -21,6 +21,8 @@ LIFTS_RULE = 0.85
 """A rule that is wrongly retired stops guarding, so it takes more."""
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
+CONTRADICTS = 0.07
+"""Of contradiction alone. It is rare among the examples, so a little of it says much."""
 SAME = 0.8
 ENOUGH = 0.6
 """For a relation that retires nothing."""
@@ -81,6 +83,10 @@ class Referee:
             return COMPATIBLE
         return Ruling(relation, (older.text,) if relation is Relation.REPLACES else ())
 
+    def disagree(self, older: Assertion, newer: Assertion) -> bool:
+        """Whether two whole texts contradict each other. That is never ground to retire one."""
+        return self._weigh(older.text, older, newer).get("conflicts", 0) >= CONTRADICTS
+
     def _weigh(self, text: str, older: Assertion, newer: Assertion) -> Mapping[str, float]:
         pair = in_like_words(text, older, newer)
         if pair not in self._weighed and all(map(_is_latin, pair)):
@@ -105,7 +111,7 @@ def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relati
         return Relation.COMPATIBLE
     if weights["replaces"] >= least:
         return Relation.REPLACES
-    if weights["replaces"] + weights["conflicts"] >= CONFLICTS:
+    if weights["replaces"] + weights["conflicts"] >= CONFLICTS or weights["conflicts"] >= CONTRADICTS:
         return Relation.CONFLICTS
     if weights["same"] >= SAME:
         return Relation.SAME
