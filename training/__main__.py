@@ -13,7 +13,7 @@ from graph.language.fitted.network import NETWORKS
 from training import judge, tagger
 from training.loop import fit
 
-EPOCHS, RATE = 3, 1e-3
+EPOCHS, RATE = 4, 1e-3
 CLOSING_EPOCHS, CLOSING_RATE = 2, 4e-4
 REHEARSED = 0.2
 """The share of an ordinary epoch that goes with the rare examples, so that the rest is not unlearned."""

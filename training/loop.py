@@ -14,6 +14,8 @@ from graph.language.fitted.network import Network
 
 BATCH_TOKENS = 600
 WARM_UP = 0.06
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+"""Where the processor has it, it halves the time."""
 
 
 class Encoded(Protocol):
@@ -40,7 +42,9 @@ def fit(
         optimiser.param_groups[0]["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         ids = padded([example.ids for example in batch], 0)
         embedded = torch.nn.functional.dropout(network.embeddings[ids], 0.1)
-        loss = loss_of(network(embedded, (ids > 0).long()), batch)
+        with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+            outputs = network(embedded, (ids > 0).long())
+        loss = loss_of(tuple(each.float() for each in outputs), batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimiser.step()

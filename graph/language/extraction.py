@@ -25,7 +25,7 @@ MAX_MENTIONS = 2_000
 
 _MODIFIERS = ("amod", "compound", "nmod", "acomp", "advmod")
 _ONE_WORD_LABEL = re.compile(r"\w+ ?(?::|[-=]>|→) ")
-_OVERRUN = re.compile(r", | [a-z]{4,}\b")
+_OVERRUN = re.compile(r", | (?:[a-z]{4,}|to)\b")
 _REDACTION = re.compile(rf"{re.escape(MARK)}\w{{1,20}}\]")
 _FIRST_PERSON = re.compile(r"\b(?:I\b(?![/.]\w)|i(?=['’ ])|[Mm]y\b|me\b|myself\b)")
 

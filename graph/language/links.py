@@ -69,7 +69,7 @@ def find_links(doc: Doc, *, any_mood: bool = False) -> Iterator[Link]:
             continue
         for token in sentence:
             is_verb = token.pos_ in ("VERB", "AUX") and token.dep_ not in ("aux", "auxpass")
-            if (is_verb or token.pos_ in ("NOUN", "PROPN")) and (any_mood or _is_asserted(token)):
+            if (is_verb or token.pos_ in ("NOUN", "PROPN")) and (any_mood or is_asserted(token)):
                 yield from _clause_links(token) if is_verb else _noun_links(token)
 
 
@@ -220,7 +220,7 @@ def _is_negated(verb: Token) -> bool:
     )
 
 
-def _is_asserted(token: Token) -> bool:
+def is_asserted(token: Token) -> bool:
     """Whether neither a word nor anything that it depends on is a wish, a guess or a condition."""
     for word in (token, *token.ancestors):
         if word.pos_ == "VERB" and word.lemma_.lower() in UNREAL_VERBS:

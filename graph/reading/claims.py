@@ -12,7 +12,7 @@ from graph.analysis import ALIAS, Claim, Mention, Mood
 from graph.errors import ModelUnavailable
 from graph.language.extraction import Extraction, Source, extract, prepare
 from graph.language.fitted.layout import is_everyday_word
-from graph.language.links import is_question
+from graph.language.links import is_asserted, is_question
 from graph.language.models import Models
 from graph.language.numbers import in_digits
 from graph.language.patterns import technical_names
@@ -65,6 +65,8 @@ def with_items_apart(claims: Sequence[Claim], mentions: Sequence[Mention]) -> li
 def _read(statement: Statement, source: Source, doc: Doc | None, speaker: str | None) -> Statement:
     if doc and not statement.lasting and statement.mood is Mood.ASSERTED and is_question(next(doc.sents)):
         statement = replace(statement, mood=Mood.ASKED)
+    if doc and statement.mood is Mood.IMAGINED and is_asserted(next(doc.sents).root):
+        statement = replace(statement, mood=Mood.ASSERTED)  # it is unlikely, but it was given to be kept
     found = extract(source, doc, speaker, mood=statement.mood)
     claims = list(found.claims) if statement.mood.is_firm or statement.mood is Mood.HEDGED else []
     if statement.mood in (Mood.ASSERTED, Mood.HEDGED) and doc is not None:

@@ -17,8 +17,7 @@ SHORTEST_QUOTATION = 5
 _OPENING = re.compile(r'(```|~~~|""")|<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,200})?>')
 _QUOTED = re.compile(r"""\"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*['’](?!\w)""")
 _NOT_PROSE = re.compile(r"\s*(?:[>|$]|#+ |//|/\*|[{}\]]|\[\s*(?:$|[\"{\[]))|(?: {4}|\t)\s*[^-*\s]|.*[{;]\s*$")
-_PREFIX = re.compile(r"\s*(?:[-*•]|\[[^\]]{0,40}\d:\d\d[^\]]{0,40}\])\s+")
-"""A bullet, or the time stamp that some chat programs add."""
+_TIME_STAMP = re.compile(r"\s*\[[^\]]{0,40}\d:\d\d[^\]]{0,40}\]\s+")
 
 
 def prose(text: str) -> Iterator[tuple[int, str]]:
@@ -52,7 +51,7 @@ def quotations(text: str) -> list[Span]:
 def own_sentences(text: str) -> list[str]:
     """The sentences of a text's prose that quote nobody, each exactly as it stands."""
     return [
-        stretch[start:end]
+        stretch[start:end].removeprefix("- ")
         for _, stretch in prose(text)
         for quoted in [quotations(stretch)]
         for start, end in split_sentences(stretch)
@@ -71,6 +70,6 @@ def _next_block(text: str, start: int, limit: int) -> Span | None:
 
 
 def _blanked(line: str) -> str:
-    prefix = _PREFIX.match(line)
-    hidden = len(line) if _NOT_PROSE.match(line) else prefix.end() if prefix else 0
+    stamp = _TIME_STAMP.match(line)
+    hidden = len(line) if _NOT_PROSE.match(line) else stamp.end() if stamp else 0
     return " " * hidden + line[hidden:]

@@ -34,6 +34,8 @@ class Assertion:
     roles: frozenset[str]
     """What it says that someone is to the speaker, such as "sister"."""
     passing: bool
+    frame: tuple[str, str] = ("", "")
+    """The subject of its first claim, named or not, and the relation."""
 
 
 def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assertion]:
@@ -58,8 +60,10 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
         if items or not has_list:
             names = {entities[each]: each.name for each in reversed(named)}
             roles = frozenset(each.relation for each in claims if each.subject == speaker.key) & {*names}
+            subjects = {each.key: identity for each, identity in entities.items()}
+            frame = (subjects.get(claims[0].subject, ""), claims[0].relation) if claims else ("", "")
             passing = any(claim.passing for claim in claims)
-            found.append(Assertion(text, items, speaker, subject, names, roles, passing))
+            found.append(Assertion(text, items, speaker, subject, names, roles, passing, frame))
     return found
 
 
@@ -74,7 +78,24 @@ def are_apart(older: Assertion, newer: Assertion) -> bool:
     shared = older.names.keys() & newer.names.keys()
     if older.subject and older.roles & shared:  # one sister's news says nothing of another
         return shared <= {older.speaker.key, *older.roles}
-    return bool(older.subject and newer.subject) and not shared
+    return (bool(older.subject and newer.subject) and not shared) or _differ_at_both_ends(older, newer)
+
+
+def _differ_at_both_ends(older: Assertion, newer: Assertion) -> bool:
+    """One relation, another subject and another object: "Ana plays the oboe", "Bo plays the harp"."""
+    (first, relation), (second, other) = older.frame, newer.frame
+    if not (first and second) or relation != other or relation in ("", "be", "have"):
+        return False
+    are_strangers = first not in newer.names and second not in older.names
+    return (
+        are_strangers and older.text.split()[-1] != newer.text.split()[-1] and not _share_a_name(older, newer)
+    )
+
+
+def _share_a_name(older: Assertion, newer: Assertion) -> bool:
+    """A capital or a hyphen tells a name from a common noun."""
+    shared = (name for entity, name in older.names.items() if entity in newer.names)
+    return any(not name.islower() or "-" in name for name in shared)
 
 
 def in_like_words(text: str, older: Assertion, newer: Assertion) -> tuple[str, str]:

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 # Chosen on the held-out examples, with `python -m training.score`.
 REPLACES = 0.6
-LIFTS_RULE = 0.85
+LIFTS_RULE = 0.9
 """A rule that is wrongly retired stops guarding, so it takes more."""
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
 CONTRADICTS = 0.07
-"""Of contradiction alone. It is rare among the examples, so a little of it says much."""
+"""Of contradiction alone, in loose talk. It is rare among the examples, so a little says much."""
 SAME = 0.8
 ENOUGH = 0.6
 """For a relation that retires nothing."""
@@ -79,6 +79,11 @@ class Referee:
             if relation is Relation.PARTLY and len(ended) > 1:
                 ended = _best_named(ended, named_again)
             return Ruling(Relation.REPLACES, ended) if ended else COMPATIBLE
+        is_loose_talk = older.subject in ("", older.speaker.key) or newer.subject in ("", newer.speaker.key)
+        if relation is Relation.COMPATIBLE and whole.get("conflicts", 0) >= (
+            CONTRADICTS if is_loose_talk else ENOUGH
+        ):
+            return Ruling(Relation.CONFLICTS)
         if relation is Relation.SAME and _adds_details(older, newer):
             return COMPATIBLE
         return Ruling(relation, (older.text,) if relation is Relation.REPLACES else ())
@@ -111,7 +116,7 @@ def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relati
         return Relation.COMPATIBLE
     if weights["replaces"] >= least:
         return Relation.REPLACES
-    if weights["replaces"] + weights["conflicts"] >= CONFLICTS or weights["conflicts"] >= CONTRADICTS:
+    if weights["replaces"] + weights["conflicts"] >= CONFLICTS:
         return Relation.CONFLICTS
     if weights["same"] >= SAME:
         return Relation.SAME

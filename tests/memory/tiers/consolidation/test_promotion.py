@@ -147,7 +147,7 @@ def test_a_failure_keeps_the_turn_shows_everywhere_and_is_retried(mem, say, clai
     [
         ("Actually you can deploy on Fridays now.", "allow"),
         ("From now on you may deploy on Fridays.", "allow"),
-        ("Ok, you can deploy on Fridays now.", "block"),
+        ("Ok, you can deploy now.", "block"),
         ("Actually you can deploy on Fridays for now.", "block"),
     ],
 )
