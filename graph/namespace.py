@@ -35,6 +35,8 @@ Progress = Callable[[int, int], None]
 
 OPTIMISTIC_TRIES = 3
 MOST_TRIES = 8
+FORGETTERS: list[Callable[[], None]] = []
+"""Each clears a cache of text that a higher layer keeps for the process. A purge calls them."""
 
 
 @dataclass(frozen=True)
@@ -233,6 +235,8 @@ class Namespace:
     def _sweep(self) -> None:
         self.models.forget_texts()
         tag.cache_clear()
+        for forget in FORGETTERS:
+            forget()
         forget_words()
         self.storage.sweep(self.name)
 

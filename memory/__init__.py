@@ -50,11 +50,11 @@ if TYPE_CHECKING:
     from memory.tiers.long_term.provenance import AuditEntry, Explanation
     from memory.tiers.long_term.upkeep import Stats
     from memory.tiers.short_term import ShortTermMemory
-    from meta.coherence import ActionBlocked, Rule, Verdict, Violation
+    from meta.coherence import ActionBlocked, Reminder, Replayed, Rule, Verdict, Violation
     from meta.conflicts import Conflict
     from meta.goals import GoalConflict, GoalLevel, Goals, GoalStatus, GoalTree, HierarchicalGoal, Lease
     from meta.narrative import NarrativeState, create_default_narrative_state
-    from meta.rules import Matcher
+    from meta.policies import Matcher, Policy, PolicyExample
     from reasoning.answer import Answer, Hop
     from reasoning.programs import (
         ProductionRLMMemory,
@@ -111,7 +111,7 @@ _EXPORTS = {
     "memory.tiers.long_term.provenance": ("AuditEntry", "Explanation"),
     "memory.tiers.long_term.upkeep": ("Stats",),
     "memory.tiers.short_term": ("ShortTermMemory",),
-    "meta.coherence": ("ActionBlocked", "Rule", "Verdict", "Violation"),
+    "meta.coherence": ("ActionBlocked", "Reminder", "Replayed", "Rule", "Verdict", "Violation"),
     "meta.conflicts": ("Conflict",),
     "meta.goals": (
         "GoalConflict",
@@ -123,7 +123,7 @@ _EXPORTS = {
         "Lease",
     ),
     "meta.narrative": ("NarrativeState", "create_default_narrative_state"),
-    "meta.rules": ("Matcher",),
+    "meta.policies": ("Matcher", "Policy", "PolicyExample"),
     "reasoning.answer": ("Answer", "Hop"),
     "reasoning.programs": (
         "ProductionRLMMemory",
@@ -173,6 +173,10 @@ __all__ = [
     "Lease",
     "LongTermMemory",
     "Matcher",
+    "Policy",
+    "PolicyExample",
+    "Reminder",
+    "Replayed",
     "Memory",
     "MemoryManager",
     "MemoryStability",

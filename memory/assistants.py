@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from graph.errors import Error, InvalidInput
+from graph.namespace import Namespace
 from graph.reading.local import LocalReader
 from graph.reading.statements import Reading, Rival, Utterance
 from graph.reading.voice import only_prose
 from graph.records import Memory
 from graph.search.query import Filters
+from memory.policy_writer import write_policies
 from memory.settings import Settings
+from meta.policies.language import LANGUAGE
+from meta.policies.tools import Tool
+from meta.policies.writing import Task, Written
 from reasoning.answer import Answer
 
 if TYPE_CHECKING:
@@ -66,6 +71,20 @@ class Assistants:
             result if isinstance(result, Reading) else self._read_locally(utterance, result)
             for utterance, result in zip(utterances, results, strict=True)
         ]
+
+    def write_policies(
+        self, tasks: Sequence[Task], tools: Sequence[Tool], namespaces: Sequence[Namespace]
+    ) -> list[Written]:
+        """As a `PolicyWriter`."""
+        from reasoning.programs import PolicyDrafter
+
+        shapes = [tool.model_dump(exclude={"number"}) for tool in tools]
+
+        def draft(rules: Sequence[Mapping[str, Any]]) -> list[Any]:
+            with self._session():
+                return list(PolicyDrafter()(language=LANGUAGE, tools=shapes, rules=rules).drafts)
+
+        return write_policies(draft, tasks, namespaces)
 
     def rule_judge(self, rule: Memory, action: str) -> bool | None:
         """An action waits for it, so it gets no longer than a check does."""

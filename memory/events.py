@@ -92,6 +92,7 @@ class Events:
         return self._namespace.events(**listing.model_dump())
 
     def prune(self, *, now: datetime | str | None = None) -> int:
-        """Delete events older than the setting `event_retention_days`, and give their number."""
+        """Delete events and recorded calls older than `event_retention_days`. It counts the events."""
         before = time_or_now("now", now) - self._retention
+        self._namespace.storage.journal.calls.prune(self._namespace.name, before)
         return self._namespace.storage.journal.activity.prune_events(self._namespace.name, before)

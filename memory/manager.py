@@ -29,17 +29,18 @@ from memory.portability.export import export_lines
 from memory.portability.markdown import markdown_lines
 from memory.procedures import Procedures
 from memory.requests import Edit, Listing, NewMemory, Recall
+from memory.rulebook import Rulebook
 from memory.settings import Settings
 from memory.tiers.cache import CachedMemory
 from memory.tiers.consolidation import Background, ConsolidationReport, Consolidator
 from memory.tiers.context import ContextRequest, build_context
 from memory.tiers.long_term import LongTermMemory, editing, forgetting, provenance, reading, upkeep
 from memory.tiers.short_term import ShortTermMemory
-from meta.coherence import Rule, Verdict, guard, list_rules
+from meta.coherence import Replayed, Rule, Verdict, guard, list_rules
 from meta.conflicts import Conflict, open_conflicts, reinstate, resolve
 from meta.goals import Goals
 from meta.narrative import NarrativeState
-from meta.rules import Matcher
+from meta.policies import Matcher, Policy
 from reasoning.answer import Answer
 
 When: TypeAlias = datetime | str
@@ -142,6 +143,7 @@ class MemoryManager:
         authority: Authority | str = "user",
         idempotency_key: str | None = None,
         matcher: Matcher | Mapping[str, Any] | None = None,
+        policy: Policy | Mapping[str, Any] | None = None,
     ) -> Receipt:
         """Store a statement, and retire or flag what it contradicts. It is on disk when this returns."""
         return self.long_term.remember(
@@ -162,6 +164,7 @@ class MemoryManager:
             authority=authority,
             idempotency_key=idempotency_key,
             matcher=matcher,
+            policy=policy,
         )
 
     def remember_many(
@@ -275,7 +278,7 @@ class MemoryManager:
     ) -> Memory:
         """Change a memory's text or other fields of `Edit`. It keeps its id, and `history` its old text."""
         edit = Edit.of(text=text, **fields)
-        return editing.update(self._space, checked("id", id, Name), edit, self.long_term.caller(authority))
+        return editing.update(self.long_term.writer.rules, checked("id", id, Name), edit, self.long_term.caller(authority))
 
     def forget(
         self, ids: str | Iterable[str], *, purge: bool = False, authority: Authority | str = "user"
@@ -382,13 +385,47 @@ class MemoryManager:
 
     def guard(self, function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         """Decorate a tool function, so that a call that breaks a rule raises `ActionBlocked`."""
-        decorate = guard(self.check_coherence, **options)
+        decorate = guard(self.rulebook.admit, **options)
         return decorate if function is None else decorate(function)
 
     def rules(self, *, now: When | None = None) -> builtins.list[Rule]:
         """The rules in force, each with how it is checked."""
         with self._space.read() as view:
             return list_rules(view, time_or_now("now", now))
+
+    def declare_tools(self, tools: Iterable[object]) -> builtins.list[str]:
+        """Say which tools the agent has, and bind the rules to them. It gives any warnings.
+
+        Each is an OpenAI, Anthropic or MCP definition, a LangChain tool or a Python function.
+
+        >>> mem.declare_tools([issue_refund, {"name": "send_email", "parameters": {...}}])
+        """
+        return self.rulebook.declare(tools)
+
+    def compile_rules(self, ids: str | Iterable[str] | None = None) -> builtins.list[str]:
+        """Compile some rules or all afresh, with `lm` if it is set. It gives any warnings."""
+        return self.rulebook.compile(checked("ids", ids, Names | None))
+
+    def correct(
+        self, action: str | Mapping[str, Any], rule_id: str, *, breaks: bool, authority: Authority | str = "user"
+    ) -> Rule:
+        """Say whether an action breaks a rule. That action gets that verdict from then on.
+
+        >>> mem.correct(action, verdict.violations[0].memory_id, breaks=False)
+        """
+        return self.rulebook.correct(action, rule_id, breaks, authority)
+
+    def replay(self, rule_id: str, *, limit: int = 1000) -> builtins.list[Replayed]:
+        """What a rule would have said of the latest `limit` recorded calls, oldest first.
+
+        >>> [each.action for each in mem.replay(rule.id) if each.decision != "allow"]
+        """
+        return self.rulebook.replay(rule_id, limit)
+
+    @property
+    def rulebook(self) -> Rulebook:
+        """The known tools, and the calls behind `guard` and the framework nodes."""
+        return Rulebook(self.long_term)
 
     @property
     def goals(self) -> Goals:
@@ -436,6 +473,7 @@ class MemoryManager:
 
     def consolidate(self, *, now: When | None = None) -> ConsolidationReport:
         """Promote, summarise, merge and archive now, without waiting for a trigger."""
+        self._background.wait(f"{self.namespace}\0rules")
         return self._consolidator().run(time_or_now("now", now))
 
     def _consolidator(self) -> Consolidator:
@@ -444,7 +482,8 @@ class MemoryManager:
     @property
     def short_term(self) -> ShortTermMemory:
         """Each session's window of recent turns."""
-        return ShortTermMemory(self.long_term, self.cached)
+        bind = functools.partial(self._background.start, f"{self.namespace}\0rules", self.rulebook.bind_quietly)
+        return ShortTermMemory(self.long_term, self.cached, on_new_tool=bind)
 
     @property
     def procedures(self) -> Procedures:

@@ -24,7 +24,7 @@ from graph.validation import (
     Text,
     Time,
 )
-from meta.rules import Matcher
+from meta.policies import Matcher, Policy
 
 
 class NewMemory(Request):
@@ -54,11 +54,15 @@ class NewMemory(Request):
     """A call repeated with the same key writes once."""
     matcher: Matcher | None = None
     """For a rule: exactly which actions break it."""
+    policy: Policy | None = None
+    """The same, as a CEL expression with examples."""
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:
         if self.at and self.valid_until and self.valid_until <= self.at:
             raise ValueError("valid_until: must be later than at")
+        if self.matcher and self.policy:
+            raise ValueError("policy: give a policy or a matcher, and not both")
         return self
 
 
@@ -76,12 +80,18 @@ class Edit(Request):
     """Null removes the end date."""
     source: OptionalNote = None
     reason: OptionalNote = None
+    policy: Policy | None = None
+    """The user's replaces how the rule is checked, and an agent's adds to it. Null removes all of them."""
+    matcher: Matcher | None = None
+    """Null removes it."""
+    watch: bool | None = None
+    """Whether a breach is only recorded."""
 
     def fields(self) -> dict[str, Any]:
         clearable = {"valid_until", "source", "reason"}
         return {
             name: value
-            for name, value in self.model_dump(exclude_unset=True).items()
+            for name, value in self.model_dump(exclude_unset=True, exclude={"policy", "matcher", "watch"}).items()
             if value is not None or name in clearable
         }
 

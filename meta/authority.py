@@ -32,6 +32,13 @@ class Caller:
                     "The setting agents_may_lift_rules lets agents do so."
                 )
 
+    def require_right_to_weaken(self, rule: Memory) -> None:
+        """How any rule is checked, even a preference, is the user's to loosen."""
+        if self.authority is not Authority.USER and not (self.authority is Authority.AGENT and self.may_lift_rules):
+            raise PermissionDenied(
+                f"Only the user can loosen how rule {rule.id} is checked. An agent can add a policy to it."
+            )
+
 
 def require_right_to_goal(authority: Authority, goal: Memory) -> None:
     """Agents work on their user's goals, so only tools and core goals are restricted."""

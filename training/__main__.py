@@ -1,4 +1,4 @@
-"""Fits one network, on one core: `python -m training tagger` or `python -m training judge`."""
+"""Fits one network, on one core: `python -m training TASK`."""
 
 from __future__ import annotations
 
@@ -10,11 +10,17 @@ import torch
 
 from graph.language.fitted.layout import adapter_path
 from graph.language.fitted.network import NETWORKS
-from training import judge, tagger
+from training import judge, rule_judge, rule_tagger, tagger
 from training.loop import fit
 
-EPOCHS, RATE = 4, 1e-3
-CLOSING_EPOCHS, CLOSING_RATE = 2, 4e-4
+RECIPES = {
+    "tagger": (tagger, 4, 1e-3),
+    "judge": (judge, 4, 1e-3),
+    "rule_tagger": (rule_tagger, 6, 1.5e-3),
+    "rule_judge": (rule_judge, 2, 5e-4),
+}
+"""Each task's examples, epochs and rate."""
+CLOSING_EPOCHS, CLOSING_SHARE_OF_RATE = 2, 0.4
 REHEARSED = 0.2
 """The share of an ordinary epoch that goes with the rare examples, so that the rest is not unlearned."""
 
@@ -22,25 +28,25 @@ REHEARSED = 0.2
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=NETWORKS)
-    parser.add_argument("--memora", type=Path, help="the folder of lasting.jsonl.gz and changes.jsonl.gz")
+    parser.add_argument("--public", type=Path, help="the folder of public examples that README.md describes")
     parser.add_argument("--main-pass", type=Path, help="keeps the main pass; if it exists, that is skipped")
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     _seed()
-    network, examples = NETWORKS[args.task](), {"tagger": tagger, "judge": judge}[args.task]
+    network, (examples, epochs, rate) = NETWORKS[args.task](), RECIPES[args.task]
     if args.main_pass and args.main_pass.exists():
         network.load(args.main_pass)
     else:
-        fit(network, [examples.epoch(args.memora) for _ in range(EPOCHS)], examples.loss, RATE)
+        fit(network, [examples.epoch(args.public) for _ in range(epochs)], examples.loss, rate)
         if args.main_pass:
             network.save(args.main_pass)
     _seed()
     closing = [
-        [*examples.rare(), *(each for each in examples.epoch(args.memora) if random.random() < REHEARSED)]
-        for _ in range(CLOSING_EPOCHS)
+        [*examples.rare(), *(each for each in examples.epoch(args.public) if random.random() < REHEARSED)]
+        for _ in range(CLOSING_EPOCHS if examples.rare() else 0)
     ]
-    fit(network, closing, examples.loss, CLOSING_RATE)
+    fit(network, closing, examples.loss, rate * CLOSING_SHARE_OF_RATE)
     network.save(adapter_path(args.task))
 
 

@@ -13,6 +13,7 @@ from graph.language.models import Models
 from graph.reading.marks import Mark, Tagging
 from graph.reading.standalone import standalone
 from training.markup import Marked, Pair, Turn, read_pairs, read_stories
+from training.rule_markup import Case, MarkedRule, read_cases, read_rules
 
 EXAMPLES = Path(__file__).parent / "examples"
 HELD_OUT = 14
@@ -29,8 +30,19 @@ def pairs(*, held_out: bool, rare: bool | None = None) -> list[Pair]:
     return [pair for pair in found if _is_held_out(pair.older) == held_out]
 
 
-def memora(folder: Path | None, name: str) -> list[dict[str, Any]]:
-    """Rows drawn from Memora, which the repository doesn't hold. README.md describes the files."""
+def rules(*, held_out: bool, rare: bool | None = None) -> list[MarkedRule]:
+    found = (rule for path in _files("rules", rare) for rule in read_rules(path))
+    return [rule for rule in found if _is_held_out(rule.texts[-1]) == held_out]
+
+
+def cases(folder: str, *, held_out: bool, rare: bool | None = None) -> list[Case]:
+    """Of `actions` or `tools`."""
+    found = (case for path in _files(folder, rare) for case in read_cases(path))
+    return [case for case in found if _is_held_out(case.rule) == held_out]
+
+
+def public(folder: Path | None, name: str) -> list[dict[str, Any]]:
+    """Rows drawn from a public set, which the repository doesn't hold. README.md describes the files."""
     if folder is None:
         return []
     with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:

@@ -39,10 +39,10 @@ class StoryPair(NamedTuple):
     is_news: bool
 
 
-def epoch(memora: Path | None) -> list[Example]:
+def epoch(public: Path | None) -> list[Example]:
     chosen = [each.pair for each in story_pairs(held_out=False) if random.random() < _chance(each)]
     chosen += corpus.pairs(held_out=False, rare=False)
-    if rows := corpus.memora(memora, "changes"):
+    if rows := corpus.public(public, "changes"):
         for row in random.sample(rows, MEMORA_PAIRS):
             label = "replaces" if row["expect"] == "replace" else "compatible"
             chosen.append(Pair(label, _without_lead_in(row["first"]), _without_lead_in(row["second"])))

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from graph.language.fitted.roles import KINDS, ROLES
 
 _MARK = re.compile(r"«(\w+) ([^«»]+)»|¦ ?")
+_SIGNATURE = re.compile(r"([\w.-]+)\(([\w, ]*)\)")
 _CALL = re.compile(r"([\w.-]+) (\{.*\})")
 
 
@@ -25,6 +26,7 @@ class Part(NamedTuple):
 
 class MarkedRule(NamedTuple):
     kind: str
+    marked: str
     texts: tuple[str, ...]
     """Its place, if it has one, and its text."""
     parts: tuple[list[Part], ...]
@@ -40,15 +42,18 @@ class Case(NamedTuple):
 
 def read_rules(path: Path) -> Iterator[MarkedRule]:
     for where, line in _lines(path):
-        if line.startswith("# "):
-            continue
-        kind, _, marked = line.partition(" | ")
-        texts, parts = zip(*(_unmarked(each, where) for each in marked.split(" >> ", 1)), strict=True)
-        if kind not in KINDS or not texts[-1]:
-            raise ValueError(f"{where}: a line is `kind | text`")
-        if any(parts) and kind not in ("rule", "soft", "safety"):
-            raise ValueError(f"{where}: a line of the kind {kind} has no marks")
-        yield MarkedRule(kind, texts, parts)
+        if not line.startswith("# "):
+            kind, _, marked = line.partition(" | ")
+            yield marked_rule(kind, marked, where)
+
+
+def marked_rule(kind: str, marked: str, where: str = "") -> MarkedRule:
+    texts, parts = zip(*(_unmarked(each, where) for each in marked.split(" >> ", 1)), strict=True)
+    if kind not in KINDS or not texts[-1]:
+        raise ValueError(f"{where}: a line is `kind | text`")
+    if any(parts) and kind not in ("rule", "soft", "safety"):
+        raise ValueError(f"{where}: a line of the kind {kind} has no marks")
+    return MarkedRule(kind, marked, texts, parts)
 
 
 def read_cases(path: Path) -> Iterator[Case]:
@@ -72,6 +77,8 @@ def _lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _action(text: str, where: str) -> str | dict[str, Any]:
+    if signature := _SIGNATURE.fullmatch(text):
+        return {"tool": signature[1], "args": dict.fromkeys(filter(None, signature[2].split(", ")), True)}
     if not (call := _CALL.fullmatch(text)):
         return text
     try:

@@ -41,10 +41,10 @@ def rare() -> list[Example]:
     return [encoded(turn if turn.before else _varied(turn, turns)) for turn in turns]
 
 
-def epoch(memora: Path | None) -> list[Example]:
+def epoch(public: Path | None) -> list[Example]:
     turns = _turns(rare=False)
     examples = [encoded(_varied(turn, turns)) for turn in turns]
-    rows = corpus.memora(memora, "lasting")
+    rows = corpus.public(public, "lasting")
     for lasting in (False, True) if rows else ():
         for row in random.sample([row for row in rows if row["lasting"] == lasting], MEMORA_TURNS):
             example = encoded(Turn("U", [], row["text"]))

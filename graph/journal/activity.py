@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
-from graph.journal.database import Connection, Database
+from graph.journal.calls import delete_calls_of
+from graph.journal.database import Connection, Database, stamp
 from graph.records import Event, Usage
 
 
@@ -26,7 +27,7 @@ class Activity:
 
     def add_usage(self, namespace: str, increments: Mapping[str, Usage]) -> None:
         rows = [
-            (namespace, key, use.recalls, use.useful, use.not_useful, use.last_used and _stamp(use.last_used))
+            (namespace, key, use.recalls, use.useful, use.not_useful, use.last_used and stamp(use.last_used))
             for key, use in increments.items()
         ]
         with self._database.writing(namespace) as db:
@@ -45,7 +46,7 @@ class Activity:
             db.executemany(
                 "INSERT INTO events (namespace, id, happened_at, kind, session, payload) "
                 "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                [(namespace, e.id, _stamp(e.at), e.kind, e.session, e.model_dump_json()) for e in events],
+                [(namespace, e.id, stamp(e.at), e.kind, e.session, e.model_dump_json()) for e in events],
             )
 
     def events(
@@ -65,8 +66,8 @@ class Activity:
             parameters += kinds
         for condition, value in (
             (" AND session = ?", session),
-            (" AND happened_at >= ?", _stamp(since) if since else None),
-            (" AND happened_at < ?", _stamp(until) if until else None),
+            (" AND happened_at >= ?", stamp(since) if since else None),
+            (" AND happened_at < ?", stamp(until) if until else None),
         ):
             if value is not None:
                 sql += condition
@@ -78,19 +79,21 @@ class Activity:
     def prune_events(self, namespace: str, before: datetime) -> int:
         with self._database.writing(namespace) as db:
             return db.execute(
-                "DELETE FROM events WHERE namespace = ? AND happened_at < ?", (namespace, _stamp(before))
+                "DELETE FROM events WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before))
             ).rowcount
 
 
 def delete_activity(db: Connection, namespace: str) -> None:
     db.execute("DELETE FROM usage WHERE namespace = ?", (namespace,))
     db.execute("DELETE FROM events WHERE namespace = ?", (namespace,))
+    db.execute("DELETE FROM calls WHERE namespace = ?", (namespace,))
 
 
 def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[str]) -> None:
-    """Remove these memories' usage, and the events that quote them."""
+    """Remove these memories' usage, the events that quote them, and the calls that they made or answered."""
     if not memory_ids:
         return
+    delete_calls_of(db, namespace, memory_ids)
     db.executemany(
         "DELETE FROM usage WHERE namespace = ? AND memory_id = ?", [(namespace, key) for key in memory_ids]
     )
@@ -101,8 +104,3 @@ def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[st
         "DELETE FROM events WHERE namespace = ? AND id = ?",
         [(namespace, event.id) for event in events if wiped.intersection(event.memory_ids)],
     )
-
-
-def _stamp(moment: datetime) -> str:
-    """Text that sorts as time does."""
-    return moment.astimezone(UTC).isoformat(timespec="microseconds")

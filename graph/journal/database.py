@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from datetime import UTC, datetime
 from typing import Any, Protocol
 
 
@@ -40,3 +41,8 @@ class Database(Protocol):
         """Remove overwritten and deleted bytes from the database's files."""
 
     def close(self) -> None: ...
+
+
+def stamp(moment: datetime) -> str:
+    """Text that sorts as time does."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")

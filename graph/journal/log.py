@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from graph.journal.activity import Activity, delete_activity, delete_activity_of
+from graph.journal.calls import Calls
 from graph.journal.database import Connection, Database
 from graph.journal.entries import Diverged, Entry, Head, HeadMoved
 from graph.records import new_id, utc_now
@@ -17,7 +18,7 @@ _COLUMNS = "kind, action, subject, payload, idempotency_key, seq, entry_id, writ
 class Journal:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.activity = Activity(database)
+        self.activity, self.calls = Activity(database), Calls(database)
         with database.reading() as db:
             self.store_id: str = db.execute("SELECT value FROM store WHERE key = 'id'").fetchone()[0]
 

@@ -42,10 +42,21 @@ def _format_1(db: Connection, blob: str) -> None:
 
 
 def _format_2(db: Connection, blob: str) -> None:
-    """New entries hold claims, which a release that knows only format 1 would take for damage.
+    """New entries hold claims and policies, which a release that knows only format 1 can't read.
 
-    No row changes: `graph.changes` reads an earlier entry's facts as claims.
+    No row changes: `graph.changes` reads an earlier entry's facts as claims, and `meta.policies.format_1`
+    its compiled rules as policies.
     """
+    db.execute(
+        """CREATE TABLE calls (
+            namespace TEXT NOT NULL, id TEXT NOT NULL, happened_at TEXT NOT NULL, arrived BIGINT NOT NULL,
+            session TEXT, tool TEXT NOT NULL, state TEXT NOT NULL, call_id TEXT, asked_in TEXT,
+            answered_in TEXT, payload TEXT NOT NULL, PRIMARY KEY (namespace, id))"""
+    )
+    db.execute("CREATE INDEX calls_by_arrival ON calls (namespace, arrived)")
+    db.execute("CREATE INDEX calls_in_order ON calls (namespace, happened_at, arrived)")
+    db.execute("CREATE INDEX calls_by_session ON calls (namespace, session, happened_at, arrived)")
+    db.execute("CREATE INDEX calls_by_tool ON calls (namespace, tool, happened_at, arrived)")
 
 
 MIGRATIONS: list[Callable[[Connection, str], None]] = [_format_1, _format_2]

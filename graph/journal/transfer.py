@@ -45,6 +45,7 @@ def _copy(source: Journal, target: Journal, namespace: str) -> tuple[Head, str]:
         set_head(db, namespace, head)
         target.activity.add_usage(namespace, source.activity.usage(namespace))
         target.activity.add_events(namespace, source.activity.events(namespace, limit=EVERY_EVENT))
+        target.calls.put(namespace, source.calls.latest(namespace, EVERY_EVENT))
         if source.head(namespace).epoch != head.epoch:  # a purge blanked rows on both sides of our place
             raise Diverged(namespace)
     return head, digest.hexdigest()

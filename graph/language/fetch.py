@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from graph.errors import ModelUnavailable
 from graph.language import onnx_embedder
-from graph.language.fitted.layout import BASE
+from graph.language.fitted.layout import LARGE, SMALL
 from graph.language.fitted.runtime import converted_folder
 from graph.language.loading import announce, has_weights, local_file
 from graph.language.models import DEFAULT_EMBEDDER, Models
@@ -26,6 +26,7 @@ def fetch_models(models: Models, *, everything: bool) -> None:
         "reader": lambda: models.relate([(PROBE, PROBE)]),
     }
     if everything:
+        trials["rule judge"] = lambda: models.judge_actions([(PROBE, PROBE)])
         trials["entailment model"] = lambda: models.entail([(PROBE, PROBE)])
         trials["reranker"] = lambda: models.rerank(PROBE, [PROBE])
     failures = []
@@ -44,7 +45,8 @@ def model_status(models: Models) -> dict[str, str]:
     found = {
         "embedder": (models.embedder, _has_embedder(models.embedder)),
         "spacy": (models.spacy_model or DEFAULT_PIPELINE, find_pipeline(models.spacy_model) is not None),
-        "reader": (BASE, converted_folder().is_dir()),
+        "reader": (SMALL.name, converted_folder(SMALL).is_dir()),
+        "rule_judge": (LARGE.name, converted_folder(LARGE).is_dir()),
         "entailment": (models.entailment, has_weights(models.entailment)),
         "reranker": (models.reranker, has_weights(models.reranker)),
     }

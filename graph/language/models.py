@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from graph.analysis import Vectors
 from graph.errors import InvalidInput
 from graph.language import background, onnx_embedder
-from graph.language.fitted.layout import RELATIONS, Task, pair_ids
+from graph.language.fitted.layout import RELATIONS, Task, Token, pair_ids, turn_tokens
 from graph.language.fitted.runtime import FittedModel
 from graph.language.loading import Shelf, well_formed
 from graph.language.onnx_embedder import OnnxEmbedder
@@ -38,7 +39,7 @@ MAX_MODEL_CHARACTERS = 40_000
 
 _embedders: Shelf[OnnxEmbedder | TorchEmbedder] = Shelf("embedder")
 _parsers: Shelf[Parser] = Shelf("spaCy pipeline")
-_fitted: Shelf[FittedModel] = Shelf("reader's model")
+_fitted: Shelf[FittedModel] = Shelf("fitted model")
 _entailers: Shelf[Entailer] = Shelf("entailment model")
 _rerankers: Shelf[Reranker] = Shelf("reranker")
 
@@ -100,13 +101,26 @@ class Models:
 
     def relate(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         """For each older and newer statement, the probability of each of `RELATIONS`."""
+        scores = self._judged("judge", pairs)
+        return [dict(zip(RELATIONS, np.exp(each[0]).tolist(), strict=True)) for each in scores]
+
+    def tag_rule(self, texts: Sequence[str]) -> tuple[list[Token], list[NDArray[np.float32]]]:
+        """The tokens of a rule's place and text, and the log-probabilities that the rule tagger gives."""
+        tagger = _fitted_model("rule_tagger")
+        tokens = turn_tokens([_readable(text) for text in texts])
+        return tokens, tagger.run([token.id for token in tokens])
+
+    def judge_actions(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+        """For each action and rule or act: the probabilities that it breaks the one, and does the other."""
+        return [(math.exp(breaks[1]), math.exp(does[1])) for breaks, does in self._judged("rule_judge", pairs)]
+
+    def _judged(self, task: Task, pairs: Sequence[tuple[str, str]]) -> list[list[NDArray[np.float32]]]:
         if not pairs:
             return []
-        judge = _fitted_model("judge")
+        judge = _fitted_model(task)
 
-        def weigh(share: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-            scores = (judge.run(pair_ids(_readable(older), _readable(newer)))[0] for older, newer in share)
-            return [dict(zip(RELATIONS, np.exp(each).tolist(), strict=True)) for each in scores]
+        def weigh(share: Sequence[tuple[str, str]]) -> list[list[NDArray[np.float32]]]:
+            return [judge.run(pair_ids(_readable(first), _readable(second))) for first, second in share]
 
         size = -(-len(pairs) // self.thread_count)
         others = [

@@ -15,7 +15,7 @@ from graph.endings import enders
 from graph.language.names import entity_key
 from graph.records import Memory, MemoryType
 from graph.search.arrays import NONE, Codes, Mask, Postings, Rows, Table, renumbering
-from graph.search.labels import field_labels, fingerprint, text_label
+from graph.search.labels import RULE, RULE_DETAILS, field_labels, fingerprint, text_label
 from graph.search.query import Filters
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -160,6 +160,9 @@ class Catalog:
             found |= self.table["type"] == _TYPE_CODES[kind]
         return found
 
+    def rules(self) -> Rows:
+        return self._labelled(RULE)
+
     def with_text(self, text: str) -> Rows:
         rows = self._labelled(text_label(text))
         return np.sort(rows[self.table["alive"][rows]])
@@ -262,7 +265,8 @@ class Catalog:
         others = (memory.superseded_by, memory.revision_of, *memory.conflicts, *enders(memory))
         if rivals := [id for id in others if id]:
             self.rivals[memory.id] = rivals
-        self._label(rows, [text_label(memory.text), *field_labels(memory.tags, memory.metadata)])
+        labels = [text_label(memory.text), *field_labels(memory.tags, memory.metadata)]
+        self._label(rows, [*labels, *([RULE] if RULE_DETAILS & memory.details.keys() else ())])
         self._link(rows)
 
     def _label(self, rows: range, labels: list[str]) -> None:

@@ -134,6 +134,15 @@ class Index:
         rows = self._catalog.first_rows(wanted if after is None else wanted & (orders > after))
         return self._ids(rows[np.argsort(orders[rows], kind="stable")])
 
+    def rules(self, types: Collection[MemoryType]) -> list[str]:
+        """The memories of these types that have been compiled as rules."""
+        rows = self._catalog.rules()
+        return self._ids(rows[self._allowed(types, current_only=False)[rows]])
+
+    def names(self, key: str) -> list[str]:
+        """An entity's key, and those of its aliases and short or full names."""
+        return self._parts.entities.names(key, self._alive)
+
     def type_version(self, types: Collection[MemoryType]) -> int:
         """A number that changes whenever a memory of these types does."""
         return max((self._versions[kind] for kind in types), default=0)

@@ -7,6 +7,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+RULE, RULE_DETAILS = "rule", frozenset({"rule", "matcher", "policy", "added_policies"})
+"""The label of a memory that has one of these details, and so bears on actions whatever its type."""
+
 
 def fingerprint(labels: Iterable[str]) -> int:
     """A number that changes when the labels do. It fits a 64-bit column."""

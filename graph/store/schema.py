@@ -9,7 +9,7 @@ from typing import Any
 
 from graph.records import Memory
 
-VERSION = 3
+VERSION = 4
 
 LINKS = {
     "SUPERSEDED_BY": "superseded_by",

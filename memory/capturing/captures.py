@@ -43,7 +43,8 @@ def message_of(capture: Json) -> Json | None:
     call = f"{tool} {_shortened(_as_text(arguments), MAX_CALL)}".strip()
     result = _shortened(_as_text(output), MAX_OUTPUT)
     content = f"{call}\n{'Failed' if capture['failed'] else 'Done'}. {result}".strip()
-    return {"role": "tool", "name": tool, "content": content, "is_error": capture["failed"]}
+    given = {"arguments": arguments} if isinstance(arguments, dict) else {}
+    return {"role": "tool", "name": tool, "content": content, "is_error": capture["failed"], **given}
 
 
 def storable(text: str) -> str:

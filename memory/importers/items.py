@@ -21,6 +21,8 @@ class Entry:
     """What it stands under, such as a heading. A text with no subject of its own is stored after it."""
     section: str | None = None
     """The headings above it, for its source."""
+    is_line: bool = False
+    """It is a bullet or a paragraph of a document."""
     is_session_made_up: bool = False
 
 

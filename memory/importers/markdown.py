@@ -14,7 +14,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from graph.records import MemoryType
 from graph.validation import MAX_NOTE_CHARACTERS
-from memory.importers.items import BadRecord, Item, Skipped, Unreadable, statement
+from memory.importers.items import BadRecord, Entry, Item, Skipped, Unreadable, statement
 from memory.importers.limits import MAX_MARKDOWN_CHARACTERS, MAX_NESTING
 from memory.importers.options import ImportOptions
 from memory.importers.times import read_time
@@ -71,9 +71,8 @@ class _Place:
 
     def item(self, node: Node, text: str, memory_type: MemoryType | None = None) -> Item:
         kind = memory_type or self.memory_type
-        return statement(
-            _line(node), text, topic=self.topic, section=self.section, memory_type=kind, **self.about
-        )
+        found = statement(_line(node), text, topic=self.topic, section=self.section, memory_type=kind, **self.about)
+        return replace(found, is_line=True) if isinstance(found, Entry) else found
 
 
 def read_markdown(file: TextIO, options: ImportOptions) -> Iterator[Item]:

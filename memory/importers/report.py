@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import Field
 
-from graph.records import Record
+from graph.records import Memory, Record
 from memory.importers.limits import MAX_LISTED
+from meta.coherence import Rule, rule_of
 
 
 class ImportProblem(Record):
@@ -34,7 +36,11 @@ class ImportReport(Record):
     promoted: int = 0
     """Facts, preferences and rules that were drawn from the user's turns. They are not in `stored`."""
     rules_enforced: int = 0
-    """Rules in force. Of an export, only those that are new here."""
+    """Rules in force that a policy decides. Of an export, only those that are new here."""
+    rules_judged: int = 0
+    rules_advice: int = 0
+    rules: list[Rule] = Field(default_factory=list)
+    """The first thousand of those three kinds, each with how it is checked."""
     rules_not_enforced: int = 0
     """Rules, goals and identities that bind nobody until they are imported with `trust`."""
     redactions: int = 0
@@ -62,6 +68,12 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
     preview: list[dict[str, Any]] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+
+    def count_rules(self, memories: Iterable[Memory]) -> None:
+        rules = list(map(rule_of, memories))
+        self.counts.update(f"rules_{rule.status}" for rule in rules)
+        self.rules += rules[: MAX_LISTED - len(self.rules)]
 
     def fail(self, file: str, line: int | None, message: str) -> None:
         self.counts["failed"] += 1

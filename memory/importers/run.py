@@ -124,9 +124,8 @@ class _Run:
             dry_run=self.options.dry_run,
             progress=lambda done, total: advance(done / (total or 1)),
         )
-        self.tally.counts.update(
-            stored=loaded.stored, already_there=loaded.already_there, rules_enforced=loaded.rules
-        )
+        self.tally.counts.update(stored=loaded.stored, already_there=loaded.already_there)
+        self.tally.count_rules(loaded.rules)
 
     def _entries(self, items: Iterable[Item], name: str) -> Iterator[Entry]:
         """The good records, ready to store. A file that breaks off still gives those before the break."""

@@ -16,7 +16,7 @@ from memory.importers.items import Entry
 from memory.importers.limits import MAX_LISTED
 from memory.importers.options import ImportOptions
 from memory.importers.report import Tally
-from memory.portability.export import is_enforced
+from memory.portability.export import is_in_force
 from memory.tiers.long_term import LongTermMemory
 from memory.tiers.long_term.requests_to_forget import Wishes
 from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed, statements_of, utterances_of
@@ -74,16 +74,18 @@ class Storer:
                 item = skimmed(namespace, writer, item, conversation(before))
             self._turns[:] = [*self._turns[-LOOK_BACK:], item.memory]
             return item
+        place = (entry.topic or "") if entry.is_line else None
         item = writer.prepare(entry.request)
         if entry.topic:
             skim = item.needs_type and writer.local_reader.skim(utterance_of(item.memory, namespace.zone))
-            kind = skim.kind if skim else item.memory.memory_type
-            if _needs_topic(item.memory.replace(memory_type=kind), namespace.models):
+            memory = item.memory.replace(memory_type=skim.kind) if skim else item.memory
+            kind = writer.rules.type_of_line(memory, entry.topic) if skim and entry.is_line else memory.memory_type
+            if _needs_topic(memory.replace(memory_type=kind), namespace.models):
                 text = f"{entry.topic}: {entry.request.text}"
                 item = writer.prepare(entry.request.model_copy(update={"text": text, "memory_type": kind}))
         if entry.request.at is None:
             self._lines.add(item.memory.id)
-        return replace(item, beside=self._lines)
+        return replace(item, beside=self._lines, place=place)
 
     def _promote(self, said: Sequence[tuple[Entry, Receipt]]) -> None:
         """As consolidation would, which it may not do for an untrusted turn."""
@@ -122,7 +124,7 @@ class Storer:
             self._release(batch, receipts)
         with self.long_term.namespace.read() as view:
             memories = view.many(dict.fromkeys(receipt.id for receipt in receipts))
-        self.tally.counts["rules_enforced"] += sum(map(is_enforced, memories))
+        self.tally.count_rules(filter(is_in_force, memories))
         self.tally.counts["rules_not_enforced"] += sum(map(trust.awaits_trust, memories))
         for receipt in receipts:
             self.tally.counts["redactions"] += len(receipt.redactions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, utc_now
 from memory.tiers.messages import DETAILS, role_of
-from meta.rules.understanding import is_rule
+from meta.policies.rules import is_rule
 
 
 def binds(memory: Memory) -> bool:

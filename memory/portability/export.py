@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StrictInt, ValidationError, model_validator
+from pydantic import AfterValidator, Field, StrictInt, ValidationError, model_validator
 
 from graph.errors import InvalidInput
+from graph.journal.calls import CallRow
 from graph.journal.transfer import EVERY_EVENT
 from graph.language.redaction import redact, redact_json
 from graph.namespace import Namespace, Progress
@@ -21,7 +22,8 @@ from memory.tiers.long_term.writing import without_secrets
 from memory.tiers.messages import role_of
 from meta.authority import can_bind
 from meta.goals.records import standing_of
-from meta.rules.understanding import compiled, is_rule, matcher_of
+from meta.policies.history import readable
+from meta.policies.rules import compiled_rule, corrections_of, is_rule, policies_of
 
 FORMAT = "coherent-memory"
 VERSION = 1
@@ -30,12 +32,12 @@ VERSION = 1
 class Loaded(Record):
     stored: int
     already_there: int
-    rules: int
-    """How many of those stored are rules in force."""
+    rules: list[Memory]
+    """Those of the stored that are rules in force."""
 
 
 def export_lines(namespace: Namespace) -> Iterator[str]:
-    """A header, then each memory in order of arrival, the state and the events, and a count at the end.
+    """A header, then each memory in order of arrival, the state, events and calls, and a count at the end.
 
     Vectors and entities are left out: an import derives them again, with any embedder.
     """
@@ -52,6 +54,8 @@ def export_lines(namespace: Namespace) -> Iterator[str]:
         yield _line(state={key: value})
     for event in reversed(namespace.events(limit=EVERY_EVENT)):
         yield _line(event=event.model_dump(mode="json", exclude_none=True))
+    for row in namespace.storage.journal.calls.latest(namespace.name, EVERY_EVENT):
+        yield _line(call=row._asdict())
     yield _line(end=len(memories))
 
 
@@ -89,11 +93,12 @@ def load_export(
             if memory.id in contents.usage:
                 namespace.reinforce([memory.id], contents.usage[memory.id])
         namespace.storage.journal.activity.add_events(namespace.name, contents.events)
-    rules = sum(map(is_enforced, new))
+        namespace.storage.journal.calls.put(namespace.name, contents.calls)
+    rules = list(filter(is_in_force, new))
     return Loaded(stored=len(new), already_there=len(contents.memories) - len(new), rules=rules)
 
 
-def is_enforced(memory: Memory) -> bool:
+def is_in_force(memory: Memory) -> bool:
     """Whether actions are checked against it now."""
     return is_rule(memory) and memory.is_current(utc_now()) and can_bind(memory)
 
@@ -119,11 +124,12 @@ class _ExportedMemory(Memory):
     @model_validator(mode="after")
     def _has_readable_details(self) -> Self:
         """One damaged rule or goal would make every later check of an action fail."""
-        readers = {"rule": compiled, "matcher": matcher_of, "goal": standing_of, "turn": role_of}
+        readers = {"rule": compiled_rule, "corrections": corrections_of, "goal": standing_of, "turn": role_of}
+        readers |= dict.fromkeys(("matcher", "policy", "added_policies"), policies_of)
         for kind in readers.keys() & self.details.keys():
             try:
                 readers[kind](self)
-            except (ValueError, TypeError, AttributeError):
+            except (ValueError, TypeError, AttributeError, LookupError):
                 raise ValueError(f"details.{kind} is not as it was exported") from None
         return self
 
@@ -133,6 +139,7 @@ class _Line(Request):
     usage: Usage | None = None
     state: JsonObject | None = None
     event: Event | None = None
+    call: Annotated[CallRow, AfterValidator(readable)] | None = None
     end: int | None = None
 
 
@@ -142,6 +149,7 @@ class _Contents:
     usage: dict[str, Usage] = field(default_factory=dict)
     states: dict[str, Any] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
+    calls: list[CallRow] = field(default_factory=list)
     end: int | None = None
 
     def add(self, line: _Line) -> None:
@@ -153,6 +161,8 @@ class _Contents:
                 self.usage[line.memory.id] = line.usage
         if event := line.event:
             self.events.append(event.replace(text=redact(event.text)[0], data=redact_json(event.data)[0]))
+        if call := line.call:
+            self.calls.append(call._replace(payload=json.dumps(redact_json(json.loads(call.payload))[0])))
         self.states |= {key: value for key, value in (line.state or {}).items() if key != EMBEDDER_STATE}
         if line.end is not None:
             self.end = line.end

@@ -46,6 +46,8 @@ class Turn:
     call_id: str | None = None
     """For a tool's result: the call that it answers."""
     failed: bool = False
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """Those of each call, by its id. A result may bring its own, under an empty one. They are kept with the history."""
 
     @property
     def authority(self) -> Authority:
@@ -144,6 +146,7 @@ def _listed_calls(fields: Block) -> list[Block]:
 
 def _words(role: TurnRole, name: str | None, blocks: list[Block]) -> Turn:
     calls: dict[str, str] = {}
+    given: dict[str, Any] = {}
     lines = list(_prose([block for block in blocks if not _kind(block).endswith(_CALL_SUFFIXES)]))
     for block in blocks:
         if not _kind(block).endswith(_CALL_SUFFIXES):
@@ -152,9 +155,9 @@ def _words(role: TurnRole, name: str | None, blocks: list[Block]) -> Turn:
         key = str(block.get("call_id") or block.get("id") or f"{tool}#{len(calls)}")
         if key not in calls:  # LangChain lists a call both in the content and beside it
             calls[key] = tool
-            arguments = next((block[k] for k in ("input", "arguments", "args") if k in block), "")
-            lines.append(f"Called {tool}({_as_text(arguments)})")
-    return Turn(role, without_context("\n".join(lines)).strip(), name, calls)
+            given[key] = next((block[k] for k in ("input", "arguments", "args") if k in block), "")
+            lines.append(f"Called {tool}({_as_text(given[key])})")
+    return Turn(role, without_context("\n".join(lines)).strip(), name, calls, arguments=given)
 
 
 def _prose(blocks: list[Block]) -> Iterator[str]:
@@ -177,7 +180,8 @@ def _result(fields: Block) -> Turn:
     text = without_context("\n".join(map(_output_text, parts))).strip()
     call_id = fields.get("tool_call_id") or fields.get("tool_use_id") or fields.get("call_id")
     failed = bool(fields.get("is_error")) or fields.get("status") == "error"
-    return Turn("tool", text or NO_OUTPUT, _name(fields), call_id=call_id and str(call_id), failed=failed)
+    own = {"": fields["arguments"]} if fields.get("arguments") is not None else {}
+    return Turn("tool", text or NO_OUTPUT, _name(fields), {}, call_id and str(call_id), failed, own)
 
 
 def _output_text(part: object) -> str:

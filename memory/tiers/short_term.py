@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -15,7 +15,9 @@ from memory.tiers.importance import importance_of
 from memory.tiers.long_term import LongTermMemory
 from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed
 from memory.tiers.long_term.writing import Prepared
-from memory.tiers.messages import DETAILS, Turn, role_of, turns_of
+from memory.tiers.messages import DETAILS, Turn, turns_of
+from meta.policies import tools
+from meta.policies.recording import Recorder
 
 NOTHING_NEW = "Nothing was stored: the message held only recalled context or private reasoning."
 REACH = 4
@@ -31,7 +33,8 @@ class ShortTermMemory:
     every process sees the same one, and a forgotten turn leaves it.
     """
 
-    def __init__(self, long_term: LongTermMemory, cached: CachedMemory) -> None:
+    def __init__(self, long_term: LongTermMemory, cached: CachedMemory, on_new_tool: Callable[[], None] = lambda: None) -> None:
+        self._on_new_tool = on_new_tool
         self._long_term = long_term
         self._namespace = long_term.namespace
         self._cached = cached
@@ -53,14 +56,12 @@ class ShortTermMemory:
             return Receipt(id="", outcome="duplicate", memory_type=MemoryType.EPISODE, warnings=[NOTHING_NEW])
 
         with self._cached.session_lock(self._namespace.name, session):
-            batch = [
-                self._prepare(turn, session, said, _key_of_turn(key, position))
-                for position, turn in enumerate(self._with_tool_names(turns, session))
-            ]
+            turns = self._with_tool_names(turns, session)
+            batch = [self._prepare(turn, session, said, _key_of_turn(key, n)) for n, turn in enumerate(turns)]
             receipts = self._long_term.writer.write(batch)
-        for item, receipt in zip(batch, receipts, strict=True):
-            if receipt.outcome == "stored" and role_of(item.memory) == "tool":
-                self._namespace.record(_outcome(item.memory))
+            for turn, item, receipt in zip(turns, batch, receipts, strict=True):
+                if receipt.outcome == "stored":
+                    self._record_calls(turn, item.memory)
         return receipts[-1].replace(redactions=[kind for each in receipts for kind in each.redactions])
 
     def window(self, session: str, *, now: datetime | str | None = None) -> list[Memory]:
@@ -68,6 +69,16 @@ class ShortTermMemory:
         size, moment = self._long_term.settings.buffer_turns, time_or_now("now", now)
         latest = self._latest(checked("session", session, Name), size * REACH)
         return [turn.detached() for turn in retained([t for t in latest if t.is_current(moment)], size)]
+
+    def _record_calls(self, turn: Turn, stored: Memory) -> None:
+        recorder = Recorder(self._namespace)
+        for call_id, tool in turn.calls.items():
+            recorder.asked(stored, call_id, tool, turn.arguments[call_id])
+        if turn.role == "tool":
+            self._namespace.record(_outcome(stored))
+            row = recorder.answered(stored, turn.call_id, turn.arguments.get(""), ok=not turn.failed)
+            if row and tools.learn_from(self._namespace, row):
+                self._on_new_tool()
 
     def _latest(self, session: str, count: int) -> list[Memory]:
         with self._namespace.read() as view:

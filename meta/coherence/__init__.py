@@ -2,7 +2,20 @@
 
 from meta.coherence.checker import Checker
 from meta.coherence.guarding import guard
-from meta.coherence.rule_index import Rule, list_rules
-from meta.coherence.verdict import ActionBlocked, Verdict, Violation
+from meta.coherence.listing import Rule, list_rules, rule_of
+from meta.coherence.replay import Replayed, replay
+from meta.coherence.verdict import ActionBlocked, Reminder, Verdict, Violation
 
-__all__ = ["ActionBlocked", "Checker", "Rule", "Verdict", "Violation", "guard", "list_rules"]
+__all__ = [
+    "ActionBlocked",
+    "Checker",
+    "Reminder",
+    "Replayed",
+    "Rule",
+    "Verdict",
+    "Violation",
+    "guard",
+    "list_rules",
+    "replay",
+    "rule_of",
+]

@@ -1,76 +1,74 @@
-"""The rules of a namespace, compiled and indexed so that a check visits only those that may apply."""
+"""The rules of a namespace, compiled and indexed so that a check visits only the tests that may apply."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from graph.analysis import Vectors
-from graph.records import Memory, MemoryType, Record
+from graph.errors import InvalidInput
+from graph.records import Memory, MemoryType
 from graph.view import View
+from meta.actions import Action, read_action
+from meta.actions.words import stems
 from meta.authority import can_bind
 from meta.goals import is_active
 from meta.narrative import is_open
-from meta.rules.action import Action
-from meta.rules.clauses import RuleClause
-from meta.rules.cues import ALWAYS, SPEECH, RuleCue, cues, signs
-from meta.rules.matcher import Matcher
-from meta.rules.meaning import RELATED_MECHANICAL, RELATED_TASTE
-from meta.rules.understanding import FACT_TYPES, RULE_TYPES, compiled, describe, is_hard, is_rule, matcher_of
-from meta.rules.words import DIET_CUES, LIMIT_CUES, ORDER_CUES, SAFETY_CUES, names, stems
+from meta.policies.expression import Branch, compiled
+from meta.policies.functions import LOOKING_BACK
+from meta.policies.rules import (
+    FACT_TYPES,
+    RULE_TYPES,
+    compiled_rule,
+    corrections_of,
+    is_hard,
+    is_rule,
+    key_of,
+    policies_of,
+)
+from meta.policies.signs import NEAR_AND_NEW
 
 MAX_GOALS = 8
 NEAR_GOAL = 0.15
 """Looser than the cosine at which drift is judged, which is taken without "my goal is to"."""
-_LISTED_TYPES = (*RULE_TYPES, MemoryType.GOAL, MemoryType.CORRECTION)
+_LISTED_TYPES = (*RULE_TYPES, MemoryType.GOAL)
+_OTHER_TYPES = (*FACT_TYPES, MemoryType.PROCEDURE, MemoryType.REFERENCE)
 
 
-class Rule(Record):
-    """A rule in force."""
-
-    id: str
-    text: str
-    memory_type: MemoryType
-    understood: str
-    """How it is checked."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class IndexedRule:
     memory: Memory
-    clauses: list[RuleClause]
-    matcher: Matcher | None
+    branches: list[tuple[Branch, str]]
+    """Each test, with its author or "matcher"."""
     hard: bool
-    names: frozenset[str]
-    cues: frozenset[RuleCue]
-    by_meaning: bool
-    """Whether an action that shows none of its cues may still break it."""
+    tools_seen: int
+    corrections: dict[str, bool]
+    """Whether each corrected action breaks it, by the action's key."""
+    fault: str = ""
+    """Why a policy of its can't run."""
 
     @classmethod
     def of(cls, memory: Memory) -> IndexedRule:
-        matcher = matcher_of(memory)
-        clauses = [] if matcher else compiled(memory).clauses
-        head = memory.text[:2_000]
-        exact = [cues(clause) for clause in clauses]
-        loose = [clause for clause, found in zip(clauses, exact, strict=True) if found is None]
-        shown = {ALWAYS} if matcher else set()
-        for clause in loose:
-            shown.update(stems(head), clause.words, clause.terms)
-            shown.update([SPEECH] if clause.kind in ("act", "statement") else ())
-        every = frozenset(frozenset({sign}) for sign in shown).union(*filter(None, exact))
-        return cls(memory, clauses, matcher, is_hard(memory), names(head), every, bool(loose))
+        rule, branches, fault = compiled_rule(memory), [], ""
+        for n, policy in enumerate(policies_of(memory)):
+            is_matcher = n == 0 and "matcher" in memory.details and "policy" not in memory.details
+            try:
+                branches += [(each, "matcher" if is_matcher else policy.author) for each in compiled(policy.breach)]
+            except InvalidInput as error:
+                fault = str(error)
+        corrections = {key_of(read_action(each.action)): each.breaks for each in corrections_of(memory)}
+        return cls(memory, branches, is_hard(memory), rule.tools_seen if rule else 0, corrections, fault)
 
-    @property
-    def reads_commands(self) -> bool:
-        """Whether a shell command could break it."""
-        if self.matcher:
-            return bool(self.matcher.command or self.matcher.path)
-        return any(clause.kind in ("act", "command", "path", "choice") for clause in self.clauses)
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every name that its tests use."""
+        return frozenset().union(*(branch.words for branch, _ in self.branches))
 
 
 class RuleIndex:
@@ -83,31 +81,38 @@ class RuleIndex:
         goals = [row for row, memory in enumerate(memories) if _is_goal(memory)]
         self.goals = [memories[row] for row in goals]
         self._goal_vectors = np.array([vectors[row] for row in goals], dtype=np.float32)
-        rows = [row for row, memory in enumerate(memories) if _binds(memory) and is_rule(memory)]
+        rows = [row for row, memory in enumerate(memories) if binds(memory) and is_rule(memory)]
         self.entries: list[IndexedRule] = [_entry(memories[row], earlier) for row in rows]
-        self._vectors = np.array([vectors[row] for row in rows], dtype=np.float32)
-        self._by_sign = _filed(self.entries)
-        self._by_meaning = np.array([entry.by_meaning for entry in self.entries], dtype=bool)
+        self.vectors = np.array([vectors[row] for row in rows], dtype=np.float32)
+        self.advice = [row for row, entry in enumerate(self.entries) if not (entry.branches or entry.fault)]
+        self.special = [row for row, entry in enumerate(self.entries) if entry.corrections or entry.fault]
+        """Those that bear on an action whatever it shows."""
+        self._by_sign: dict[str, dict[int, list[int]]] = defaultdict(dict)
+        for row, entry in enumerate(self.entries):
+            for place, (branch, _) in enumerate(entry.branches):
+                for sign in branch.signs:
+                    self._by_sign[sign].setdefault(row, []).append(place)
+        binding = self._by_sign.get(NEAR_AND_NEW, ())
+        self.tools_seen = min((self.entries[row].tools_seen for row in binding), default=0)
 
-    def candidates(
-        self, action: Action, vector: Vectors, now: datetime
-    ) -> Iterator[tuple[IndexedRule, float]]:
-        """Every current rule that the action could break. No rule's place depends on any other rule."""
-        if not self.entries:
-            return
-        similarity = self._vectors @ vector
-        floor = RELATED_MECHANICAL if action.is_mechanical else RELATED_TASTE
-        rows = set(np.flatnonzero(self._by_meaning & (similarity >= floor)).tolist())
-        for sign in signs(action):
-            rows.update(self._by_sign.get(sign, ()))
-        for row in sorted(rows):
-            if self.entries[row].memory.is_current(now):
-                yield self.entries[row], float(similarity[row])
+    def tests(self, signs: Iterable[str]) -> set[tuple[int, int]]:
+        """The row and place of each test that these signs could meet. No rule's depends on any other rule."""
+        filed = (self._by_sign.get(sign, {}) for sign in signs)
+        return {(row, place) for rows in filed for row, places in rows.items() for place in places}
+
+    def tests_among(self, sign: str, rows: Iterable[int]) -> set[tuple[int, int]]:
+        filed = self._by_sign.get(sign, {})
+        return {(row, place) for row in rows for place in filed.get(row, ())}
+
+    @cached_property
+    def looks_back(self) -> bool:
+        return any(entry.words & LOOKING_BACK for entry in self.entries)
+
+    def has(self, sign: str) -> bool:
+        return sign in self._by_sign
 
     def goals_near(self, action: Action, vector: Vectors, now: datetime) -> list[Memory]:
         """The few current goals that the action might work against. A command must name something of one."""
-        if not self.goals or not action.may_undo:
-            return []
         cosines = self._goal_vectors @ vector
         near = (self.goals[row] for row in np.argsort(-cosines) if cosines[row] >= NEAR_GOAL)
         goals = list(islice((goal for goal in near if goal.is_current(now)), MAX_GOALS))
@@ -118,17 +123,18 @@ class RuleIndex:
 
 def rule_indexes(view: View) -> list[RuleIndex]:
     """Facts are many and change often, so their few rules have an index apart from the others."""
-    return [_rule_index(view, _LISTED_TYPES), _rule_index(view, (MemoryType.FACT,))]
+    return [_rule_index(view, _LISTED_TYPES), _rule_index(view, _OTHER_TYPES)]
 
 
-def list_rules(view: View, now: datetime) -> list[Rule]:
-    """The rules in force, oldest first."""
+def rules_in_force(view: View, now: datetime) -> Iterator[Memory]:
+    """Oldest first."""
     memories = [entry.memory for index in rule_indexes(view) for entry in index.entries]
-    return [
-        Rule(id=memory.id, text=memory.text, memory_type=memory.memory_type, understood=describe(memory))
-        for memory in sorted(memories, key=lambda memory: memory.order)
-        if memory.is_current(now)
-    ]
+    return (memory for memory in sorted(memories, key=lambda each: each.order) if memory.is_current(now))
+
+
+def binds(memory: Memory) -> bool:
+    retired = memory.archived or memory.superseded_at
+    return not retired and can_bind(memory) and is_open(memory)
 
 
 def _rule_index(view: View, types: tuple[MemoryType, ...]) -> RuleIndex:
@@ -136,38 +142,16 @@ def _rule_index(view: View, types: tuple[MemoryType, ...]) -> RuleIndex:
     cached_version, known = view.memo.get(key, (None, None))
     if isinstance(known, RuleIndex) and cached_version == version:
         return known
-    memories = view.many(view.index.of_type(types) if types is _LISTED_TYPES else _cued_facts(view))
+    memories = view.many(view.index.of_type(types) if types is _LISTED_TYPES else view.index.rules(types))
     index = RuleIndex(memories, [view.index.vector(memory.id) for memory in memories], known)
     view.memo[key] = (version, index)
     return index
 
 
-def _cued_facts(view: View) -> list[str]:
-    """Every fact with a word that can make it a rule, found by the keyword index and not by a scan."""
-    queries = (f"{SAFETY_CUES} {DIET_CUES} {LIMIT_CUES}", *ORDER_CUES)
-    found = (view.index.matching(query, len(view.index) or 1, FACT_TYPES[:1]) for query in queries)
-    return list(dict.fromkeys(key for matches in found for key, _ in matches))
-
-
-def _binds(memory: Memory) -> bool:
-    retired = memory.archived or memory.superseded_at
-    return not retired and can_bind(memory) and is_open(memory)
-
-
 def _is_goal(memory: Memory) -> bool:
-    return memory.memory_type == MemoryType.GOAL and _binds(memory) and is_active(memory)
+    return memory.memory_type == MemoryType.GOAL and binds(memory) and is_active(memory)
 
 
 def _entry(memory: Memory, earlier: dict[str, IndexedRule]) -> IndexedRule:
     known = earlier.get(memory.id)
     return known if known and known.memory == memory else IndexedRule.of(memory)
-
-
-def _filed(entries: list[IndexedRule]) -> dict[str, list[int]]:
-    """The rows by sign. An action must show all of a cue, so the rarest of its signs stands for it."""
-    uses = Counter(sign for entry in entries for cue in entry.cues for sign in cue)
-    rows: dict[str, list[int]] = defaultdict(list)
-    for row, entry in enumerate(entries):
-        for sign in {min(cue, key=uses.__getitem__) for cue in entry.cues}:
-            rows[sign].append(row)
-    return rows

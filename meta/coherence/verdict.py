@@ -40,9 +40,17 @@ class Violation(Keyed):
     """The memory's text."""
     reason: str
     judged_by: str
-    """matcher, command, path, quantity, time, choice, recipient, wording, entailment, lm or goal."""
+    """policy, matcher, correction, entailment (the judge) or goal; or for the local writer's policy, what it
+    tested: command, path, content, quantity, time, recipient, fact, history or wording."""
     severity: Severity = "warn"
     memory_type: MemoryType = MemoryType.CONSTRAINT
+
+
+class Reminder(Keyed):
+    """Advice that bears on an action."""
+
+    memory_id: str
+    rule: str
 
 
 class Verdict(Keyed):
@@ -56,6 +64,8 @@ class Verdict(Keyed):
     unchecked: list[str] = Field(default_factory=list)
     """Ids of the rules that may bear on the action and could not be judged."""
     reasoning: str = ""
+    reminders: list[Reminder] = Field(default_factory=list)
+    """At most two. They never change the decision."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

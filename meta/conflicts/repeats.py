@@ -12,7 +12,7 @@ from meta.authority import MAY_LIFT_RULES
 
 def can_absorb(kept: Memory, repeat: Memory) -> bool:
     """Whether `kept` can stand for both with nothing lost, given that they say the same."""
-    details = {key: value for key, value in repeat.details.items() if key != MAY_LIFT_RULES}
+    details = {key: value for key, value in repeat.details.items() if key not in (MAY_LIFT_RULES, "rule")}
     return (
         not (kept.archived or ENDED in kept.details)
         and (kept.speaker, kept.memory_type) == (repeat.speaker, repeat.memory_type)
@@ -20,6 +20,7 @@ def can_absorb(kept: Memory, repeat: Memory) -> bool:
         and same_validity(kept, repeat)
         and _agree(kept.metadata, repeat.metadata)
         and details.items() <= kept.details.items()
+        and (kept.text == repeat.text or _parts(repeat) in (None, _parts(kept)))
         and not (kept.authority.outranks(repeat.authority) and _adds_labels(kept, repeat))
     )
 
@@ -48,6 +49,12 @@ def absorb(kept: Memory, repeat: Memory) -> Memory:
         stability=max(kept.stability, repeat.stability, key=list(MemoryStability).index),
         expires_at=max(filter(None, (kept.expires_at, repeat.expires_at)), default=None),
     )
+
+
+def _parts(memory: Memory) -> object:
+    """A rule in other words is a repeat only if it was read alike."""
+    rule = memory.details.get("rule")
+    return rule and str(rule.get("clauses")).casefold()
 
 
 def _agree(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:

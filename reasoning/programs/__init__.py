@@ -2,12 +2,14 @@
 
 from reasoning.programs.explorer import RLMMemoryExplorer
 from reasoning.programs.judges import RuleJudge
+from reasoning.programs.policies import PolicyDrafter
 from reasoning.programs.production import ProductionRLMMemory
 from reasoning.programs.reading import TextReader
 from reasoning.programs.reasoner import RLMMemoryReasoner
 from reasoning.programs.synthesizer import RLMMemorySynthesizer
 
 __all__ = [
+    "PolicyDrafter",
     "ProductionRLMMemory",
     "RLMMemoryExplorer",
     "RLMMemoryReasoner",

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from graph.language.fitted.layout import adapter_path
+from graph.language.fitted.layout import Task, adapter_path
 from graph.language.fitted.network import NETWORKS
 
 
-def convert(folder: Path) -> None:
-    for task, build in NETWORKS.items():
-        network = build().eval()
+def convert(folder: Path, tasks: Sequence[Task]) -> None:
+    for task in tasks:
+        network = NETWORKS[task]().eval()
         network.adopt(adapter_path(task))
         np.save(folder / "embeddings.npy", network.embeddings.half().numpy())
         exact = folder / "exact.onnx"
@@ -41,4 +42,4 @@ def convert(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    convert(Path(sys.argv[1]))
+    convert(Path(sys.argv[1]), [task for task in NETWORKS if task in sys.argv[2:]])

@@ -13,10 +13,31 @@ from graph.language.loading import hub_file
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-BASE = "cross-encoder/nli-deberta-v3-xsmall"
-REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
+Task: TypeAlias = Literal["tagger", "judge", "rule_tagger", "rule_judge"]
 
-Task: TypeAlias = Literal["tagger", "judge"]
+
+class Base(NamedTuple):
+    """A published model, and the tasks that have an adapter on it. Both bases have one vocabulary."""
+
+    name: str
+    revision: str
+    tasks: tuple[Task, ...]
+
+    def file(self, name: str) -> Path:
+        return hub_file(self.name, name, self.revision)
+
+
+SMALL = Base(
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    ("tagger", "judge", "rule_tagger"),
+)
+LARGE = Base(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    ("rule_judge",),
+)
+BASES = {task: base for base in (SMALL, LARGE) for task in base.tasks}
 
 OUTSIDE, BEGINS, CONTINUES = range(3)
 LABELS = (
@@ -51,7 +72,7 @@ def adapter_path(task: Task) -> Path:
 def tokenizer() -> Tokenizer:
     from tokenizers import Tokenizer
 
-    loaded = Tokenizer.from_file(str(hub_file(BASE, "tokenizer.json", REVISION)))
+    loaded = Tokenizer.from_file(str(SMALL.file("tokenizer.json")))
     loaded.no_padding()
     loaded.no_truncation()
     loaded.encode_special_tokens = True  # "[SEP]" in a text is only text

@@ -1,4 +1,4 @@
-"""The two networks in PyTorch. Only training and the one conversion to ONNX import this."""
+"""The networks in PyTorch. Only training and the one conversion to ONNX import this."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
-from graph.language.fitted.layout import BASE, LABELS, LEADS, RELATIONS, REVISION, Task
-from graph.language.loading import hub_file
+from graph.language.fitted.layout import LABELS, LARGE, LEADS, RELATIONS, SMALL, Base, Task
+from graph.language.fitted.roles import KINDS, ROLES
 
 RANK = 16
 SCALE = 2.0
@@ -40,13 +40,15 @@ class Adapted(nn.Module):
 class Network(nn.Module):
     """It takes embedded tokens, so that the large table of embeddings stays outside, in one mapped file."""
 
+    published, first_adapted_layer = SMALL, 0
+
     def __init__(self) -> None:
         super().__init__()
-        base = _base_model().requires_grad_(False)
+        base = _base_model(self.published).requires_grad_(False)
         self.embeddings: Tensor = base.deberta.embeddings.word_embeddings.weight.data
         base.deberta.embeddings.word_embeddings = None
         self.encoder = base.deberta
-        for parent in list(self.encoder.modules()):
+        for parent in list(self.encoder.encoder.layer[self.first_adapted_layer :].modules()):
             for name, child in parent.named_children():
                 if isinstance(child, nn.Linear):
                     setattr(parent, name, Adapted(child))
@@ -126,17 +128,55 @@ class Judge(Network):
         return (self.relations(nn.functional.gelu(self.pooler(self.encode(embedded, mask)[:, 0]))),)
 
 
-NETWORKS: dict[Task, type[Network]] = {"tagger": Tagger, "judge": Judge}
+class RuleTagger(Network):
+    """A text's kind, and for each token its role, and whether it opens a part and a clause."""
+
+    def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
+        width = base.config.hidden_size
+        self.hidden = nn.Sequential(nn.Linear(width, width), nn.GELU())
+        self.kinds = nn.Linear(width, len(KINDS))
+        self.roles = nn.Linear(width, len(ROLES))
+        self.openings = nn.Linear(width, 3)
+
+    def forward(self, embedded: Tensor, mask: Tensor | None = None) -> tuple[Tensor, ...]:
+        rows = self.encode(embedded, mask)
+        hidden = rows + self.hidden(rows)
+        return self.kinds(hidden[:, 0]), self.roles(hidden), self.openings(hidden)
 
 
-def _base_model() -> DebertaV2ForSequenceClassification:
-    config = DebertaV2Config.from_json_file(hub_file(BASE, "config.json", REVISION))
-    weights = load_file(hub_file(BASE, "model.safetensors", REVISION))
+class RuleJudge(Network):
+    """Whether an action breaks a rule, or does an act. They start as contradiction and entailment."""
+
+    published, first_adapted_layer = LARGE, 4
+
+    def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
+        self.pooler = Adapted(base.pooler.dense)
+        self.breaks, self.does = (nn.Linear(base.config.hidden_size, 2) for _ in range(2))
+        mixtures = ([[0.5, 0.5, 0], [0, 0, 1]], [[0, 0.5, 0.5], [1, 0, 0]])
+        for head, mixture in zip((self.breaks, self.does), mixtures, strict=True):
+            head.weight.data = torch.tensor(mixture) @ base.classifier.weight.data / 2
+
+    def forward(self, embedded: Tensor, mask: Tensor | None = None) -> tuple[Tensor, ...]:
+        pooled = nn.functional.gelu(self.pooler(self.encode(embedded, mask)[:, 0]))
+        return self.breaks(pooled), self.does(pooled)
+
+
+NETWORKS: dict[Task, type[Network]] = {
+    "tagger": Tagger,
+    "judge": Judge,
+    "rule_tagger": RuleTagger,
+    "rule_judge": RuleJudge,
+}
+
+
+def _base_model(base: Base) -> DebertaV2ForSequenceClassification:
+    config = DebertaV2Config.from_json_file(base.file("config.json"))
+    weights = load_file(base.file("model.safetensors"))
     weights.pop("deberta.embeddings.position_ids", None)
     name, middle = "deberta.encoder.rel_embeddings.weight", config.position_buckets
     weights[name] = weights[name][middle - REACH : middle + REACH]
     config.update({"position_buckets": REACH, "max_relative_positions": 4 * REACH})
     config.update({"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0})
-    model = DebertaV2ForSequenceClassification(config)
+    model = DebertaV2ForSequenceClassification(config).float()
     model.load_state_dict(weights)
     return model

@@ -6,3 +6,9 @@ ROLES = (
     "max", "min", "from", "period", "per", "never_at", "only_at", "if", "unless", "only", "field",
     "approval", "asked", "other",
 )  # fmt: skip
+GOES_ON, OPENS_PART, OPENS_CLAUSE = range(3)
+
+
+def as_question(act: str) -> str:
+    """An act as the rule judge is asked about it. A rule is given as it stands."""
+    return f"What is done here: {act}"

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph.errors import ModelUnavailable
-from graph.language.fitted.layout import BASE, REVISION, Task, adapter_path, tokenizer
-from graph.language.loading import announce, cache_root, hub_file, onnx_session
+from graph.language.fitted.layout import BASES, Base, Task, adapter_path, tokenizer
+from graph.language.loading import announce, cache_root, onnx_session
 
 CONVERSION = 1
 """Raise it with any change to network.py or conversion.py, so that cached files are made again."""
@@ -26,7 +26,7 @@ class FittedModel:
     """Each input runs alone on one core, so its result doesn't depend on a batch. It is thread-safe."""
 
     def __init__(self, task: Task) -> None:
-        folder = _ensure_converted()
+        folder = _ensure_converted(BASES[task])
         tokenizer()
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self._session = onnx_session(folder / f"{task}.onnx")
@@ -38,38 +38,38 @@ class FittedModel:
         return [each - np.logaddexp.reduce(each, axis=-1, keepdims=True) for each in scores]
 
 
-def converted_folder() -> Path:
-    return cache_root() / f"reader-{_fingerprint()}"
+def converted_folder(base: Base) -> Path:
+    return cache_root() / f"fitted-{_fingerprint(base)}"
 
 
 @cache
-def _fingerprint() -> str:
-    adapters = adapter_path("tagger").read_bytes() + adapter_path("judge").read_bytes()
-    return hashlib.sha256(f"{CONVERSION} {REVISION}".encode() + adapters).hexdigest()[:16]
+def _fingerprint(base: Base) -> str:
+    adapters = b"".join(adapter_path(task).read_bytes() for task in base.tasks)
+    return hashlib.sha256(f"{CONVERSION} {base.revision}".encode() + adapters).hexdigest()[:16]
 
 
-def _ensure_converted() -> Path:
+def _ensure_converted(base: Base) -> Path:
     from filelock import FileLock
 
-    target = converted_folder()
+    target = converted_folder(base)
     if not target.is_dir():
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{target}.lock"):
             if not target.is_dir():  # another process may have made it while we waited
-                _convert(target)
+                _convert(base, target)
     return target
 
 
-def _convert(target: Path) -> None:
+def _convert(base: Base, target: Path) -> None:
     """Into a scratch folder that is then renamed, so that the cache never holds half a model."""
     for name in ("config.json", "model.safetensors"):
-        hub_file(BASE, name, REVISION)
-    announce("Preparing the reader's models. This happens once, and takes under a minute ...")
+        base.file(name)
+    announce(f"Preparing {base.name}. This happens once, and takes under a minute ...")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix="convert-") as scratch:
-        made = Path(scratch) / "reader"
+        made = Path(scratch) / "fitted"
         made.mkdir()
         done = subprocess.run(
-            [sys.executable, "-P", "-m", f"{__package__}.conversion", str(made)],
+            [sys.executable, "-P", "-m", f"{__package__}.conversion", str(made), *base.tasks],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.DEVNULL,
             capture_output=True,

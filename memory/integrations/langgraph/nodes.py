@@ -46,22 +46,28 @@ def save_node(manager: MemoryManager) -> Callable[[Any], dict[str, Any]]:
 def guard_node(
     manager: MemoryManager, *, tools: str = "tools", agent: str = "agent", stop_on_warn: bool = False
 ) -> Callable[[Any], Command[Any]]:
-    """Checks the last message's tool calls, and goes on to the node `tools`.
+    """Checks the last message's tool calls, and goes on to the node `tools`. It records them too.
 
     If one is blocked, none runs: each is answered with the reason, and the graph returns to `agent`.
     """
     stopping = ("block", "warn") if stop_on_warn else ("block",)
 
     def guard(state: Any) -> Command[Any]:
-        (last,) = convert_to_messages(state["messages"][-1:])
-        calls = last.tool_calls if isinstance(last, AIMessage) else []
+        messages = convert_to_messages(state["messages"])
+        calls = messages[-1].tool_calls if isinstance(messages[-1], AIMessage) else []
         mem, narrative = _scoped(manager, state), state.get("narrative_state")
-        verdicts = [
-            mem.check_coherence({"tool": call["name"], "args": call["args"]}, narrative) for call in calls
+        session = str(state.get("session_id") or DEFAULT_SESSION)
+        results = (each for each in messages if isinstance(each, ToolMessage))
+        mem.rulebook.settle(session, {each.tool_call_id: (each.text, each.status != "error") for each in results})
+        admissions = [
+            mem.rulebook.admit(call, session, call_id=call["id"], narrative_state=narrative) for call in calls
         ]
+        verdicts = [each.verdict for each in admissions]
         violations = [violation.model_dump(mode="json") for each in verdicts for violation in each.violations]
         if not any(verdict.decision in stopping for verdict in verdicts):
             return Command(goto=tools, update={"coherence_violations": violations})
+        for admission in admissions:
+            admission.finish(SIBLING_STOPPED, False)
         refusals = [
             ToolMessage(
                 f"Not run. {verdict.reasoning}" if verdict.decision in stopping else SIBLING_STOPPED,

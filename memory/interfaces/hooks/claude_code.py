@@ -1,12 +1,14 @@
-"""Claude Code's hook protocol, as pure functions: what each event means, and how an answer is worded."""
+"""Claude Code's hook protocol, what each event means, and how an answer is worded."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from graph.errors import InvalidInput
 from memory.capturing.captures import Json, new_capture, storable
+from memory.interfaces.hooks.project import checkout_of
 
 SERVER_NAME = "coherent-memory"
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionEnd")
@@ -34,7 +36,8 @@ def action_in(payload: Json) -> Json | None:
     tool = _tool(payload)
     if _is_own(tool):
         return None
-    return {"action": {"tool": tool, "args": payload.get("tool_input")}, "session": _session(payload)}
+    action = {"tool": tool, "args": payload.get("tool_input"), **checkout_of(payload.get("cwd"))}
+    return {"action": action, "session": _session(payload)}
 
 
 def question_in(event: str, payload: Json) -> Json | None:
@@ -66,17 +69,13 @@ def giving_context(event: str, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else {}
 
 
-def deciding(decision: str, reason: str) -> Json:
+def deciding(decision: str, reason: str, reminders: Sequence[str] = ()) -> Json:
     """`allow` gives no decision: Claude Code's own "allow" would skip the user's permission prompts."""
-    if decision == "allow":
-        return {}
-    return {
-        "hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": "deny" if decision == "block" else "ask",
-            "permissionDecisionReason": _signed(reason),
-        }
-    }
+    answer = {"additionalContext": _signed("keep in mind:\n- " + "\n- ".join(reminders))} if reminders else {}
+    if decision != "allow":
+        answer["permissionDecision"] = "deny" if decision == "block" else "ask"
+        answer["permissionDecisionReason"] = _signed(reason)
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}} if answer else {}
 
 
 def telling_user(message: str) -> Json:

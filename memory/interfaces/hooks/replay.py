@@ -6,6 +6,7 @@ import json
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -34,11 +35,11 @@ class Replayer:
         spool.put(self._store, namespace, capture)
         self.arrived.set()
 
-    def wait_for_prompts(self, namespace: str, seconds: float) -> bool:
-        """Whether all of a namespace's prompts, and so the rules in them, were stored in time."""
+    def wait_for(self, namespace: str, kinds: Sequence[str], seconds: float) -> bool:
+        """Whether all of a namespace's captures of these kinds, and so the rules and calls in them, were stored in time."""
         deadline = time.monotonic() + seconds
-        while prompts := spool.waiting(self._store, "prompt", namespace):
-            if time.monotonic() >= deadline or not self._is_due(prompts[0]):
+        while paths := [path for kind in kinds for path in spool.waiting(self._store, kind, namespace)]:
+            if time.monotonic() >= deadline or not self._is_due(paths[0]):
                 return False
             self.arrived.set()
             time.sleep(POLL_SECONDS)

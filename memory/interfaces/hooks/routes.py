@@ -36,7 +36,8 @@ class HookVerdict(Record):
     decision: Decision
     reasoning: str
     behind: bool
-    """A prompt was still waiting, so a rule in it was not checked."""
+    """A prompt or a call was still waiting, so the check could not take it into account."""
+    reminders: list[str] = Field(default_factory=list)
 
 
 class Capture(Request):
@@ -79,9 +80,12 @@ def hook_router(replayer: Replayer) -> APIRouter:
     @router.post("/hooks/check")
     def hook_check(body: ToolCall, mem: ReadAccess) -> HookVerdict:
         """Check a tool call, against a rule in the prompt that led to it too."""
-        caught_up = replayer.wait_for_prompts(mem.namespace, body.patience)
+        caught_up = replayer.wait_for(mem.namespace, ("prompt", *["tool"] * mem.rulebook.looks_back()), body.patience)
         verdict = mem.check_coherence(body.action, session=body.session)
-        return HookVerdict(decision=verdict.decision, reasoning=verdict.reasoning, behind=not caught_up)
+        reminders = [each.rule for each in verdict.reminders]
+        return HookVerdict(
+            decision=verdict.decision, reasoning=verdict.reasoning, behind=not caught_up, reminders=reminders
+        )
 
     @router.post("/hooks/captures")
     def hook_capture(body: Prompt | ToolOutcome | SessionEnd, mem: WriteAccess, key: CurrentKey) -> Accepted:

@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from graph.errors import Error, ModelUnavailable
 from graph.language.models import Models
+from meta.policies.expression import compiled
 from memory.interfaces.hooks.options import idle_seconds
 from memory.interfaces.hooks.places import Places
 from memory.interfaces.hooks.replay import Replayer
@@ -97,13 +98,14 @@ def _steps(models: Models, replayer: Replayer) -> Iterator[bool]:
         lambda: models.embed_query(_SAMPLE),
         lambda: models.parse([_SAMPLE]),
         models.load_tagger,
+        lambda: compiled("true"),
     ):
         yield True
         _load(use_model)
     yield True
     while replayer.store_next():
         yield True
-    _load(lambda: models.entail([(_SAMPLE, _SAMPLE)]))
+    _load(lambda: models.judge_actions([(_SAMPLE, _SAMPLE)]))
     while True:
         replayer.arrived.clear()
         busy = replayer.store_next()

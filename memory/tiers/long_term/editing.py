@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from datetime import datetime
+from typing import Any
 
 from graph.endings import without_endings
 from graph.errors import InvalidInput
 from graph.namespace import Namespace
-from graph.records import RECORD_TYPES, Memory, new_id, utc_now
+from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, new_id, utc_now
 from graph.view import Draft
 from memory.requests import Edit
 from memory.tiers.long_term.quoting import ask_to_reread
@@ -15,22 +16,25 @@ from memory.tiers.long_term.writing import without_secrets
 from memory.tiers.messages import role_of
 from meta.authority import Caller
 from meta.conflicts import Arrival, Referee, reconcile
-from meta.rules import understand
+from meta.policies.attaching import vetted, vetted_matcher, with_policy
+from meta.policies.rules import FACT_TYPES, is_rule
+from meta.policies.writing import RuleWriter
 
 
-def update(namespace: Namespace, memory_id: str, edit: Edit, caller: Caller) -> Memory:
-    fields, _ = without_secrets(edit.fields())
+def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Memory:
+    namespace, (fields, _) = rules.namespace, without_secrets(edit.fields())
+    policy = edit.policy and vetted(edit.policy, caller.authority, [namespace, *rules.shared])
     referee, now = Referee(namespace.models), utc_now()
 
     def decide(draft: Draft) -> Memory:
         old = draft.get(memory_id)
-        caller.require_right_to_change([old])
-        new = old.replace(**fields)
+        if fields or not policy or caller.authority is Authority.TOOL:
+            caller.require_right_to_change([old])
+        new = _checked_anew(old.replace(**fields), edit, policy, caller)
         if (new.text, new.memory_type) != (old.text, old.memory_type):
-            stale = ("rule",) if new.text == old.text else ("rule", "relation")
-            details = {kind: value for kind, value in new.details.items() if kind not in stale}
+            details = {kind: value for kind, value in new.details.items() if kind != "relation" or new.text == old.text}
             authority = caller.authority if old.authority.outranks(caller.authority) else old.authority
-            new, _ = understand(new.replace(details=details, authority=authority))
+            new = rules.in_draft(draft, new.replace(details=details, authority=authority))
         if new.text == old.text:
             return old if new == old else draft.put(new, action="update")
 
@@ -50,6 +54,32 @@ def update(namespace: Namespace, memory_id: str, edit: Edit, caller: Caller) -> 
         return draft.get(new.id)
 
     return namespace.write(decide).detached()
+
+
+def _checked_anew(memory: Memory, edit: Edit, policy: dict[str, Any] | None, caller: Caller) -> Memory:
+    """With the edit's policy, matcher and watch. Only adding a policy can't weaken a rule."""
+    given = edit.model_fields_set & {"policy", "matcher", "watch"}
+    if not given:
+        return memory
+    if given != {"policy"} or not policy:
+        caller.require_right_to_weaken(memory)
+    if policy and edit.matcher:
+        raise InvalidInput("policy: give a policy or a matcher, and not both")
+    becomes_rule = bool(policy or edit.matcher) and memory.memory_type in FACT_TYPES
+    if not (is_rule(memory) or becomes_rule):
+        raise InvalidInput(f"Memory {memory.id} is not a rule. Give it the type constraint too.")
+    details = dict(memory.details)
+    if "policy" in given:
+        details = with_policy(details, policy) if policy else details | {"policy": None, "added_policies": None}
+    if "matcher" in given:
+        details |= {"matcher": vetted_matcher(edit.matcher), "policy": None} if edit.matcher else {"matcher": None}
+    if edit.watch is not None:
+        details["watch"] = edit.watch or None
+    is_new_rule = becomes_rule and not is_rule(memory) and not edit.memory_type
+    return memory.replace(
+        details={kind: value for kind, value in details.items() if value is not None},
+        memory_type=MemoryType.CONSTRAINT if is_new_rule else memory.memory_type,
+    )
 
 
 def dismiss_conflict(namespace: Namespace, first: str, second: str, caller: Caller) -> None:

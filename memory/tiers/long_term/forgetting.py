@@ -11,7 +11,7 @@ from graph.view import Draft, View
 from memory.tiers.long_term import quoting
 from meta.authority import Caller
 from meta.conflicts.roles import without_holders
-from meta.rules import understand
+from meta.policies.writing import RuleWriter
 
 SAID_IN = "forgetting.said_in."
 """Starts a state key: the turns that say a forgotten memory. Format 1 left them whole until a purge."""
@@ -65,7 +65,7 @@ def remove(
         new = _without_links_to(new, doomed)
         if new.text != old.text:
             reworded.add(new.id)
-            new = _understood_again(new)
+            new = RuleWriter(namespace).in_draft(draft, new)
         analysis = namespace.analysis_for(draft, new) if new.text != old.text else None
         if draft.deferred:
             continue
@@ -191,11 +191,6 @@ def _without_words_of(
     if any(quoting.holds(text, memory.text) for text in left):
         return memory
     return memory.replace(text=next(iter(quoting.saying("\n".join(left), memory.text)), quoting.BLANK))
-
-
-def _understood_again(memory: Memory) -> Memory:
-    details = {kind: value for kind, value in memory.details.items() if kind != "rule"}
-    return understand(memory.replace(details=details))[0]
 
 
 def _keep_ids(draft: Draft, key: str, ids: Iterable[str]) -> None:

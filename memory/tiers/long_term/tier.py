@@ -19,6 +19,7 @@ from memory.tiers.long_term.writing import Writer
 from meta.authority import Caller
 from meta.coherence import Checker, Verdict
 from meta.narrative import NarrativeState, rules_in
+from meta.policies.writing import RuleWriter
 
 
 class LongTermMemory:
@@ -33,9 +34,8 @@ class LongTermMemory:
             if name != namespace.name
         ]
         self._assistants = None if settings.lm is None else assistants_for(settings)
-        self.writer = Writer(
-            namespace, may_lift_rules=settings.agents_may_lift_rules, reader=self._assistants
-        )
+        rules = RuleWriter(namespace, self._assistants, self.shared)
+        self.writer = Writer(rules, may_lift_rules=settings.agents_may_lift_rules, reader=self._assistants)
 
     def remember(self, text: str, **arguments: Any) -> Receipt:
         """As `MemoryManager.remember`."""
@@ -75,19 +75,20 @@ class LongTermMemory:
         session: str | None = None,
     ) -> Verdict:
         """As `MemoryManager.check_coherence`."""
-        checker = Checker(
-            self.namespace,
-            on_unchecked=self.settings.on_unchecked,
-            timeout=self.settings.check_timeout,
-            timezone=self.settings.timezone,
-            judge=self._assistants.rule_judge if self._assistants else None,
-            shared=self.shared,
-        )
-        return checker.check(
+        return self.checker().check(
             action,
             now=time_or_now("now", now),
             extra_rules=() if narrative_state is None else rules_in(narrative_state),
             session=checked("session", session, Name | None),
+        )
+
+    def checker(self) -> Checker:
+        return Checker(
+            self.namespace,
+            on_unchecked=self.settings.on_unchecked,
+            timeout=self.settings.check_timeout,
+            judge=self._assistants.rule_judge if self._assistants else None,
+            shared=self.shared,
         )
 
     def get(self, id: str) -> Memory:

@@ -23,7 +23,9 @@ from memory.requests import NewMemory
 from meta.authority import MAY_LIFT_RULES
 from meta.conflicts import Arrival, Referee, reconcile, rehearse
 from meta.conflicts.candidates import MOST_RIVALS, find_rivals
-from meta.rules import understand
+from meta.policies.attaching import vetted, vetted_matcher, with_policy
+from meta.policies.rules import describe, is_rule
+from meta.policies.writing import RuleWriter
 
 Result = TypeVar("Result")
 Admit = Callable[["Prepared"], Receipt]
@@ -48,13 +50,17 @@ class Prepared:
 
     memory: Memory
     redactions: list[str]
-    understood: str | None
     key: str | None
     needs_type: bool = False
     reading: Reading | None = None
     analysis: Analysis | None = None
     beside: Collection[str] = ()
     """The ids of the memories from the same document."""
+    place: str | None = None
+    """For a line of a document: what it stands under, if anything."""
+    understood: str | None = None
+    is_compiled: bool = False
+    warnings: tuple[str, ...] = ()
 
 
 def without_secrets(fields: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -70,8 +76,9 @@ def without_secrets(fields: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
 class Writer:
     """Every door stores through this. With no `reader`, texts are read by the local one."""
 
-    def __init__(self, namespace: Namespace, *, may_lift_rules: bool, reader: Reader | None = None) -> None:
-        self._namespace = namespace
+    def __init__(self, rules: RuleWriter, *, may_lift_rules: bool, reader: Reader | None = None) -> None:
+        self.rules = rules
+        self._namespace = namespace = rules.namespace
         self._may_lift_rules = may_lift_rules
         self.local_reader = LocalReader(namespace.models)
         self.lm_reader = reader
@@ -82,14 +89,15 @@ class Writer:
         fields, redactions = without_secrets(
             request.model_dump(include=_COPIED, exclude_none=True) | internal
         )
-        matcher = request.matcher and request.matcher.model_dump(mode="json")
-        # Redacting these would change which session it is, or what the rule matches.
-        for name, exact in (("session", request.session), ("matcher", matcher)):
-            if exact and (found := redact_json(exact)[1]):
-                raise InvalidInput(f"{name}: must not hold a secret, and seems to ({found[0]})")
-        if matcher:
-            fields["details"] = fields.get("details", {}) | {"matcher": matcher}
-        kind = request.memory_type or (MemoryType.CONSTRAINT if matcher else _type_by_form(fields["text"]))
+        if request.session and (found := redact(request.session)[1]):  # redacted, it would be another session
+            raise InvalidInput(f"session: must not hold a secret, and seems to ({found[0]})")
+        if request.matcher:
+            fields["details"] = fields.get("details", {}) | {"matcher": vetted_matcher(request.matcher)}
+        if request.policy:
+            policy = vetted(request.policy, request.authority, [self._namespace, *self.rules.shared])
+            fields["details"] = with_policy(fields.get("details", {}), policy)
+        is_exact = request.matcher or request.policy
+        kind = request.memory_type or (MemoryType.CONSTRAINT if is_exact else _type_by_form(fields["text"]))
         memory = Memory(
             memory_type=kind or MemoryType.FACT,
             at=request.at or now,
@@ -98,10 +106,9 @@ class Writer:
             expires_at=request.ttl and (request.at or now) + request.ttl,
             **fields,
         )
-        memory, understood = understand(memory) if kind else (memory, None)
         # Callers build keys from their own data, which has no place in the journal.
         key = request.idempotency_key and hashlib.sha256(request.idempotency_key.encode()).hexdigest()[:32]
-        return Prepared(memory, redactions, understood, key, needs_type=kind is None)
+        return Prepared(memory, redactions, key, needs_type=kind is None)
 
     def write(self, batch: Sequence[Prepared], progress: Progress | None = None) -> list[Receipt]:
         """Store a batch in one journal append."""
@@ -124,13 +131,27 @@ class Writer:
             )
 
     def read(self, batch: Sequence[Prepared]) -> list[Prepared]:
-        """Read each text that makes statements and has not been read, which settles its type."""
+        """Read each text that makes statements and has not been read, which settles its type and its rule."""
+        return self._compiled(self._read(batch))
+
+    def _compiled(self, items: list[Prepared]) -> list[Prepared]:
+        waiting = [n for n, item in enumerate(items) if not item.is_compiled]
+        fresh = [n for n in waiting if not self._written_as(items[n])]
+        for writer, places in ((self.rules, fresh), (replace(self.rules, lm=None), sorted({*waiting} - {*fresh}))):
+            found = writer.understand([items[n].memory for n in places], [items[n].place for n in places])
+            for n, (memory, warning) in zip(places, found, strict=True):
+                understood = describe(memory) if is_rule(memory) else None
+                warnings = (warning,) if warning else ()
+                items[n] = replace(items[n], memory=memory, understood=understood, is_compiled=True, warnings=warnings)
+        return items
+
+    def _read(self, batch: Sequence[Prepared]) -> list[Prepared]:
         items = list(batch)
         unread = [n for n, item in enumerate(items) if _is_unread(item)]
         for n in unread if self.lm_reader else ():
             if self._written_as(items[n]):  # it will be a duplicate, which is worth no call
                 [reading] = self.local_reader.read([utterance_of(items[n].memory, self._namespace.zone)])
-                items[n] = _typed(items[n], reading)
+                items[n] = self._typed(items[n], reading)
         unread = [n for n in unread if items[n].reading is None]
         earlier: list[Rival] = []
         for start in range(0, len(unread), TEXTS_A_READING):
@@ -138,7 +159,7 @@ class Writer:
             utterances = [utterance_of(items[n].memory, self._namespace.zone) for n in places]
             readings = self.readings(utterances, earlier[-MOST_RIVALS:])
             for n, said, reading in zip(places, utterances, readings, strict=True):
-                items[n] = _typed(items[n], reading)
+                items[n] = self._typed(items[n], reading)
                 earlier += [Rival("", each.text, said.speaker, said.at) for each in reading.lasting]
         return items
 
@@ -147,6 +168,12 @@ class Writer:
         if self.lm_reader is None:
             return self.local_reader.read(utterances)
         return self.lm_reader.read(utterances, [*self._rivals([each.text for each in utterances]), *earlier])
+
+    def _typed(self, item: Prepared, reading: Reading) -> Prepared:
+        memory = item.memory.replace(memory_type=reading.kind) if item.needs_type else item.memory
+        if item.needs_type and item.place is not None:
+            memory = memory.replace(memory_type=self.rules.type_of_line(memory, item.place))
+        return replace(item, memory=memory, needs_type=False, reading=reading)
 
     def _rivals(self, texts: Sequence[str]) -> list[Rival]:
         vectors = list(self._namespace.models.embed(texts))
@@ -179,7 +206,7 @@ class Writer:
             if self._may_lift_rules and memory.authority is Authority.AGENT:
                 memory = memory.replace(details=memory.details | {MAY_LIFT_RULES: True})
             receipt = reconcile(draft, _arrival(item, memory, analysis), referee)
-            warnings = [*(item.reading.warnings if item.reading else ()), *receipt.warnings]
+            warnings = [*(item.reading.warnings if item.reading else ()), *item.warnings, *receipt.warnings]
             receipt = receipt.replace(warnings=warnings + [REDUCED_EXTRACTION] * analysis.reduced)
             if item.key:
                 draft.note_key(receipt.id, item.key)
@@ -200,13 +227,6 @@ def _type_by_form(text: str) -> MemoryType | None:
     if len(text) > LONGEST_STATEMENT:
         return MemoryType.REFERENCE
     return MemoryType.PROCEDURE if _NUMBERED_STEP.findall(text)[:2] == ["1", "2"] else None
-
-
-def _typed(item: Prepared, reading: Reading) -> Prepared:
-    if not item.needs_type:
-        return replace(item, reading=reading)
-    memory, understood = understand(item.memory.replace(memory_type=reading.kind))
-    return replace(item, memory=memory, understood=understood, needs_type=False, reading=reading)
 
 
 def _arrival(item: Prepared, memory: Memory, analysis: Analysis) -> Arrival:

@@ -1,0 +1,97 @@
+"""The tool calls that agents made. Like events, they never move a head."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from graph.journal.database import Connection, Database, stamp
+
+State = Literal["asked", "running", "done", "failed"]
+
+
+class CallRow(NamedTuple):
+    id: str
+    happened_at: str
+    arrived: int
+    """In nanoseconds. It orders the calls of one instant."""
+    session: str | None
+    tool: str
+    state: State
+    call_id: str | None
+    """The id that the agent's framework gave it."""
+    asked_in: str | None
+    """The turn that made it. It goes when that turn or the next is purged."""
+    answered_in: str | None
+    payload: str
+    """Its arguments and result, as JSON."""
+
+
+_COLUMNS = ", ".join(CallRow._fields)
+
+
+class Calls:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, namespace: str, rows: Sequence[CallRow]) -> None:
+        """Add each, or replace the one with its id."""
+        changes = ", ".join(f"{name} = excluded.{name}" for name in CallRow._fields[1:])
+        with self._database.writing(namespace) as db:
+            db.executemany(
+                f"INSERT INTO calls (namespace, {_COLUMNS}) VALUES (?{', ?' * len(CallRow._fields)}) "
+                f"ON CONFLICT (namespace, id) DO UPDATE SET {changes}",
+                [(namespace, *row) for row in rows],
+            )
+
+    def latest(
+        self, namespace: str, limit: int, *, since: datetime | None = None, **equal: str | None
+    ) -> list[CallRow]:
+        """Oldest first. `equal` gives values for columns, and one that is None asks for nothing."""
+        tests = {f"{name} = ?": value for name, value in equal.items() if name in CallRow._fields and value}
+        tests |= {"happened_at > ?": stamp(since)} if since else {}
+        with self._database.reading() as db:
+            rows = db.execute(
+                f"SELECT {_COLUMNS} FROM calls WHERE {' AND '.join(['namespace = ?', *tests])} "
+                "ORDER BY happened_at DESC, arrived DESC LIMIT ?",
+                (namespace, *tests.values(), limit),
+            ).fetchall()
+        return [CallRow._make(row) for row in reversed(rows)]
+
+    def last_arrival(self, namespace: str) -> int:
+        with self._database.reading() as db:
+            return int(
+                db.execute("SELECT max(arrived) FROM calls WHERE namespace = ?", (namespace,)).fetchone()[0] or 0
+            )
+
+    def put_next(self, namespace: str, row: CallRow, after: int | None) -> CallRow | None:
+        """Add it as the last arrival. With `after`, only if that is still the last one's number."""
+        with self._database.writing(namespace) as db:
+            (last,) = db.execute("SELECT max(arrived) FROM calls WHERE namespace = ?", (namespace,)).fetchone()
+            if after is not None and (last or 0) != after:
+                return None
+            row = row._replace(arrived=max(row.arrived, (last or 0) + 1))
+            self.put(namespace, [row])
+        return row
+
+    def locked(self, namespace: str) -> AbstractContextManager[object]:
+        return self._database.writing(namespace)
+
+    def remove(self, namespace: str, id: str) -> None:
+        with self._database.writing(namespace) as db:
+            db.execute("DELETE FROM calls WHERE namespace = ? AND id = ?", (namespace, id))
+
+    def prune(self, namespace: str, before: datetime) -> None:
+        with self._database.writing(namespace) as db:
+            db.execute("DELETE FROM calls WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before)))
+
+
+def delete_calls_of(db: Connection, namespace: str, turn_ids: Collection[str]) -> None:
+    rows = db.execute("SELECT id, asked_in, answered_in FROM calls WHERE namespace = ?", (namespace,))
+    wiped = set(turn_ids)
+    db.executemany(
+        "DELETE FROM calls WHERE namespace = ? AND id = ?",
+        [(namespace, id) for id, *turns in rows.fetchall() if wiped.intersection(turns)],
+    )

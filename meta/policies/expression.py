@@ -1,0 +1,67 @@
+"""A policy's expression, compiled: its alternatives, each with what an action must show to meet it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from graph.namespace import FORGETTERS
+from graph.errors import InvalidInput
+from meta.policies import syntax
+from meta.policies.functions import FUNCTIONS
+from meta.policies.signs import signs_needed
+from meta.policies.variables import VARIABLES
+
+if TYPE_CHECKING:
+    from cel import Program
+
+_STANDARD = frozenset(
+    """size contains startsWith endsWith matches string double int bool bytes type dyn duration timestamp
+    getFullYear getMonth getDate getDayOfMonth getDayOfWeek getDayOfYear getHours getMinutes getSeconds
+    getMilliseconds list map null_type""".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """One of the tests that `||` joins. If it is true the rule is broken, whatever the others give."""
+
+    program: Program
+    words: frozenset[str]
+    """Every name that it uses."""
+    signs: frozenset[str]
+    """It is false for an action that shows none of these."""
+
+    @property
+    def needs_judge(self) -> bool:
+        return "judged" in self.words
+
+
+@lru_cache(4_096)
+def compiled(breach: str) -> tuple[Branch, ...]:
+    """Raises `InvalidInput` for an expression that doesn't parse, is too large, or uses an unknown name."""
+    import cel
+
+    try:
+        nodes = syntax.parsed(breach)
+        cel.compile(breach)  # so that an error points into the text as it was written
+        return tuple(
+            _branch(each, cel.compile(syntax.rewritten(each))) for each in syntax.alternatives(nodes)
+        )
+    except (InvalidInput, ValueError) as error:
+        cause = str(error).rpartition("ERROR: <input>:")[2].partition(" expecting {")[0].partition("\n")[0]
+        raise InvalidInput(f"policy.breach: can't be read as CEL: {cause[:300]}") from None
+
+
+def _branch(nodes: list[syntax.Node], program: Program) -> Branch:
+    tokens = list(syntax.tokens_in(nodes))
+    bound = {name for opener, name, comma in zip(tokens, tokens[1:], tokens[2:], strict=False) if opener + comma == "(,"}
+    used = (name for name in (*program.variables(), *program.functions()) if name[0].isalpha())
+    if unknown := sorted(set(used) - bound - _STANDARD - VARIABLES.keys() - FUNCTIONS.keys()):
+        raise InvalidInput(f"it uses the unknown name {unknown[0]}")
+    words = frozenset(token.strip("\"'") for token in tokens)
+    return Branch(program, words, signs_needed(nodes))
+
+
+FORGETTERS.append(compiled.cache_clear)

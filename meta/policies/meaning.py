@@ -1,0 +1,152 @@
+"""A policy's tests of what an action does and involves. Words that match decide, and else the judge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from meta.actions import Action, programs, words
+from meta.actions.action import short_name, spaced
+from meta.actions.shell import Command
+from meta.actions.words import spelled_out, stems
+from meta.policies.commands import Options, meets
+from meta.policies.history import Past
+from meta.policies.situation import Question, Situation
+
+_LISTED = re.compile(r"(?:[\w'-]+, ){0,5}[\w'-]+,? or (?:the |an? )?[\w'-]+")
+_PLAIN_VERBS = words.LIGHT | stems("create add do submit process send")
+"""A tool's name may have one of these beside an act's words, and still be that act."""
+
+
+def variants(phrase: str) -> list[frozenset[str]]:
+    """The stems of each act that a phrase covers: "drop or rename tables" covers two."""
+    terms = stems(phrase) - words.LIGHT - words.PLACES or stems(phrase)
+    found = [terms]
+    for listed in _LISTED.findall(phrase)[:2]:
+        options = [stems(one) & terms for one in re.split(",| or ", listed)]
+        found = [each - stems(listed) | one for each in found for one in options if one] or found
+    return [each for each in found if each]
+
+
+def does(situation: Situation, act: str, options: Options | None = None) -> bool:
+    """It does the act: by its tool, which `tools` may list, by its command, or by what the judge finds."""
+    action, options = situation.action, options or {}
+    if commands := [command for command in action.commands if command_does(command, act)]:
+        found = next((command for command in commands if meets(command, options)), None)
+        return found is not None and situation.found("command", f"runs `{found}`")
+    if options.get("lacking") or not _meets(situation, options):
+        return False
+    if is_named(action, act, options.get("tools", ())):
+        return situation.found("wording", f'does "{act}"')
+    may_be_it = situation.trace.is_new_tool and not (action.only_looks or action.is_mechanical)
+    return may_be_it and situation.ask(Question(act)) and situation.found("wording", f'does "{act}"')
+
+
+def is_named(action: Action, act: str, tools: Sequence[str]) -> bool:
+    """Whether its tool is bound to the act, or its own words plainly say so."""
+    if action.tool and {action.tool, short_name(action.tool)} & {*tools}:
+        return True
+    for terms in variants(act):
+        if action.is_shell or not terms & action.verbs or (action.only_looks and not terms & words.LOOKING):
+            continue
+        if action.is_sentence:
+            if terms <= action.terms:
+                return True
+        elif terms <= action.verbs:
+            if stems(spaced(action.operation or short_name(action.tool))) <= terms | _PLAIN_VERBS:
+                return True
+        elif terms <= action.verbs | spelled_out(stems(" ".join(action.names))):
+            return True
+    return False
+
+
+def command_does(command: Command, act: str) -> bool:
+    looks = command.subcommand in programs.READING_SUBCOMMANDS and command.subcommand not in act
+    return not looks and any(
+        terms & command.doing and terms <= command.doing | command.terms for terms in variants(act)
+    )
+
+
+def involves(situation: Situation, name: str) -> bool:
+    """Its arguments name the thing, or one that the graph says is such, or an earlier result said so of them."""
+    action, terms = situation.action, stems(name) - words.PLACES or stems(name)
+    if action.is_sentence:
+        given, named = [action.text], action.terms
+    else:
+        flags = [key for key, value in action.arguments if value is True]
+        given = action.names
+        named = spelled_out(stems(" ".join([*given, *flags]))).union(*(c.terms for c in action.commands))
+    if terms and terms <= named:
+        return situation.found("wording", f"involves {name}")
+    for text in given:
+        for known in situation.facts.names_in(text):
+            if situation.facts.is_a(known, name):
+                return situation.found("fact", f"involves {text if action.tool else known}, which is {name}")
+    for past in results_about(situation):
+        if any(_says(key, value, terms) for key, value in _fields(past.result)):
+            return situation.found("history", f"follows a result of {past.tool} that says {name}")
+    return False
+
+
+def mentions(situation: Situation, phrase: str) -> bool:
+    """It is a sentence that has these words."""
+    action = situation.action
+    found = action.is_sentence and bool(stems(phrase)) and stems(phrase) <= action.terms
+    return found and situation.found("wording", f"mentions {phrase}")
+
+
+def judged(situation: Situation) -> bool:
+    """The judge finds that it breaks the rule."""
+    return situation.ask(Question(is_hinted=bool(situation.trace.evidence)))
+
+
+def plainly(situation: Situation) -> bool:
+    """True of a call that changes something. A sentence may name a thing to set it aside, so it is judged."""
+    action = situation.action
+    return judged(situation) if action.is_sentence else not action.only_looks
+
+
+def unsure(situation: Situation) -> bool:
+    """Always true, and makes the breach a warning."""
+    situation.trace.is_unsure = True
+    return True
+
+
+def results_about(situation: Situation) -> Iterator[Past]:
+    """Each tool's latest result for the same thing as the action, newest first."""
+    seen = set()
+    for past in reversed(situation.history.in_session() if situation.action.names else ()):
+        if past.ok and past.tool not in seen and isinstance(past.result, dict):
+            own, other = identifiers(situation.action), identifiers(past.action)
+            shared = own.keys() & other.keys()
+            if shared and all(own[key] == other[key] for key in shared):
+                seen.add(past.tool)
+                yield past
+
+
+def identifiers(action: Action) -> dict[str, str]:
+    """Its arguments that could say whom or what it is for."""
+    given = ((key, value) for key, value in action.call.args.items() if spaced(key) not in words.MESSAGE_KEYS)
+    return {
+        spaced(key): str(value).casefold()
+        for key, value in given
+        if value in action.names or (isinstance(value, int) and stems(spaced(key)) & words.LABELS)
+    }
+
+
+def _meets(situation: Situation, options: Options) -> bool:
+    noted = len(situation.trace.evidence)
+    excused = any(involves(situation, name) for name in options.get("without", ()))
+    del situation.trace.evidence[noted:]
+    wanted = options.get("with")
+    return not excused and (not wanted or any(involves(situation, name) for name in wanted))
+
+
+def _fields(result: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    return ((spaced(key), value) for key, value in result.items() if isinstance(value, str | bool))
+
+
+def _says(key: str, value: object, terms: frozenset[str]) -> bool:
+    is_short = isinstance(value, str) and len(value.split()) <= 4
+    return bool(terms) and terms <= stems(key if value is True else str(value) if is_short else "")

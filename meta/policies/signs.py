@@ -1,0 +1,81 @@
+"""What an action must show before a test can be true of it.
+
+Policies are indexed by these signs. Skipping a test whose signs are absent gives the same verdict as
+running it, so the index saves time and ranks nothing.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from meta.actions import Action
+from meta.actions.action import short_name
+from meta.actions.paths import normal
+from meta.actions.words import stems
+from meta.policies import syntax
+from meta.policies.commands import wanted_command
+from meta.policies.syntax import Group, Node
+
+ANY, NEAR, NEAR_AND_NEW = "any:action", "any:near", "any:near and new"
+"""The last two stand for an action that is near the rule in meaning, and one whose tool is not bound yet."""
+_COMMAND, _PATH, _REMOVAL, _EDIT = "any:command", "any:path", "any:removal", "any:edit"
+_WILD = re.compile(r"[*?\[\]]")
+
+
+def signs_needed(nodes: list[Node]) -> frozenset[str]:
+    """Those of the first test that has any, among the tests that `&&` joins."""
+    found = (_needed(test) for test in syntax.split(nodes, "&&"))
+    return frozenset(next(filter(None, found), {ANY}))
+
+
+def signs_shown(action: Action) -> set[str]:
+    shown = {ANY, *action.terms}
+    for name in (action.tool, short_name(action.tool)):
+        shown.update((f"tool:{name}", f"any case:{name.casefold()}"))
+    shown.update(term for command in action.commands for term in command.doing)
+    shown.update(f"program:{command.program}" for command in action.commands)
+    shown.update(f"part:{part}" for path, _ in action.paths for part in path.split("/"))
+    if action.is_sentence:
+        shown.add(f"program:{action.text.split()[0]}")
+    flags = {_COMMAND: action.commands, _PATH: action.paths, _REMOVAL: action.removed}
+    return shown.union(sign for sign, holds in (flags | {_EDIT: action.edit.added}).items() if holds)
+
+
+def _needed(test: list[Node]) -> set[str]:
+    match test:
+        case ["tool", "==" | "in", value]:
+            names = _value([value])
+            return {f"tool:{name}" for name in (names if isinstance(names, list) else [names]) if names}
+        case [Group("(", inner)]:
+            each = [signs_needed(part) for part in syntax.alternatives(inner)]
+            return set() if any(ANY in signs for signs in each) else set().union(*each)
+        case ["judged", Group("(", [])]:
+            return {NEAR}
+        case [str(function), Group("(", inner)]:
+            first, options, *_ = [*map(_value, syntax.split(inner, ",")), {}]
+            return _for_call(function, first, options) if isinstance(first, str) else set()
+    return set()
+
+
+def _for_call(function: str, first: str, options: Any) -> set[str]:
+    if function == "runs" and isinstance(options, dict):
+        wanted = None if options.get("loosely") else wanted_command(first)
+        return {f"program:{wanted.program}" if wanted else _COMMAND}
+    if function == "is_tool":
+        return set() if _WILD.search(first) else {f"any case:{first.casefold()}"}
+    if function in ("changes", "may_change", "opens", "commits"):
+        parts = [part for part in normal(first).split("/") if part and not _WILD.search(part)]
+        return {f"part:{parts[-1]}" if parts else _PATH, _REMOVAL}
+    if function == "does" and isinstance(options, dict):
+        return {NEAR_AND_NEW, *stems(first), *(f"tool:{name}" for name in options.get("tools", ()))}
+    return {_EDIT} if function == "adds" else set(stems(first)) if function == "mentions" else set()
+
+
+def _value(nodes: list[Node]) -> Any:
+    """A literal that JSON can read, or None."""
+    try:
+        return json.loads("".join(syntax.tokens_in(nodes)))
+    except ValueError:
+        return None
