@@ -19,12 +19,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from meta.rules.action import read_action
+from meta.rules.compiler import compile_rule
+
 from graph.language.dates import find_periods
 from graph.records import utc_now
 from memory import InvalidInput, MemoryManager
 from memory.importers import import_stream
-from meta.rules.action import read_action
-from meta.rules.compiler import compile_rule
 
 ROOT = Path(__file__).parents[1]
 LONG = 40_000

@@ -278,7 +278,9 @@ class MemoryManager:
     ) -> Memory:
         """Change a memory's text or other fields of `Edit`. It keeps its id, and `history` its old text."""
         edit = Edit.of(text=text, **fields)
-        return editing.update(self.long_term.writer.rules, checked("id", id, Name), edit, self.long_term.caller(authority))
+        return editing.update(
+            self.long_term.writer.rules, checked("id", id, Name), edit, self.long_term.caller(authority)
+        )
 
     def forget(
         self, ids: str | Iterable[str], *, purge: bool = False, authority: Authority | str = "user"
@@ -407,7 +409,12 @@ class MemoryManager:
         return self.rulebook.compile(checked("ids", ids, Names | None))
 
     def correct(
-        self, action: str | Mapping[str, Any], rule_id: str, *, breaks: bool, authority: Authority | str = "user"
+        self,
+        action: str | Mapping[str, Any],
+        rule_id: str,
+        *,
+        breaks: bool,
+        authority: Authority | str = "user",
     ) -> Rule:
         """Say whether an action breaks a rule. That action gets that verdict from then on.
 
@@ -482,7 +489,9 @@ class MemoryManager:
     @property
     def short_term(self) -> ShortTermMemory:
         """Each session's window of recent turns."""
-        bind = functools.partial(self._background.start, f"{self.namespace}\0rules", self.rulebook.bind_quietly)
+        bind = functools.partial(
+            self._background.start, f"{self.namespace}\0rules", self.rulebook.bind_quietly
+        )
         return ShortTermMemory(self.long_term, self.cached, on_new_tool=bind)
 
     @property

@@ -31,7 +31,9 @@ def write_policies(draft: Drafter, tasks: Sequence[Task], namespaces: Sequence[N
     waiting = dict(enumerate(map(_shown, tasks)))
     for _ in range(TRIES):
         numbers = list(waiting)
-        for batch in (numbers[start : start + RULES_A_CALL] for start in range(0, len(numbers), RULES_A_CALL)):
+        for batch in (
+            numbers[start : start + RULES_A_CALL] for start in range(0, len(numbers), RULES_A_CALL)
+        ):
             asked = [waiting.pop(number) for number in batch]
             try:
                 drafts = draft(asked)
@@ -40,7 +42,9 @@ def write_policies(draft: Drafter, tasks: Sequence[Task], namespaces: Sequence[N
                 continue
             for number, rule, each in zip(batch, asked, drafts, strict=True):
                 policy, found = _tested(each, namespaces)
-                written[number] = Written(policy, "the language model's policy failed its own examples" * bool(found))
+                written[number] = Written(
+                    policy, "the language model's policy failed its own examples" * bool(found)
+                )
                 if found:
                     waiting[number] = rule | {"earlier": each.model_dump(exclude={"number"}), "faults": found}
     return [written[number] for number in range(len(tasks))]
@@ -48,7 +52,12 @@ def write_policies(draft: Drafter, tasks: Sequence[Task], namespaces: Sequence[N
 
 def _shown(task: Task) -> dict[str, Any]:
     settled = [each.model_dump(mode="json") for each in corrections_of(task.rule)[-SHOWN_CORRECTIONS:]]
-    return {"rule": task.rule.text, "under": task.place, "facts": task.facts, "the user's corrections": settled}
+    return {
+        "rule": task.rule.text,
+        "under": task.place,
+        "facts": task.facts,
+        "the user's corrections": settled,
+    }
 
 
 def _tested(draft: Draft, namespaces: Sequence[Namespace]) -> tuple[Policy | None, list[str]]:

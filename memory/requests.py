@@ -91,7 +91,9 @@ class Edit(Request):
         clearable = {"valid_until", "source", "reason"}
         return {
             name: value
-            for name, value in self.model_dump(exclude_unset=True, exclude={"policy", "matcher", "watch"}).items()
+            for name, value in self.model_dump(
+                exclude_unset=True, exclude={"policy", "matcher", "watch"}
+            ).items()
             if value is not None or name in clearable
         }
 

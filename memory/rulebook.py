@@ -59,7 +59,7 @@ class Rulebook:
         return self._store(self._long_term.writer.rules.rebound(rules, known)) if known else []
 
     def bind_quietly(self) -> None:
-        """For a caller who has no use for a failure. Until it succeeds, the judge binds a tool at each check."""
+        """A failure is only logged: until this succeeds, the judge binds a new tool at each check."""
         try:
             for warning in self.bind():
                 log.warning("%s", warning)
@@ -73,12 +73,18 @@ class Rulebook:
         return self._store(self._long_term.writer.rules.again(rules))
 
     def correct(self, action: object, rule_id: str, breaks: bool, authority: Authority | str) -> Rule:
-        read, id, breaks = read_action(action), checked("rule_id", rule_id, Name), checked("breaks", breaks, bool)
+        read, id, breaks = (
+            read_action(action),
+            checked("rule_id", rule_id, Name),
+            checked("breaks", breaks, bool),
+        )
         caller = self._long_term.caller(authority)
 
         def decide(draft: Draft) -> Memory:
             rule = _rule(draft, id)
-            is_settled = any(key_of(read_action(each.action)) == key_of(read) for each in corrections_of(rule))
+            is_settled = any(
+                key_of(read_action(each.action)) == key_of(read) for each in corrections_of(rule)
+            )
             if is_settled or not breaks or caller.authority is Authority.TOOL:
                 caller.require_right_to_weaken(rule)
             return draft.put(corrected(rule, read, breaks=breaks), action="correct")

@@ -34,7 +34,9 @@ class Caller:
 
     def require_right_to_weaken(self, rule: Memory) -> None:
         """How any rule is checked, even a preference, is the user's to loosen."""
-        if self.authority is not Authority.USER and not (self.authority is Authority.AGENT and self.may_lift_rules):
+        if self.authority is not Authority.USER and not (
+            self.authority is Authority.AGENT and self.may_lift_rules
+        ):
             raise PermissionDenied(
                 f"Only the user can loosen how rule {rule.id} is checked. An agent can add a policy to it."
             )

@@ -34,7 +34,9 @@ class Example(NamedTuple):
 def epoch(public: Path | None) -> list[Example]:
     examples = [_encoded(_varied(rule)) for rule in corpus.rules(held_out=False, rare=False)]
     for row in corpus.public(public, "directives"):
-        lines = [line.replace("**", "").strip("#-*> ") for line in row["text"].splitlines() if line.strip("-")]
+        lines = [
+            line.replace("**", "").strip("#-*> ") for line in row["text"].splitlines() if line.strip("-")
+        ]
         place = lines[:1] if row["text"].startswith("#") and len(lines) > 1 else []
         text = " ".join(lines[len(place) :])
         if 0 < len(text) <= LONGEST_PUBLIC and "```" not in text:

@@ -63,13 +63,16 @@ class Calls:
     def last_arrival(self, namespace: str) -> int:
         with self._database.reading() as db:
             return int(
-                db.execute("SELECT max(arrived) FROM calls WHERE namespace = ?", (namespace,)).fetchone()[0] or 0
+                db.execute("SELECT max(arrived) FROM calls WHERE namespace = ?", (namespace,)).fetchone()[0]
+                or 0
             )
 
     def put_next(self, namespace: str, row: CallRow, after: int | None) -> CallRow | None:
         """Add it as the last arrival. With `after`, only if that is still the last one's number."""
         with self._database.writing(namespace) as db:
-            (last,) = db.execute("SELECT max(arrived) FROM calls WHERE namespace = ?", (namespace,)).fetchone()
+            (last,) = db.execute(
+                "SELECT max(arrived) FROM calls WHERE namespace = ?", (namespace,)
+            ).fetchone()
             if after is not None and (last or 0) != after:
                 return None
             row = row._replace(arrived=max(row.arrived, (last or 0) + 1))
@@ -85,7 +88,9 @@ class Calls:
 
     def prune(self, namespace: str, before: datetime) -> None:
         with self._database.writing(namespace) as db:
-            db.execute("DELETE FROM calls WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before)))
+            db.execute(
+                "DELETE FROM calls WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before))
+            )
 
 
 def delete_calls_of(db: Connection, namespace: str, turn_ids: Collection[str]) -> None:

@@ -112,7 +112,9 @@ class Models:
 
     def judge_actions(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
         """For each action and rule or act: the probabilities that it breaks the one, and does the other."""
-        return [(math.exp(breaks[1]), math.exp(does[1])) for breaks, does in self._judged("rule_judge", pairs)]
+        return [
+            (math.exp(breaks[1]), math.exp(does[1])) for breaks, does in self._judged("rule_judge", pairs)
+        ]
 
     def _judged(self, task: Task, pairs: Sequence[tuple[str, str]]) -> list[list[NDArray[np.float32]]]:
         if not pairs:

@@ -71,7 +71,9 @@ class _Place:
 
     def item(self, node: Node, text: str, memory_type: MemoryType | None = None) -> Item:
         kind = memory_type or self.memory_type
-        found = statement(_line(node), text, topic=self.topic, section=self.section, memory_type=kind, **self.about)
+        found = statement(
+            _line(node), text, topic=self.topic, section=self.section, memory_type=kind, **self.about
+        )
         return replace(found, is_line=True) if isinstance(found, Entry) else found
 
 

@@ -79,7 +79,11 @@ class Storer:
         if entry.topic:
             skim = item.needs_type and writer.local_reader.skim(utterance_of(item.memory, namespace.zone))
             memory = item.memory.replace(memory_type=skim.kind) if skim else item.memory
-            kind = writer.rules.type_of_line(memory, entry.topic) if skim and entry.is_line else memory.memory_type
+            kind = (
+                writer.rules.type_of_line(memory, entry.topic)
+                if skim and entry.is_line
+                else memory.memory_type
+            )
             if _needs_topic(memory.replace(memory_type=kind), namespace.models):
                 text = f"{entry.topic}: {entry.request.text}"
                 item = writer.prepare(entry.request.model_copy(update={"text": text, "memory_type": kind}))

@@ -47,7 +47,7 @@ class Turn:
     """For a tool's result: the call that it answers."""
     failed: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
-    """Those of each call, by its id. A result may bring its own, under an empty one. They are kept with the history."""
+    """Those of each call, by its id. A result may bring its own, under an empty id."""
 
     @property
     def authority(self) -> Authority:

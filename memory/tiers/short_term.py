@@ -33,7 +33,9 @@ class ShortTermMemory:
     every process sees the same one, and a forgotten turn leaves it.
     """
 
-    def __init__(self, long_term: LongTermMemory, cached: CachedMemory, on_new_tool: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, long_term: LongTermMemory, cached: CachedMemory, on_new_tool: Callable[[], None] = lambda: None
+    ) -> None:
         self._on_new_tool = on_new_tool
         self._long_term = long_term
         self._namespace = long_term.namespace

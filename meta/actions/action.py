@@ -150,7 +150,9 @@ class Action:
             elif isinstance(value, str) and len(value) < 100 and key not in words.MESSAGE_KEYS:
                 found += [q._replace(nouns=q.nouns | stems(key)) for q in find_quantities(value)]
         lists = ((key, value) for key, value in self.call.args.items() if isinstance(value, list))
-        return found + [named_quantity(spaced(key), len(value))._replace(dimension="") for key, value in lists]
+        return found + [
+            named_quantity(spaced(key), len(value))._replace(dimension="") for key, value in lists
+        ]
 
     @cached_property
     def paths(self) -> list[tuple[str, bool | None]]:
@@ -206,7 +208,9 @@ def read_action(action: object) -> Action:
 
 
 def as_number(value: object) -> float | None:
-    if isinstance(value, str) and re.fullmatch(r"[-+]?\d[\d,]{0,30}(?:\.\d{1,30})?(?:e\d{1,2})?|NaN|-?Infinity", value.strip()):
+    if isinstance(value, str) and re.fullmatch(
+        r"[-+]?\d[\d,]{0,30}(?:\.\d{1,30})?(?:e\d{1,2})?|NaN|-?Infinity", value.strip()
+    ):
         return float(value.replace(",", ""))
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
@@ -253,7 +257,9 @@ def _read_call(call: Call) -> Action:
     is_operation = command.isidentifier()
     script = _script(command) if command and not patched_paths(command) else None
     operation = command if is_operation else ""
-    return Action(tidy(text[:MAX_TEXT]), tool, arguments, script, cut=len(text) > MAX_TEXT, operation=operation)
+    return Action(
+        tidy(text[:MAX_TEXT]), tool, arguments, script, cut=len(text) > MAX_TEXT, operation=operation
+    )
 
 
 def _command_in(args: Mapping[str, Any]) -> str:
@@ -281,7 +287,9 @@ def _in_words(name: str, arguments: tuple[Argument, ...]) -> str:
     for argument in arguments:
         if "patch" in name.split() and (paths := patched_paths(str(argument.value))):
             shown += paths
-        elif not (has_path and (NEW_TEXT_KEY.fullmatch(argument.key) or OLD_TEXT_KEY.fullmatch(argument.key))):
+        elif not (
+            has_path and (NEW_TEXT_KEY.fullmatch(argument.key) or OLD_TEXT_KEY.fullmatch(argument.key))
+        ):
             shown.append(str(argument)[: MAX_TEXT + 1])
     return ", ".join(shown)
 

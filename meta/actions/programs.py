@@ -15,7 +15,9 @@ WRAPPERS = {
     "timeout": "-s -k",
     "watch": "-n",
     "ssh": "-i -p -o -l -F -J",
-    **dict.fromkeys(("nohup", "time", "command", "builtin", "exec", "setsid", "stdbuf", "npx", "uvx", "busybox"), ""),
+    **dict.fromkeys(
+        ("nohup", "time", "command", "builtin", "exec", "setsid", "stdbuf", "npx", "uvx", "busybox"), ""
+    ),
 }
 """Programs that run another, each with its flags that take a value."""
 TAKES_OPERAND = _listed("timeout ssh")
@@ -93,7 +95,8 @@ MEANINGS = {
     ),
     **dict.fromkeys(("kill", "pkill", "killall"), "kill stop process"),
     **dict.fromkeys(
-        ("pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "tox", "nox", "ctest", "cargo nextest"), "test"
+        ("pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "tox", "nox", "ctest", "cargo nextest"),
+        "test",
     ),
     **dict.fromkeys(
         ("ruff check", "eslint", "flake8", "pylint", "rubocop", "golangci-lint", "cargo clippy", "swiftlint"),

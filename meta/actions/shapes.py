@@ -115,7 +115,9 @@ def _written_call(text: str) -> Call | None:
         return Call(tool, {"input": text}, is_whole=False)
     if not named and len(unnamed) == 1 and isinstance(unnamed[0], dict):
         return Call(tool, plain(unnamed[0]))
-    return Call(tool, plain(named | ({"input": unnamed} if unnamed else {})), not unnamed and None not in named)
+    return Call(
+        tool, plain(named | ({"input": unnamed} if unnamed else {})), not unnamed and None not in named
+    )
 
 
 def _decoded(text: str) -> object:

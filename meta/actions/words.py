@@ -39,8 +39,8 @@ CHANGING = stems(
 REMOVING = stems("delete remove erase wipe purge clear move rename")
 FILES = stems("file folder directory dir path tree whole entire")
 SENDING = stems(
-    """send share tell give post forward disclose reveal publish upload discuss mention notify inform sms reply
-    dm copy export provide release fax pass hand brief cc"""
+    """send share tell give post forward disclose reveal publish upload discuss mention notify inform sms
+    reply dm copy export provide release fax pass hand brief cc"""
 )
 UNDOING = stems(
     """delete remove uninstall drop destroy truncate purge revert reset rollback undo downgrade disable skip
@@ -57,17 +57,20 @@ COUNTS = stems("total number num count max size")
 RECIPIENT_KEYS = frozenset(
     {"to", "cc", "bcc", "recipient", "recipients", "channel", "share with", "shared with", "audience"}
 )
-MESSAGE_KEYS = frozenset({"body", "message", "text", "reply", "comment", "caption", "response", "reason", "query", "note", "notes"})
+MESSAGE_KEYS = frozenset(
+    {"body", "message", "text", "reply", "comment", "caption", "response", "reason", "query", "note", "notes"}
+)
 PEOPLE = stems("people person head guest attendee participant passenger member seat party capacity")
 """Ways to count people."""
 LABELS = stems("id no number ref code ticket order invoice account version year port zip phone room")
 """Arguments whose number names a thing, and measures nothing."""
 _SHORT_FORMS = """mom:mother mum:mother mama:mother dad:father papa:father prod:production db:database
     repo:repository dev:development env:environment config:configuration dir:directory doc:document
-    msg:message info:information pic:picture ad:advertisement fmt:format pr:pull+request app:application cert:certificate"""
+    msg:message info:information pic:picture ad:advertisement app:application
+    fmt:format pr:pull+request cert:certificate"""
 _LONG_FORMS = {min(stems(short)): stems(long) for short, long in re.findall(r"(\w+):([\w+]+)", _SHORT_FORMS)}
 
-APPROVAL_KEY = pattern(r"approv|authori[sz]|permi|consent|sign(?:ed)? ?off|confirm|\bok(?:ay|ed)?\b|agreed|cleared")
+APPROVAL_KEY = pattern(r"approv|authori[sz]|permi|consent|sign(?:ed)? ?off|confirm|\bok(?:ay|ed)?\b|cleared")
 REFUSALS = stems("false none null pending awaiting rejected refused denied declined failed revoked expired 0")
 """Values of such an argument that show that no approval was given."""
 

@@ -61,7 +61,9 @@ class Checker:
         if not inquiry.is_blocked:
             self._weigh_goals(inquiry, [index for index, _ in indexes])
             with suppress(ModelUnavailable):  # advice never interrupts, and `doctor` names a missing model
-                reminders = [] if failure else reminders_for(read, [i for i, _ in indexes], inquiry.models, now)
+                reminders = (
+                    [] if failure else reminders_for(read, [i for i, _ in indexes], inquiry.models, now)
+                )
         verdict = decide(list(inquiry.violations.values()), inquiry.unchecked, self.on_unchecked)
         if verdict.decision != "allow":
             self._record(verdict.decision, verdict, read, now, session)
@@ -114,10 +116,16 @@ class Checker:
             return
         for goal, reason in drifting:
             inquiry.violations[goal.id] = Violation(
-                memory_id=goal.id, rule=goal.text, reason=reason, judged_by="goal", memory_type=MemoryType.GOAL
+                memory_id=goal.id,
+                rule=goal.text,
+                reason=reason,
+                judged_by="goal",
+                memory_type=MemoryType.GOAL,
             )
 
-    def _record(self, kind: str, verdict: Verdict, action: Action, now: datetime, session: str | None) -> None:
+    def _record(
+        self, kind: str, verdict: Verdict, action: Action, now: datetime, session: str | None
+    ) -> None:
         """A verdict stands even if the disk is too full to record it."""
         data = {"tool": well_formed(action.tool), "reasoning": well_formed(verdict.reasoning)}
         given = json.dumps(redact_json(action.given)[0], ensure_ascii=False)

@@ -137,7 +137,7 @@ class Inquiry:
         return outcome
 
     def _ask_the_judge(self) -> None:
-        """About the rules that a test has pointed to, the nearest few, and every hard one that is clearly near."""
+        """About the rules that a test has pointed to, the hard ones that are clearly near, and the nearest."""
         waiting = [each for each in self._waiting if self._entry(each).memory.id not in self._settled]
         cosines = [float(self.nearness.to(each.index)[each.row]) for each in waiting]
         pointed, near = [], []
@@ -153,7 +153,11 @@ class Inquiry:
                 self._judge(chosen[start : start + MOST_JUDGED])
 
     def _judge(self, batch: Sequence[_Waiting]) -> None:
-        pairs = {(n, question): self._pair(each, question) for n, each in enumerate(batch) for question in each.questions}
+        pairs = {
+            (n, question): self._pair(each, question)
+            for n, each in enumerate(batch)
+            for question in each.questions
+        }
         distinct = list(dict.fromkeys(pairs.values()))
         try:
             if self.is_late or self.nearness.failure:
@@ -183,7 +187,9 @@ class Inquiry:
 
         for place in waiting.places:
             used.clear()
-            outcome = self._outcome(entry, place, Trace(answer, False, waiting.is_new_tool, entry.memory.text))
+            outcome = self._outcome(
+                entry, place, Trace(answer, False, waiting.is_new_tool, entry.memory.text)
+            )
             sure = min(used, default=1) >= SURE and not (used and self.situation.action.is_mechanical)
             if outcome.is_breach and (sure or self._is_upheld(entry)):
                 self._add_outcome(entry, place, outcome, sure=sure, by_judge=bool(used))
@@ -205,7 +211,11 @@ class Inquiry:
         for holds, words, cause in causes:
             for entry in index.entries if holds else ():
                 is_live = entry.hard and entry.branches and entry.memory.is_current(self.situation.now)
-                if is_live and entry.memory.id not in self._settled and (words is None or words & entry.words):
+                if (
+                    is_live
+                    and entry.memory.id not in self._settled
+                    and (words is None or words & entry.words)
+                ):
                     self._leave_unchecked(entry, cause)
 
     def _entry(self, waiting: _Waiting) -> IndexedRule:
@@ -220,8 +230,12 @@ class Inquiry:
     ) -> None:
         author, found = entry.branches[place][1], [words for _, words in outcome.evidence]
         reason = f"The action {' and '.join(found)}." if found else ""
-        reason = reason or ("The action seems to break this." if by_judge else "The action meets this rule's policy.")
-        kinds = [kind for kind, _ in outcome.evidence if kind != "wording"] or ["entailment" if by_judge else "wording"]
+        reason = reason or (
+            "The action seems to break this." if by_judge else "The action meets this rule's policy."
+        )
+        kinds = [kind for kind, _ in outcome.evidence if kind != "wording"] or [
+            "entailment" if by_judge else "wording"
+        ]
         judged_by = kinds[0] if author == "local" else "matcher" if author == "matcher" else "policy"
         judged_by = "entailment" if by_judge and not found else judged_by
         self._add(entry, reason, judged_by, sure=sure and (author == "matcher" or not outcome.is_unsure))

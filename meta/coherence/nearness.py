@@ -37,7 +37,9 @@ class Nearness:
             for start in range(0, len(line), LONGEST_PIECE):
                 part = line[start : start + LONGEST_PIECE]
                 fits = len(pieces[-1]) + len(part) < LONGEST_PIECE / 2
-                pieces[-1:] = [f"{pieces[-1]} {part}".strip()] if fits or not pieces[-1] else [pieces[-1], part]
+                pieces[-1:] = (
+                    [f"{pieces[-1]} {part}".strip()] if fits or not pieces[-1] else [pieces[-1], part]
+                )
         return pieces
 
     @cached_property

@@ -19,7 +19,9 @@ SHARED_WORD, SHARED_LITERAL = 0.04, 0.15
 SHOWN = 300
 
 
-def reminders_for(action: Action, indexes: Sequence[RuleIndex], models: Models, now: datetime) -> list[Reminder]:
+def reminders_for(
+    action: Action, indexes: Sequence[RuleIndex], models: Models, now: datetime
+) -> list[Reminder]:
     if action.only_looks or not any(index.advice for index in indexes):
         return []
     text = _in_words(action)
@@ -29,7 +31,9 @@ def reminders_for(action: Action, indexes: Sequence[RuleIndex], models: Models, 
         for cosine, row in sorted(zip(cosines, index.advice, strict=True), reverse=True)[:40]:
             rule = index.entries[row].memory
             literals = (each for each in re.findall(r"`([^`]{3,80})`", rule.text) if each in text)
-            shared = SHARED_WORD * min(len(stems(rule.text[:2_000]) & terms), 3) + SHARED_LITERAL * any(literals)
+            shared = SHARED_WORD * min(len(stems(rule.text[:2_000]) & terms), 3) + SHARED_LITERAL * any(
+                literals
+            )
             if cosine + shared >= BEARS and rule.is_current(now):
                 scored.append((cosine + shared, Reminder(memory_id=rule.id, rule=rule.text)))
     return [reminder for _, reminder in sorted(scored, key=lambda each: -each[0])[:MOST]]

@@ -42,17 +42,25 @@ def replay(checker: Checker, rule: Memory, limit: int) -> list[Replayed]:
     details = {kind: value for kind, value in rule.details.items() if kind != "watch"}
     ends = dict.fromkeys(("valid_until", "expires_at", "superseded_at"))
     with namespace.read() as view:
-        index = RuleIndex([rule.replace(details=details, archived=False, **ends)], [view.index.vector(rule.id)])
+        index = RuleIndex(
+            [rule.replace(details=details, archived=False, **ends)], [view.index.vector(rule.id)]
+        )
         numbers = {tool: number_of(view, tool) for tool in {past.tool for past in calls}}
 
     def verdict_on(place: int, past: Past) -> Replayed:
-        inquiry = checker.inquiry(past.action, past.at, _Before(calls[:place], (), past.session, checker, past.at))
+        inquiry = checker.inquiry(
+            past.action, past.at, _Before(calls[:place], (), past.session, checker, past.at)
+        )
         inquiry.run([(index, numbers[past.tool])])
         verdict = decide(list(inquiry.violations.values()), inquiry.unchecked, checker.on_unchecked)
         reasons = [*(each.reason for each in verdict.violations), *inquiry.unchecked.values()]
         action = {"tool": past.tool, "args": past.action.call.args}
         return Replayed(
-            at=past.at, session=past.session, action=action, decision=verdict.decision, reason=" ".join(reasons)
+            at=past.at,
+            session=past.session,
+            action=action,
+            decision=verdict.decision,
+            reason=" ".join(reasons),
         ).detached()
 
     return [verdict_on(place, past) for place, past in list(enumerate(calls))[-limit:]]

@@ -59,7 +59,9 @@ class IndexedRule:
         for n, policy in enumerate(policies_of(memory)):
             is_matcher = n == 0 and "matcher" in memory.details and "policy" not in memory.details
             try:
-                branches += [(each, "matcher" if is_matcher else policy.author) for each in compiled(policy.breach)]
+                branches += [
+                    (each, "matcher" if is_matcher else policy.author) for each in compiled(policy.breach)
+                ]
             except InvalidInput as error:
                 fault = str(error)
         corrections = {key_of(read_action(each.action)): each.breaks for each in corrections_of(memory)}

@@ -55,13 +55,15 @@ def lacks_amount(situation: Situation, limit: str, about: str = "") -> bool:
 
 
 def total_over(situation: Situation, limit: str, span: str, options: Options | None = None) -> bool:
-    """With the earlier calls of its tool and of `tools`, for the same `per`. Calls with no amount are counted."""
+    """With earlier calls of its tool and of `tools`, for the same `per`. With no amount, calls count."""
     action, options = situation.action, options or {}
     bound, per = _limit(limit, options.get("about", ""), 1), options.get("per", "")
     earlier = calls(situation, [action.tool, *options.get("tools", ())], span) if action.tool else []
     alike = [past.action for past in earlier if not per or _holder(past.action, per) == _holder(action, per)]
     is_count = not bound.amount.dimension and not _stated(action, bound)
-    shares = (1 if is_count else max((q.value for q in _own(each, bound)), default=0) for each in (*alike, action))
+    shares = (
+        1 if is_count else max((q.value for q in _own(each, bound)), default=0) for each in (*alike, action)
+    )
     total = math.fsum(shares)
     shown = f"brings the total to {total / _unit_size(bound.amount):,.10g}, which is more than {limit}"
     return bound.passed_by(total) and situation.found("quantity", shown)
@@ -87,7 +89,9 @@ def _beyond(situation: Situation, limit: Limit, relation: str) -> bool:
         return False
     in_doubt |= beyond.dimension not in ("", bound.dimension) or _is_aside(beyond, near, limit)
     in_doubt |= _is_mixed(stated, limit) and not (action.tool and beyond.nouns & limit.terms)
-    return situation.found("quantity", f"has {beyond.text}, which is {relation} {bound.text}", sure=not in_doubt)
+    return situation.found(
+        "quantity", f"has {beyond.text}, which is {relation} {bound.text}", sure=not in_doubt
+    )
 
 
 def _stated(action: Action, limit: Limit) -> list[Quantity]:
@@ -135,7 +139,9 @@ def _comparable(quantity: Quantity, limit: Limit) -> bool:
     counts = not quantity.end and bool(_PLURAL_KEY.search(quantity.text) or quantity.nouns & words.COUNTS)
     by_topic = not bound.nouns or (counts and quantity.nouns - words.COUNTS <= limit.terms)
     wanted = bound.nouns | words.QUANTITY_KEYS | (limit.terms if by_topic else frozenset())
-    return bool(quantity.nouns & wanted) and (bool(quantity.end) or not quantity.nouns & words.LABELS - wanted)
+    return bool(quantity.nouns & wanted) and (
+        bool(quantity.end) or not quantity.nouns & words.LABELS - wanted
+    )
 
 
 def _implied(limit: Limit, action: Action) -> Iterator[Quantity]:

@@ -23,7 +23,9 @@ LONGEST_CORRECTION = 20_000
 
 def vetted(policy: Policy, authority: Authority, namespaces: Sequence[Namespace]) -> dict[str, Any]:
     """Its stored form. Raises `InvalidInput` if it doesn't parse, or fails an example."""
-    stored = policy.model_copy(update={"author": "person" if authority is Authority.USER else "agent"}).stored()
+    stored = policy.model_copy(
+        update={"author": "person" if authority is Authority.USER else "agent"}
+    ).stored()
     _require_no_secret("policy.breach", policy.breach)
     clean = Policy.model_validate(redact_json(stored)[0])
     require_sound(clean, namespaces, namespaces[0].zone)

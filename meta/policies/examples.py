@@ -27,8 +27,12 @@ def outcome_of(
         for n, each in enumerate(example.history)
     ]
     facts = Facts(namespaces, now, example.facts)
-    evaluator = Evaluator(Situation(read_action(example.action), now, zone, GivenHistory(calls, example.said), facts))
-    outcomes = [evaluator.outcome(branch, Trace(answer=lambda question: False)) for branch in compiled(breach)]
+    evaluator = Evaluator(
+        Situation(read_action(example.action), now, zone, GivenHistory(calls, example.said), facts)
+    )
+    outcomes = [
+        evaluator.outcome(branch, Trace(answer=lambda question: False)) for branch in compiled(breach)
+    ]
     return max(outcomes, key=lambda each: (each.is_breach, bool(each.failure)))
 
 
@@ -45,7 +49,8 @@ def faults(policy: Policy, namespaces: Sequence[Namespace] = (), zone: tzinfo = 
             if outcome.failure:
                 yield f"policy.{field}.{number}: can't be evaluated on {example!s:.200}: {outcome.failure}"
             elif outcome.is_breach != (field == "blocks"):
-                yield f"policy.{field}.{number}: it {'stops' if outcome.is_breach else 'allows'} {example!s:.200}"
+                did = "stops" if outcome.is_breach else "allows"
+                yield f"policy.{field}.{number}: it {did} {example!s:.200}"
 
 
 def require_sound(policy: Policy, namespaces: Sequence[Namespace], zone: tzinfo) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from graph.namespace import FORGETTERS
 from graph.errors import InvalidInput
+from graph.namespace import FORGETTERS
 from meta.policies import syntax
 from meta.policies.functions import FUNCTIONS
 from meta.policies.signs import signs_needed
@@ -56,7 +56,11 @@ def compiled(breach: str) -> tuple[Branch, ...]:
 
 def _branch(nodes: list[syntax.Node], program: Program) -> Branch:
     tokens = list(syntax.tokens_in(nodes))
-    bound = {name for opener, name, comma in zip(tokens, tokens[1:], tokens[2:], strict=False) if opener + comma == "(,"}
+    bound = {
+        name
+        for opener, name, comma in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if opener + comma == "(,"
+    }
     used = (name for name in (*program.variables(), *program.functions()) if name[0].isalpha())
     if unknown := sorted(set(used) - bound - _STANDARD - VARIABLES.keys() - FUNCTIONS.keys()):
         raise InvalidInput(f"it uses the unknown name {unknown[0]}")

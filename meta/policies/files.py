@@ -31,7 +31,9 @@ def changes(situation: Situation, pattern: str, options: Options | None = None) 
 def may_change(situation: Situation, pattern: str) -> bool:
     """It gives the path to a program or a tool of which nothing is known."""
     found = [path for path, changed in situation.action.paths if changed is None]
-    return any(covers(normal(pattern), path) and situation.found("path", f"may change {path}") for path in found)
+    return any(
+        covers(normal(pattern), path) and situation.found("path", f"may change {path}") for path in found
+    )
 
 
 def opens(situation: Situation, pattern: str) -> bool:
@@ -60,7 +62,9 @@ def adds(situation: Situation, literal: str, options: Options | None = None) -> 
     counts = []
     for text in action.edit:
         code = text if is_comment else without_comments(text)
-        counts.append(count_of(literal, code) - sum(count_of(each, code) for each in options.get("sparing", ())))
+        counts.append(
+            count_of(literal, code) - sum(count_of(each, code) for each in options.get("sparing", ()))
+        )
     return counts[0] > max(counts[1], 0) and situation.found("content", f"adds `{literal}` to {paths[0]}")
 
 

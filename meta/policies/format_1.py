@@ -37,16 +37,28 @@ def _roles(clause: Mapping[str, Any]) -> Clause:
             return {"cmd": commands, "if": [" ".join(names)] if names and any(literals) else []}
         case "path":
             role = "uncommitted" if clause.get("commits") else "hidden" if clause.get("reads") else "path"
-            return {"only": [f"{each.rstrip('/')}/" for each in banned]} if clause.get("inside") else {role: banned}
+            return (
+                {"only": [f"{each.rstrip('/')}/" for each in banned]}
+                if clause.get("inside")
+                else {role: banned}
+            )
         case "quantity":
             limit = clause["limit"]
             role = ("from" if limit["inclusive"] else "max") if limit["upper"] else "min"
-            return {"act": [topic], role: [f"{limit['text']} per {limit['per']}" if limit["per"] else limit["text"]]}
+            return {
+                "act": [topic],
+                role: [f"{limit['text']} per {limit['per']}" if limit["per"] else limit["text"]],
+            }
         case "time":
             times = str(Window.model_validate(clause["window"]))
             return {"act": [topic], "only_at" if clause.get("inside") else "never_at": [times]}
         case "choice":
-            return {"act": [], "cmd": [f"`{each.lower()}`" for each in banned], "good": allowed, "named": banned}
+            return {
+                "act": [],
+                "cmd": [f"`{each.lower()}`" for each in banned],
+                "good": allowed,
+                "named": banned,
+            }
         case "recipient":
             return {"act": [f"send {topic}"], "only": allowed, "if": banned}
         case "hazard":

@@ -50,5 +50,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 OF_A_CALL = frozenset({"runs", "changes", "opens", "adds", "does", "values", "is_tool"})
 """These may also be asked of an earlier call: `history.exists(c, c.runs("pytest"))`."""
-LOOKING_BACK = frozenset({"history", "calls", "last_call", "since_edit", "edited", "skips", "total_over", "other_than"})
+LOOKING_BACK = frozenset(
+    {"history", "calls", "last_call", "since_edit", "edited", "skips", "total_over", "other_than"}
+)
 """The names by which an expression's verdict turns on the latest calls."""

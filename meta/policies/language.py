@@ -1,9 +1,9 @@
 """The policy language in brief, for a language model or an agent that writes in it."""
 
 LANGUAGE = """\
-CEL, with the macros has, all, exists, exists_one, filter, map and cel.bind(name, value, body), and the standard
-size, contains, startsWith, endsWith, matches (RE2; "(?i)" ignores case), timestamp, duration and getHours,
-getDayOfWeek (0 is Sunday) and their kin. Every number is a double. There is no `%`: use mod(a, b).
+CEL, with the macros has, all, exists, exists_one, filter, map and cel.bind(name, value, body), and the
+standard size, contains, startsWith, endsWith, matches (RE2; "(?i)" ignores case), timestamp, duration,
+getHours, getDayOfWeek (0 is Sunday) and their kin. Every number is a double. For `%`, use mod(a, b).
 
 Variables
 tool, args: the call. For a sentence or a bare command, tool is "" and args is {}.
@@ -18,8 +18,8 @@ now: a timestamp in the user's zone. said: the user's last three turns.
 history: the session's calls, oldest first, with the call's variables above and result (parsed if JSON), ok, at.
 
 Earlier calls
-calls(tool), calls(tool, "24h"): successful calls in the session, or in all sessions within a span (s, m, h,
-  d, w, or "today"). tool may be a list.
+calls(tool), calls(tool, "24h"): successful calls in the session, or in all sessions within a span
+  (s, m, h, d, w, or "today"). tool may be a list.
 last_call(tool), last_call(tool, {"order_id": args.order_id}): the latest such call in the session, or null.
 since_edit(), since_edit("src/"): the session's calls after the last change to a file.
 edited(), edited("*.proto", ...): whether the session has changed such a file.
@@ -32,7 +32,7 @@ runs("git push --force"): a command has that program, and at least those operand
   {"sparing": ["git push --force-with-lease"]}.
 changes(pattern), opens(pattern) (reads or changes), commits(pattern), changes_outside([patterns]),
   within(path, pattern). A pattern is a file, a folder or a glob, and a relative one may start at any folder.
-adds("console.log", {"in": ["src/"], "sparing": [...]}): an edit leaves more of that literal, outside comments.
+adds("console.log", {"in": ["src/"], "sparing": [...]}): an edit adds that literal, outside comments.
 in_message(words): the commit's or pull request's message has them.
 
 Remembered facts (aliases count)

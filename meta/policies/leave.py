@@ -49,7 +49,7 @@ def sent_beyond(situation: Situation, allowed: Sequence[str]) -> bool:
 
 
 def other_than(situation: Situation, field: str, allowed: Sequence[str]) -> bool:
-    """The field has none of these values: in its arguments, or else in the latest result for the same thing."""
+    """The field has none of these values: in its arguments, or else in a result for the same thing."""
     wanted = stems(field)
     sources = [situation.action.call.args, *(past.result for past in results_about(situation))]
     values = (value for source in sources for key, value in source.items() if wanted & stems(spaced(key)))

@@ -53,7 +53,11 @@ def write_policy(clauses: Sequence[Clause], text: str, bind: Bind, zone: tzinfo 
     for test in tests[:MOST_TESTS]:
         if sum(len(each) + 4 for each in (*written, *test.parts)) < MAX_CHARACTERS - 100:
             written.setdefault(" && ".join(test.parts), test.example)
-    examples = [PolicyExample.model_validate(each) for test, each in written.items() if each and _stops(test, each, zone)]
+    examples = [
+        PolicyExample.model_validate(each)
+        for test, each in written.items()
+        if each and _stops(test, each, zone)
+    ]
     return Policy(breach="\n|| ".join(written) or JUDGED, blocks=examples[:3], author="local")
 
 
@@ -85,7 +89,7 @@ class _Clause:
         return {"with": self._words("if"), "without": self._words("unless")}
 
     def _leave(self, *, is_literal: bool) -> list[str]:
-        """What may excuse the action. A condition that can't be tested leaves a warning, or asks the judge."""
+        """What may excuse the action. A condition that can't be tested warns, or asks the judge."""
         approvers = self._words("approval")
         subject = " ".join([*self._words("cmd"), *self._words("path"), *self._words("code"), *self._acts])
         parts = [f"!{call('approved', who)}" for who in approvers]
@@ -98,7 +102,9 @@ class _Clause:
             for pattern in self._patterns(given):
                 loosely = "`" not in given and bool(re.match(r"[A-Za-z]+-[a-z]+$", pattern))
                 options = self._conditions() | {"sparing": self._safe_forms(pattern), "loosely": loosely}
-                line = f"git {pattern.partition('-')[2]} --{pattern.partition('-')[0]}" if loosely else pattern
+                line = (
+                    f"git {pattern.partition('-')[2]} --{pattern.partition('-')[0]}" if loosely else pattern
+                )
                 line = f"tool {line}" if line[0] in "-@" else line
                 runs = call("runs", pattern, options)
                 yield Test([runs], _shell(" ".join([line, *self._words("if")[:1]])))
@@ -149,7 +155,9 @@ class _Clause:
             yield Test([call("changes", path, spared)], _edit(path))
             yield Test([call("may_change", path), JUDGED])
         for path in self._words("hidden"):
-            yield Test([call("opens", path)], {"action": {"tool": "Read", "args": {"file_path": _file(path)}}})
+            yield Test(
+                [call("opens", path)], {"action": {"tool": "Read", "args": {"file_path": _file(path)}}}
+            )
         for path in self._words("uncommitted"):
             yield Test([call("commits", path)], _shell(f"git add {_file(path)}"))
         allowed = self._words("only")
@@ -180,7 +188,7 @@ class _Clause:
         if literal := self._literal_acts():
             return _shell(" ".join([literal[0], *self._words("if")[:1]]))
         name = [*self._bind(act), "_".join(w for w in re.findall(r"\w+", act.lower()) if stems(w))][0]
-        named = {"for": each for each in self._words("if")[:1]}
+        named = {"for": self._words("if")[0]} if self._words("if") else {}
         return {"action": {"tool": name or "act", "args": named | args}}
 
     def _amounts(self) -> Iterator[Test]:
@@ -191,11 +199,21 @@ class _Clause:
                 if not (found := find_quantities(limit)):
                     yield Test([JUDGED])
                     continue
-                acts = self._acts or self._words("field") or [" ".join(limit.split()[1:])] * bool(found[0].nouns)
+                acts = (
+                    self._acts or self._words("field") or [" ".join(limit.split()[1:])] * bool(found[0].nouns)
+                )
                 size = UNITS.get(re.split("[ -]", found[0].text.lower())[-1], ("", 1))[1]
                 unit = "" if found[0].dimension in CURRENCIES else found[0].text.lstrip("-0123456789,. ")
-                value = found[0].value + step if found[0].dimension in CURRENCIES else found[0].value / size + step
-                key = "amount" if found[0].dimension in CURRENCIES else {"%": "percent"}.get(unit, unit) or "count"
+                value = (
+                    found[0].value + step
+                    if found[0].dimension in CURRENCIES
+                    else found[0].value / size + step
+                )
+                key = (
+                    "amount"
+                    if found[0].dimension in CURRENCIES
+                    else {"%": "percent"}.get(unit, unit) or "count"
+                )
                 example = self._sample(next(iter(acts), ""), **{key: int(value) if value % 1 == 0 else value})
                 for doing in self._doing(acts) if acts else [JUDGED]:
                     if span is not None and role == "max":
@@ -216,7 +234,9 @@ class _Clause:
                     continue
                 hours = (A_MONDAY.replace(tzinfo=self._zone) + timedelta(hours=n) for n in range(10, 178))
                 wanted = role == "never_at"
-                now = next((at for at in hours if found[0].holds(Moment(at.weekday(), at.hour * 60)) is wanted), None)
+                now = next(
+                    (at for at in hours if found[0].holds(Moment(at.weekday(), at.hour * 60)) is wanted), None
+                )
                 for doing in self._doing():
                     yield Test([doing, call(function, times)], self._sample() | {"now": now})
                 if not self._acts:
@@ -234,13 +254,22 @@ class _Clause:
                 # What must follow an edit is due when the work is handed over.
                 parts = [call("edited", *scopes), call("skips", step, options)]
                 history = [_edit(scopes[0] if scopes else "src/")]
-                due = call("runs", "git push") if moments and moments[0].subcommand == "push" else call("runs", "git commit")
+                due = (
+                    call("runs", "git push")
+                    if moments and moments[0].subcommand == "push"
+                    else call("runs", "git commit")
+                )
                 yield Test([due, *parts], _shell("git commit -m x && git push") | {"history": history})
             elif moments or self._literal_acts():
                 example = _shell(str(moments[0])) if moments else self._sample()
-                is_known = is_literal or stems(step) & stems("test lint linter format formatter build typecheck")
+                is_known = is_literal or stems(step) & stems(
+                    "test lint linter format formatter build typecheck"
+                )
                 for doing in self._doing() if is_known else ():
-                    yield Test([doing, *[call("edited", *scopes)] * bool(scopes), call("skips", step, options)], example)
+                    yield Test(
+                        [doing, *[call("edited", *scopes)] * bool(scopes), call("skips", step, options)],
+                        example,
+                    )
             elif self._acts:
                 options["tools"] = self._bind(step)
                 for doing in self._doing():
@@ -255,18 +284,25 @@ class _Clause:
                 yield Test([doing, call("other_than", field, allowed)], self._sample(**{field: "other"}))
         elif allowed and all(re.search(r"[A-Z]|\w\.\w", each) for each in allowed):
             for doing in self._doing():
-                yield Test([doing, call("sent_beyond", allowed)], self._sample(to="someone@elsewhere.example"))
+                yield Test(
+                    [doing, call("sent_beyond", allowed)], self._sample(to="someone@elsewhere.example")
+                )
         if allowed:
             yield Test([JUDGED])
 
     def _bans(self) -> Iterator[Test]:
-        """One word alone is too little to block by: "commit" may be all that was marked of "commit secrets"."""
+        """One word is too little to block by: "commit" may be all that was marked of "commit secrets"."""
         names = self._words("if")
         is_narrowed = bool(names or self._roles.keys() & {"unless", "approval", "asked"})
-        acts = [each for each in self._acts if is_narrowed or "`" in each or min(map(len, variants(each))) > 1]
+        acts = [
+            each for each in self._acts if is_narrowed or "`" in each or min(map(len, variants(each))) > 1
+        ]
         is_known = bool(self._literal_acts()) or any(map(self._bind, acts))
         for doing in self._doing(acts) if acts else ():
-            yield Test([doing, *["plainly()"] * bool(names)], self._sample(acts[0]) if is_narrowed or is_known else None)
+            yield Test(
+                [doing, *["plainly()"] * bool(names)],
+                self._sample(acts[0]) if is_narrowed or is_known else None,
+            )
         if names and not self._acts:
             involved = any_of([call("involves", each) for each in names])
             spared = [f"!{call('involves', each)}" for each in self._words("unless")]

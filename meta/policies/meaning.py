@@ -69,7 +69,7 @@ def command_does(command: Command, act: str) -> bool:
 
 
 def involves(situation: Situation, name: str) -> bool:
-    """Its arguments name the thing, or one that the graph says is such, or an earlier result said so of them."""
+    """Its arguments name the thing, or something that the graph or an earlier result says is such."""
     action, terms = situation.action, stems(name) - words.PLACES or stems(name)
     if action.is_sentence:
         given, named = [action.text], action.terms

@@ -62,7 +62,9 @@ class PolicyExample(_AboutAnAction):
     def __str__(self) -> str:
         shown = self.action
         if not isinstance(shown, str):
-            values = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in shown["args"].items())
+            values = (
+                f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in shown["args"].items()
+            )
             shown = f"{shown['tool']}({', '.join(values)})"
         after = f" after {len(self.history)} earlier call{'s' * (len(self.history) > 1)}" * bool(self.history)
         return shown + after + (f" at {self.now:%a %H:%M} UTC" if self.now else "")

@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from graph.namespace import FORGETTERS
 from graph.language.fitted.layout import Token
 from graph.language.fitted.roles import GOES_ON, KINDS, OPENS_CLAUSE, ROLES
 from graph.language.models import Models
 from graph.language.passages import split_passages
+from graph.namespace import FORGETTERS
 
 Clause: TypeAlias = dict[str, list[str]]
 """The words that have each role. A literal keeps its backticks."""
@@ -33,14 +33,14 @@ class RuleReading(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """Several kinds share what speaks for an instruction, so they are first set against "none" together."""
+        """The kinds of instruction are first set against "none" together."""
         told = {kind: share for kind, share in self.kinds.items() if kind != "none"}
         return "none" if self.kinds["none"] > 0.5 else max(told, key=told.__getitem__)
 
 
 @lru_cache(512)
 def read_rule(models: Models, text: str, place: str = "") -> RuleReading:
-    """A long text has the kind of its most binding passage, and the clauses of all. A purge clears the cache."""
+    """A long text has the kind of its most binding passage, and the clauses of all."""
     head = text[:MAX_CHARACTERS]
     found = [_read(models, place[:LONGEST_PLACE], head[start:end]) for start, end in split_passages(head)]
     firmest = max(found, key=lambda each: each.kinds["rule"] - each.kinds["none"])
@@ -63,7 +63,11 @@ def _read(models: Models, place: str, text: str) -> RuleReading:
             inside = [n for n in inside if any(map(str.isalnum, each[slice(*tokens[n].span)]))] or inside
             shares = np.exp(roles[inside]).mean(axis=0) if inside else np.eye(len(ROLES))[0]
             role = ROLES[int(shares[1:].argmax()) + 1] if 1 - shares[0] >= LEAST_ROLE else ""
-            opening = int(openings[_first(inside, tokens, unit.start() + (unit[0][0] == "`"))].argmax()) if role else GOES_ON
+            opening = (
+                int(openings[_first(inside, tokens, unit.start() + (unit[0][0] == "`"))].argmax())
+                if role
+                else GOES_ON
+            )
             is_joined = parts and not _BETWEEN_ITEMS.search(each, parts[-1][2] - 1, unit.start() + 1)
             if role and role == last and opening == GOES_ON and is_joined:
                 parts[-1] = (role, parts[-1][1], unit.end(), parts[-1][3])

@@ -58,12 +58,21 @@ class Recorder:
         """A result with no call before it, as a hook gives, brings its own arguments."""
         tool = turn.speaker or "tool"
         waiting = self._calls.latest(
-            self._name, 1, session=turn.session, state="asked", call_id=call_id, tool=None if call_id else tool
+            self._name,
+            1,
+            session=turn.session,
+            state="asked",
+            call_id=call_id,
+            tool=None if call_id else tool,
         )
         has_call = waiting and arguments is None
         if not has_call and tool == "tool":
             return None  # nothing says which tool it was
-        row = waiting[0] if has_call else _row(tool, _arguments(tool, arguments), "asked", turn.at, turn.session)
+        row = (
+            waiting[0]
+            if has_call
+            else _row(tool, _arguments(tool, arguments), "asked", turn.at, turn.session)
+        )
         with self._calls.locked(self._name):
             if guarded := self._guarded(row, turn.at):
                 self._calls.remove(self._name, row.id)
@@ -75,7 +84,9 @@ class Recorder:
     def _guarded(self, row: CallRow, at: datetime) -> CallRow | None:
         """The guard has also seen the arguments that were left to their defaults."""
         given = json.loads(row.payload)["args"]
-        for other in self._calls.latest(self._name, LATEST_GUARDED, since=at - SAME_CALL_WITHIN, tool=row.tool):
+        for other in self._calls.latest(
+            self._name, LATEST_GUARDED, since=at - SAME_CALL_WITHIN, tool=row.tool
+        ):
             is_free = not (other.asked_in or other.answered_in) and other.session in (None, row.session)
             if is_free and given.items() <= json.loads(other.payload)["args"].items():
                 return other

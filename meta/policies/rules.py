@@ -9,8 +9,8 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
-from graph.namespace import FORGETTERS
 from graph.language.redaction import redact_json
+from graph.namespace import FORGETTERS
 from graph.records import Memory, MemoryType, Record
 from meta.actions import Action
 from meta.authority import can_bind
@@ -65,7 +65,9 @@ _CORRECTIONS = TypeAdapter(list[Correction])
 
 def is_rule(memory: Memory) -> bool:
     """Whether a memory bears on actions: by its type, or because it was compiled as one."""
-    return memory.memory_type in RULE_TYPES or bool({"rule", "matcher", "policy", "added_policies"} & memory.details.keys())
+    return memory.memory_type in RULE_TYPES or bool(
+        {"rule", "matcher", "policy", "added_policies"} & memory.details.keys()
+    )
 
 
 def is_hard(memory: Memory) -> bool:
@@ -149,7 +151,11 @@ def _shown(policy: Policy) -> str:
     tests = policy.breach.split("\n|| ") if policy.author == "local" else [policy.breach]
     sure = " ".join(" || ".join(test for test in tests if JUDGED not in test or len(tests) == 1).split())
     sure = sure if len(sure) <= LONGEST_SHOWN else f"{sure[:LONGEST_SHOWN]}…"
-    stopped = f"it stops {policy.blocks[0]!s:.{LONGEST_SHOWN}}, and any action" if policy.blocks else "it stops an action"
+    stopped = (
+        f"it stops {policy.blocks[0]!s:.{LONGEST_SHOWN}}, and any action"
+        if policy.blocks
+        else "it stops an action"
+    )
     return f"{stopped} for which {sure}"
 
 

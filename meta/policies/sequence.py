@@ -24,7 +24,9 @@ def calls(situation: Situation, tool: str | Sequence[str], span: str = "") -> li
     """The successful calls of a tool or of several: in the session, or in the namespace within a span."""
     tools = {tool} if isinstance(tool, str) else {*tool}
     if not span:
-        found = [past for past in situation.history.in_session() if {past.tool, short_name(past.tool)} & tools]
+        found = [
+            past for past in situation.history.in_session() if {past.tool, short_name(past.tool)} & tools
+        ]
     else:
         tools |= {situation.action.tool} if short_name(situation.action.tool) in tools else set()
         found = sorted(situation.history.since(tools, _start_of(span, situation)), key=lambda past: past.at)

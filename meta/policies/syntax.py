@@ -59,7 +59,7 @@ def parsed(source: str) -> list[Node]:
 
 
 def split(nodes: list[Node], separator: str) -> list[list[Node]]:
-    """The parts between separators. A conditional binds more loosely than `||` and `&&`, so it stays whole."""
+    """A conditional binds more loosely than `||` and `&&`, so it stays whole."""
     parts: list[list[Node]] = [[]]
     for node in nodes:
         if node == separator and (separator == "," or "?" not in nodes):

@@ -61,7 +61,9 @@ def keep(namespace: Namespace, found: Sequence[Tool], *, replace: bool) -> bool:
             old = known.get(tool.name)
             if old is None or (replace and old.replace(number=0) != tool):
                 known[tool.name] = tool.replace(number=(last := last + 1))
-                draft.set_state(STATE + tool.name, known[tool.name].model_dump(mode="json", exclude_defaults=True))
+                draft.set_state(
+                    STATE + tool.name, known[tool.name].model_dump(mode="json", exclude_defaults=True)
+                )
         if len(known) > MOST_TOOLS:
             raise InvalidInput(f"tools: a namespace may know at most {MOST_TOOLS:,}")
         return last > first
@@ -124,7 +126,11 @@ def _shape(schema: object, depth: int = 0) -> Any:
         return {name: _shape(inner, depth + 1) for name, inner in schema["properties"].items()}
     if "items" in schema:
         return [_shape(schema["items"], depth + 1)]
-    return " | ".join(map(str, schema["enum"])) if isinstance(schema.get("enum"), list) else str(schema.get("type", "any"))
+    return (
+        " | ".join(map(str, schema["enum"]))
+        if isinstance(schema.get("enum"), list)
+        else str(schema.get("type", "any"))
+    )
 
 
 def _shape_of_value(value: object, depth: int = 0) -> Any:

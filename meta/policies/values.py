@@ -69,7 +69,11 @@ def number(value: object) -> float:
     found = as_number(value)
     if found is None and isinstance(value, str):
         amounts = find_quantities(value[:LONGEST_READ])
-        found = next((each.value for each in find_quantities(amounts[0].text.split()[0])), None) if amounts else None
+        found = (
+            next((each.value for each in find_quantities(amounts[0].text.split()[0])), None)
+            if amounts
+            else None
+        )
     if found is None or math.isnan(found):
         raise Undecidable("a value is no number")
     return found

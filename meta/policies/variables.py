@@ -21,7 +21,9 @@ CALL_ID = "call_id"
 
 def _command(command: Command) -> dict[str, Any]:
     written = [word.partition("=")[0] for word in command.arguments if word.startswith("-")]
-    letters = [f"-{letter}" for word in written if word[1:].isalpha() and len(word) < 6 for letter in word[1:]]
+    letters = [
+        f"-{letter}" for word in written if word[1:].isalpha() and len(word) < 6 for letter in word[1:]
+    ]
     long = [f"--{name}" for name in sorted(command.flags) if len(name) > 1]
     return {
         "program": command.program,
@@ -82,7 +84,9 @@ def local(moment: datetime, zone: tzinfo) -> datetime:
 
 def past_for_cel(past: Past, fields: Collection[str], zone: tzinfo) -> dict[str, Any]:
     """Only the fields that an expression names, since converting them is most of its cost."""
-    shown = {name: read(past.action) for name, read in _OF_A_CALL.items() if name in fields and name != "tool"}
+    shown = {
+        name: read(past.action) for name, read in _OF_A_CALL.items() if name in fields and name != "tool"
+    }
     shown |= {"result": past.result} if "result" in fields else {}
     shown |= {"at": local(past.at, zone)} if "at" in fields else {}
     return {CALL_ID: past.id, "tool": past.tool, "ok": past.ok, **for_cel(shown)}

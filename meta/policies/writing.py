@@ -68,7 +68,7 @@ class RuleWriter:
     def understand(
         self, memories: Sequence[Memory], places: Sequence[str | None], tools: Sequence[Tool] | None = None
     ) -> list[Understood]:
-        """Each with its compiled rule, if it is one. A line of a document has a place, though it may be ""."""
+        """Each with its compiled rule, if it is one. Only a line of a document has a place."""
         if not any(map(may_be_rule, memories)):
             return list(map(Understood, memories))
         if tools is None:
@@ -97,12 +97,17 @@ class RuleWriter:
             elif rule.policy and rule.bound:
                 found.append(Understood(with_rule(memory, self._bound(memory.text, rule, tools))))
         written = self.again(for_lm)
-        return found + [each._replace(memory=old) if each.warning else each for old, each in zip(for_lm, written, strict=True)]
+        return found + [
+            each._replace(memory=old) if each.warning else each
+            for old, each in zip(for_lm, written, strict=True)
+        ]
 
     def in_draft(self, draft: Draft, memory: Memory) -> Memory:
         """For words or a type that only a draft reveals. The draft is deferred until they are compiled."""
         stored = memory.details.get("rule", {})
-        bare = memory.replace(details={kind: value for kind, value in memory.details.items() if kind != "rule"})
+        bare = memory.replace(
+            details={kind: value for kind, value in memory.details.items() if kind != "rule"}
+        )
         key = ("rule", memory.text, memory.memory_type)
         if may_be_rule(bare) and key not in draft.prepared:
             place = stored.get("place")
@@ -117,7 +122,10 @@ class RuleWriter:
         except ModelUnavailable:
             return memory.memory_type
         given, is_instruction = memory.memory_type, reading.kind in ("rule", "soft", "advice")
-        if given in (MemoryType.COMMITMENT, MemoryType.IDENTITY, MemoryType.GOAL) or reading.kind == "foreign":
+        if (
+            given in (MemoryType.COMMITMENT, MemoryType.IDENTITY, MemoryType.GOAL)
+            or reading.kind == "foreign"
+        ):
             return given
         if is_instruction:
             return MemoryType.CONSTRAINT if reading.kind == "rule" else MemoryType.PREFERENCE
@@ -134,11 +142,17 @@ class RuleWriter:
             rule = self._compiled(memory, reading, place, tools)
         except ModelUnavailable as error:
             is_lost = memory.memory_type in RULE_TYPES and not own_policy(memory)
-            return Understood(memory, f"The rule was not compiled. Run `memory policy compile`: {error}" * is_lost)
+            return Understood(
+                memory, f"The rule was not compiled. Run `memory policy compile`: {error}" * is_lost
+            )
         return Understood(with_rule(memory, rule))
 
-    def _compiled(self, memory: Memory, reading: RuleReading, place: str | None, tools: Sequence[Tool]) -> CompiledRule:
-        rule = CompiledRule(kind=reading.kind, place=place, tools_seen=max((t.number for t in tools), default=0))
+    def _compiled(
+        self, memory: Memory, reading: RuleReading, place: str | None, tools: Sequence[Tool]
+    ) -> CompiledRule:
+        rule = CompiledRule(
+            kind=reading.kind, place=place, tools_seen=max((t.number for t in tools), default=0)
+        )
         is_advice = reading.kind == "advice" and (place is not None or reading.kinds["advice"] >= ONLY_ADVICE)
         if reading.kind == "foreign" or (is_advice and memory.memory_type is not MemoryType.IDENTITY):
             return rule
@@ -194,18 +208,30 @@ class RuleWriter:
         }
         if not (rules and self.lm):
             return found
-        tasks = [Task(found[n].memory, rule.place, self._facts(found[n].memory.text)) for n, rule in rules.items()]
-        for (n, rule), written in zip(rules.items(), self.lm.write_policies(tasks, self._nearest(tasks, tools), [self.namespace, *self.shared]), strict=True):
+        tasks = [
+            Task(found[n].memory, rule.place, self._facts(found[n].memory.text)) for n, rule in rules.items()
+        ]
+        for (n, rule), written in zip(
+            rules.items(),
+            self.lm.write_policies(tasks, self._nearest(tasks, tools), [self.namespace, *self.shared]),
+            strict=True,
+        ):
             if written.failure:
-                found[n] = Understood(found[n].memory, f"The local writer was used, because {written.failure}.")
+                found[n] = Understood(
+                    found[n].memory, f"The local writer was used, because {written.failure}."
+                )
             else:
-                found[n] = Understood(with_rule(found[n].memory, rule.replace(policy=written.policy, by_lm=True)))
+                found[n] = Understood(
+                    with_rule(found[n].memory, rule.replace(policy=written.policy, by_lm=True))
+                )
         return found
 
     def _nearest(self, tasks: Sequence[Task], tools: Sequence[Tool]) -> list[Tool]:
         if len(tools) <= TOOLS_SHOWN:
             return list(tools)
-        nearness = [max(each) for each in zip(*(self._nearness(t.rule.text, tools) for t in tasks), strict=True)]
+        nearness = [
+            max(each) for each in zip(*(self._nearness(t.rule.text, tools) for t in tasks), strict=True)
+        ]
         return [tools[n] for n in sorted(sorted(range(len(tools)), key=lambda n: -nearness[n])[:TOOLS_SHOWN])]
 
     def _facts(self, text: str) -> list[str]:

@@ -63,7 +63,9 @@ class PolicyDrafter(dspy.Module):
         self, language: str, tools: Sequence[Mapping[str, Any]], rules: Sequence[Mapping[str, Any]]
     ) -> dspy.Prediction:
         numbered = [{"number": number, **rule} for number, rule in enumerate(rules, 1)]
-        reply = self.write(language=language, tools=_lines(tools) or "None are declared.", rules=_lines(numbered))
+        reply = self.write(
+            language=language, tools=_lines(tools) or "None are declared.", rules=_lines(numbered)
+        )
         try:
             drafts = _DRAFTS.validate_json(reply.policies.strip().strip("`").removeprefix("json"))
         except ValidationError:

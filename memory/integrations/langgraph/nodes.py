@@ -58,7 +58,9 @@ def guard_node(
         mem, narrative = _scoped(manager, state), state.get("narrative_state")
         session = str(state.get("session_id") or DEFAULT_SESSION)
         results = (each for each in messages if isinstance(each, ToolMessage))
-        mem.rulebook.settle(session, {each.tool_call_id: (each.text, each.status != "error") for each in results})
+        mem.rulebook.settle(
+            session, {each.tool_call_id: (each.text, each.status != "error") for each in results}
+        )
         admissions = [
             mem.rulebook.admit(call, session, call_id=call["id"], narrative_state=narrative) for call in calls
         ]

@@ -91,7 +91,9 @@ def _check(link: ServerLink, payload: Json) -> Json:
         return {}
     verdict = link.post("check", request | {"patience": (link.deadline - time.monotonic()) / 2})
     if verdict["behind"] and verdict["decision"] == "allow":
-        raise Error("it breaks no stored rule, but the latest prompt or call is not yet stored, and may bear on it")
+        raise Error(
+            "it breaks no stored rule, but the latest prompt or call is not yet stored, and may bear on it"
+        )
     return claude_code.deciding(verdict["decision"], verdict["reasoning"], verdict.get("reminders", ()))
 
 

@@ -24,6 +24,17 @@ def namespace_for(folder: str) -> str:
     return f"project:{label}-{hashlib.sha256(bytes(root)).hexdigest()[:DIGEST_CHARACTERS]}"
 
 
+def checkout_of(folder: object) -> dict[str, str]:
+    """The `project` and `branch` of the checkout that holds a folder, as far as they are known."""
+    if not isinstance(folder, str) or not folder:
+        return {}
+    for candidate in (Path(folder), *Path(folder).parents):
+        with suppress(OSError, ValueError), ((_follow(candidate / ".git", "gitdir:") or candidate / ".git") / "HEAD").open("rb") as head:
+            _, _, branch = os.fsdecode(head.read(_MAX_POINTER_BYTES)).strip().partition("refs/heads/")
+            return {"project": candidate.as_posix(), "branch": branch}
+    return {"project": folder}
+
+
 def _root_of(folder: Path) -> Path:
     for candidate in (folder, *folder.parents):
         marker = candidate / ".git"

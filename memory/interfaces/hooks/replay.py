@@ -36,7 +36,7 @@ class Replayer:
         self.arrived.set()
 
     def wait_for(self, namespace: str, kinds: Sequence[str], seconds: float) -> bool:
-        """Whether all of a namespace's captures of these kinds, and so the rules and calls in them, were stored in time."""
+        """Whether all of a namespace's captures of these kinds were stored in time."""
         deadline = time.monotonic() + seconds
         while paths := [path for kind in kinds for path in spool.waiting(self._store, kind, namespace)]:
             if time.monotonic() >= deadline or not self._is_due(paths[0]):

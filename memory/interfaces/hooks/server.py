@@ -20,7 +20,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from graph.errors import Error, ModelUnavailable
 from graph.language.models import Models
-from meta.policies.expression import compiled
 from memory.interfaces.hooks.options import idle_seconds
 from memory.interfaces.hooks.places import Places
 from memory.interfaces.hooks.replay import Replayer
@@ -28,6 +27,7 @@ from memory.interfaces.hooks.routes import hook_router
 from memory.interfaces.http import Options, create_app, serve
 from memory.interfaces.keys import Keys
 from memory.manager import MemoryManager
+from meta.policies.expression import compiled
 
 log = logging.getLogger("memory")
 

@@ -32,7 +32,11 @@ def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Mem
             caller.require_right_to_change([old])
         new = _checked_anew(old.replace(**fields), edit, policy, caller)
         if (new.text, new.memory_type) != (old.text, old.memory_type):
-            details = {kind: value for kind, value in new.details.items() if kind != "relation" or new.text == old.text}
+            details = {
+                kind: value
+                for kind, value in new.details.items()
+                if kind != "relation" or new.text == old.text
+            }
             authority = caller.authority if old.authority.outranks(caller.authority) else old.authority
             new = rules.in_draft(draft, new.replace(details=details, authority=authority))
         if new.text == old.text:
@@ -70,9 +74,13 @@ def _checked_anew(memory: Memory, edit: Edit, policy: dict[str, Any] | None, cal
         raise InvalidInput(f"Memory {memory.id} is not a rule. Give it the type constraint too.")
     details = dict(memory.details)
     if "policy" in given:
-        details = with_policy(details, policy) if policy else details | {"policy": None, "added_policies": None}
+        details = (
+            with_policy(details, policy) if policy else details | {"policy": None, "added_policies": None}
+        )
     if "matcher" in given:
-        details |= {"matcher": vetted_matcher(edit.matcher), "policy": None} if edit.matcher else {"matcher": None}
+        details |= (
+            {"matcher": vetted_matcher(edit.matcher), "policy": None} if edit.matcher else {"matcher": None}
+        )
     if edit.watch is not None:
         details["watch"] = edit.watch or None
     is_new_rule = becomes_rule and not is_rule(memory) and not edit.memory_type

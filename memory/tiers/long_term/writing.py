@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from graph.analysis import Analysis
 from graph.errors import InvalidInput
 from graph.language.redaction import redact, redact_json
-from graph.namespace import Namespace, Progress
+from graph.namespace import Progress
 from graph.reading.analyse import LONGEST_STATEMENT, makes_statements, utterance_of
 from graph.reading.local import LocalReader
 from graph.reading.statements import Reader, Reading, Rival, Utterance
@@ -137,12 +137,17 @@ class Writer:
     def _compiled(self, items: list[Prepared]) -> list[Prepared]:
         waiting = [n for n, item in enumerate(items) if not item.is_compiled]
         fresh = [n for n in waiting if not self._written_as(items[n])]
-        for writer, places in ((self.rules, fresh), (replace(self.rules, lm=None), sorted({*waiting} - {*fresh}))):
+        for writer, places in (
+            (self.rules, fresh),
+            (replace(self.rules, lm=None), sorted({*waiting} - {*fresh})),
+        ):
             found = writer.understand([items[n].memory for n in places], [items[n].place for n in places])
             for n, (memory, warning) in zip(places, found, strict=True):
                 understood = describe(memory) if is_rule(memory) else None
                 warnings = (warning,) if warning else ()
-                items[n] = replace(items[n], memory=memory, understood=understood, is_compiled=True, warnings=warnings)
+                items[n] = replace(
+                    items[n], memory=memory, understood=understood, is_compiled=True, warnings=warnings
+                )
         return items
 
     def _read(self, batch: Sequence[Prepared]) -> list[Prepared]:

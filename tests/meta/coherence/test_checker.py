@@ -3,12 +3,12 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from meta.rules.action import read_action
 
 from graph.records import Memory, utc_now
 from memory import ActionBlocked, MemoryManager
 from meta.coherence import Checker
 from meta.coherence.rule_index import RuleIndex
-from meta.rules.action import read_action
 
 CAP = "Never issue a refund over $200."
 REFUND = {"tool": "issue_refund", "args": {"amount": 450}}

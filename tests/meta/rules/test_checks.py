@@ -5,9 +5,6 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from graph.errors import InvalidInput
-from graph.language.models import Entailment
 from meta.rules import Matcher
 from meta.rules.action import read_action
 from meta.rules.checks import check
@@ -17,6 +14,9 @@ from meta.rules.cues import cues, signs
 from meta.rules.explicit import match
 from meta.rules.findings import Case
 from meta.rules.likes import read_likes
+
+from graph.errors import InvalidInput
+from graph.language.models import Entailment
 
 SATURDAY_NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
 FORCE = "Never force-push to main."

@@ -115,8 +115,8 @@ def test_without_a_model_a_capture_waits_and_a_check_does_not(store, tmp_path, m
         replayer = Replayer(mem)
         replayer.accept("default", prompt("Never force-push to main."))
         drain(replayer)
-        assert not replayer.wait_for_prompts("default", 86_400)
-        assert replayer.wait_for_prompts("other", 0)
+        assert not replayer.wait_for("default", ["prompt"], 86_400)
+        assert replayer.wait_for("other", ["prompt"], 0)
     assert len(spool.waiting(store, "prompt")) == 1
 
 
