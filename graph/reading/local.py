@@ -14,6 +14,7 @@ from graph.language.models import Models
 from graph.language.passages import split_sentences
 from graph.reading import voice
 from graph.reading.claims import with_claims
+from graph.reading.finishing import finished
 from graph.reading.marks import Mark, tag
 from graph.reading.standalone import resolved, standalone
 from graph.reading.statements import Reading, Rival, Statement, Utterance
@@ -79,7 +80,7 @@ class LocalReader:
             for start, end in _chunks(stretch):
                 texts = (*before, stretch[start:end])
                 tagging = tag(self.models, texts)
-                for mark in tagging.marks:
+                for mark in finished(self.models, texts[-1], tagging.marks, is_turn=utterance.is_turn):
                     first, last = start + mark.span.start, start + mark.span.end
                     if is_pasted or any(each.start <= first and last <= each.end for each in quoted):
                         mark = mark._replace(label="relayed") if utterance.is_turn else mark
