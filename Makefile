@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FITS := train-tagger train-judge train-rule_tagger train-rule_judge
 
-.PHONY: demo test test-memory test-core test-ladybug lint models train train-tagger train-judge
+.PHONY: demo test test-memory test-core test-ladybug lint models train $(FITS)
 
 demo: .venv/installed
 	$(BIN)/memory demo $(if $(LOCOMO),--locomo "$(LOCOMO)")
@@ -26,11 +27,11 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 # Each takes one core, so `make --jobs=2 train` fits them side by side. training/README.md has the details.
-train: train-tagger train-judge
+train: $(FITS)
 	$(BIN)/python -m training.score
 
-train-tagger train-judge: .venv/installed
-	$(BIN)/python -m training $(@:train-%=%) $(if $(MEMORA),--memora "$(MEMORA)")
+$(FITS): .venv/installed
+	$(BIN)/python -m training $(@:train-%=%) $(if $(PUBLIC),--public "$(PUBLIC)")
 
 models: .venv/installed
 	$(BIN)/memory doctor --fetch --store .venv/doctor-store

@@ -13,6 +13,7 @@ from meta.conflicts.referee import relation_of, weighed
 from training import corpus
 from training.judge import LASTING, story_pairs
 from training.markup import Marked
+from training.rule_score import rule_judge_lines, rule_tagger_lines
 
 MOST_OF_IT = 0.6
 
@@ -74,12 +75,21 @@ def _covers(mark: Mark, marked: Marked) -> bool:
     return shared >= MOST_OF_IT * (marked.end - marked.start)
 
 
+SCORERS = {
+    "tagger": tagger_lines,
+    "judge": judge_lines,
+    "rule_tagger": rule_tagger_lines,
+    "rule_judge": rule_judge_lines,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--task", choices=SCORERS, help="score this network alone")
     parser.add_argument("--misses", action="store_true", help="list what each got wrong")
-    misses, models = parser.parse_args().misses, Models()
-    for lines in (tagger_lines, judge_lines):
-        print(*lines(models, misses=misses), sep="\n")
+    args, models = parser.parse_args(), Models()
+    for task in [args.task] if args.task else SCORERS:
+        print(*SCORERS[task](models, misses=args.misses), sep="\n")
 
 
 if __name__ == "__main__":
