@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 Level: TypeAlias = Literal["ok", "warning", "error"]
 LOW_DISK_BYTES = 200 << 20
+USES = {
+    "embedder": "search",
+    "spacy": "names and grammar",
+    "reader": "statements, conflicts and compiling rules",
+    "rule_judge": "judged rules, and binding rules to tools",
+    "entailment": "goals only",
+    "reranker": "recall with rerank",
+}
 
 
 class Finding(Record):
@@ -40,10 +48,11 @@ def examine(mem: MemoryManager) -> list[Finding]:
             level, detail = "error", str(error)
         findings.append(Finding(part=part, level=level, detail=detail))
     for role, status in model_status(mem.settings.models).items():
+        detail = f"{status} (for {USES[role]})"
         if status.startswith("ready"):
-            findings.append(Finding(part=role, level="ok", detail=status))
+            findings.append(Finding(part=role, level="ok", detail=detail))
         else:
-            advice = f"{status}. It downloads on first use, or with `memory doctor --fetch`."
+            advice = f"{detail}. It is prepared on first use, or with `memory doctor --fetch`."
             findings.append(Finding(part=role, level="warning", detail=advice))
     return findings
 

@@ -21,6 +21,7 @@ from memory.interfaces.cli.commands import (
     keys,
     mcp,
     memories,
+    policy,
     portability,
     reasoning,
     serve,
@@ -33,6 +34,7 @@ from memory.interfaces.cli.terminal import say
 FAMILIES = (
     memories,
     coherence,
+    policy,
     goals,
     agent,
     reasoning,

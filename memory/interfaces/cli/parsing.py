@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
 Arguments = argparse.Namespace
 Handler = Callable[[Arguments], int | None]
+
+ACTION_HELP = 'a sentence, a shell command, {"tool": ..., "args": {...}}, or - to read standard input'
+_JSON_OBJECT = re.compile(r"""\s*\{\s*["'}]""")
+"""A brace and a quote. A brace alone may open a shell group."""
 
 
 def add_common_options(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +56,31 @@ def json_argument(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise argparse.ArgumentTypeError(f"not valid JSON: {error}") from None
+
+
+def action_argument(text: str) -> Any:
+    """A broken tool call is refused: read as a sentence, it would pass rules about its arguments."""
+    if not _JSON_OBJECT.match(text):
+        return text
+    try:
+        return json_argument(text)
+    except argparse.ArgumentTypeError as error:
+        raise InvalidInput(f"action: looks like a tool call, and is {error}") from None
+
+
+def add_policy_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a policy of your own")
+    group.add_argument("--breach", metavar="CEL", help="true when an action breaks the rule")
+    for name, does in (("--blocks", "breaks"), ("--allows", "keeps")):
+        summary = f"an example that {does} it; may be repeated"
+        group.add_argument(name, action="append", default=[], metavar="ACTION", help=summary)
+
+
+def policy_argument(arguments: Arguments) -> dict[str, Any] | None:
+    examples = {name: list(map(action_argument, vars(arguments)[name])) for name in ("blocks", "allows")}
+    if arguments.breach is None and any(examples.values()):
+        raise InvalidInput("--blocks and --allows are examples of a policy. Give its --breach too.")
+    return None if arguments.breach is None else {"breach": arguments.breach, **examples}
 
 
 def text_or_stdin(text: str) -> str:

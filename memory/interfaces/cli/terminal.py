@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from graph.records import Receipt
+    from meta.coherence import Rule
 
 MAX_CELL_CHARACTERS = 400
 PIPED_WIDTH = 160
@@ -19,6 +20,10 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def say(text: str = "", *, error: bool = False) -> None:
@@ -36,6 +41,16 @@ def print_notes(receipt: Receipt) -> None:
         say(f"Redacted: {', '.join(receipt.redactions)}")
     for warning in receipt.warnings:
         say(warning, error=True)
+
+
+def print_rules(rules: Iterable[Rule]) -> None:
+    rows: list[Sequence[object]] = []
+    for rule in rules:
+        how = rule.understood.removeprefix(f"{rule.status}: ")
+        rows.append((rule.id, rule.memory_type, rule.status, rule.text))
+        rows.append(("", "", "(watched)" if rule.watched else "", f"↳ {how}"))
+    empty = 'No rules. Add one: memory remember --type constraint "Never ..."'
+    print_table(("id", "type", "status", "rule"), rows, empty=empty)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
@@ -76,4 +91,4 @@ def _cell(value: object) -> str:
     text = "" if value is None else str(value)
     if len(text) > MAX_CELL_CHARACTERS:
         text = text[: MAX_CELL_CHARACTERS - 1] + "…"
-    return printable(" ".join(text.split()))
+    return printable(one_line(text))

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import argparse
-import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from graph.errors import InvalidInput
-from memory.interfaces.cli.parsing import Arguments, Commands, json_argument, open_manager, text_or_stdin
-from memory.interfaces.cli.terminal import print_json, print_table, say
+from memory.interfaces.cli.parsing import (
+    ACTION_HELP,
+    Arguments,
+    Commands,
+    action_argument,
+    open_manager,
+    text_or_stdin,
+)
+from memory.interfaces.cli.terminal import one_line, print_json, print_rules, say
 
 if TYPE_CHECKING:
     from graph.records import Memory
@@ -17,18 +21,12 @@ if TYPE_CHECKING:
 EXIT_CODES = {"allow": 0, "warn": 3, "block": 4}
 CONFLICTS_OPEN = 3
 
-_JSON_OBJECT = re.compile(r"""\s*\{\s*["'}]""")
-"""A brace and a quote. A brace alone may open a shell group."""
-
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add("check", check, "check an action against remembered rules and goals")
-    parser.add_argument(
-        "action",
-        help='a sentence, a shell command, {"tool": ..., "args": {...}}, or - to read standard input',
-    )
+    parser.add_argument("action", help=ACTION_HELP)
     parser.add_argument("--now", metavar="TIME", help="when it would happen, in ISO 8601 (default: now)")
-    parser.add_argument("--session", help="the conversation to record a warning or a block under")
+    parser.add_argument("--session", help="the conversation whose earlier calls and turns count")
     parser.epilog = "The action is never run. Exits 0 to allow, 3 to warn and 4 to block."
 
     commands.add("rules", rules, "show the rules in force, and how each is checked")
@@ -45,7 +43,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def check(arguments: Arguments) -> int:
-    action = _action(text_or_stdin(arguments.action))
+    action = action_argument(text_or_stdin(arguments.action))
     with open_manager(arguments) as mem:
         verdict = mem.check_coherence(action, now=arguments.now, session=arguments.session)
     if arguments.json:
@@ -58,13 +56,7 @@ def check(arguments: Arguments) -> int:
 def rules(arguments: Arguments) -> None:
     with open_manager(arguments) as mem:
         in_force = mem.rules()
-    if arguments.json:
-        return print_json(in_force)
-    rows = []
-    for rule in in_force:
-        rows += [(rule.id, rule.memory_type, rule.text), ("", "", f"↳ {rule.understood}")]
-    empty = 'No rules. Add one: memory remember --type constraint "Never ..."'
-    return print_table(("id", "type", "rule"), rows, empty=empty)
+    return print_json(in_force) if arguments.json else print_rules(in_force)
 
 
 def conflicts(arguments: Arguments) -> int:
@@ -98,27 +90,15 @@ def reinstate(arguments: Arguments) -> None:
     return say(f"Reinstated  {_dated(memory)}")
 
 
-def _action(text: str) -> Any:
-    """A broken tool call is refused: read as a sentence, it would pass rules about its arguments."""
-    if not _JSON_OBJECT.match(text):
-        return text
-    try:
-        return json_argument(text)
-    except argparse.ArgumentTypeError as error:
-        raise InvalidInput(f"action: looks like a tool call, and is {error}") from None
-
-
 def _print_verdict(verdict: Verdict) -> None:
     say(verdict.decision.upper())
     for violation in verdict.violations:
-        say(f"{violation.memory_id}  {_one_line(violation.rule)}\n  {_one_line(violation.reason)}")
+        say(f"{violation.memory_id}  {one_line(violation.rule)}\n  {one_line(violation.reason)}")
     if verdict.unchecked or not verdict.violations:
         say(verdict.reasoning)
+    for reminder in verdict.reminders:
+        say(f"Reminder  {reminder.memory_id}  {one_line(reminder.rule)}")
 
 
 def _dated(memory: Memory) -> str:
-    return f"{memory.id}  {memory.at:%Y-%m-%d}  {_one_line(memory.text)}"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return f"{memory.id}  {memory.at:%Y-%m-%d}  {one_line(memory.text)}"

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from graph.errors import InvalidInput
 from memory.interfaces.cli.parsing import Arguments, Commands, open_manager
-from memory.interfaces.cli.terminal import print_json, print_table, progress_bar, say
+from memory.interfaces.cli.terminal import print_json, print_rules, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from memory.importers import ImportReport
 
 BAD_RECORDS = 2
 PREVIEW_ROWS = 20
+STATUSES = ("enforced", "judged", "advice")
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,7 +32,7 @@ def add_commands(commands: Commands) -> None:
         "(default: detected)",
     )
     parser.add_argument(
-        "--trust", action="store_true", help="take it as your own words, and enforce its rules"
+        "--trust", action="store_true", help="take it as your own words, and put its rules into force"
     )
     parser.add_argument("--dry-run", action="store_true", help="show what would be stored, and store nothing")
     parser.add_argument("--encoding", help="such as cp1252 (default: detected)")
@@ -73,6 +74,10 @@ def _show(report: ImportReport) -> None:
         rows = ([record.get(name) for name in fields] for record in report.preview[:PREVIEW_ROWS])
         print_table(("type", "said", "speaker", "text"), rows)
         say()
+    if report.rules:
+        print_rules(sorted(report.rules, key=lambda rule: STATUSES.index(rule.status))[:PREVIEW_ROWS])
+        more = len(report.rules) > PREVIEW_ROWS and not report.dry_run
+        say("For the rest: memory rules\n" if more else "")
     for line in _summary(report):
         say(line)
 
@@ -82,12 +87,15 @@ def _summary(report: ImportReport) -> Iterator[str]:
     yield f"Read {count} {'file' if count == 1 else 'files'}{f' ({kinds})' if kinds else ''}."
     verb = "Would store" if report.dry_run else "Stored"
     yield f"{verb}: {report.stored}. Already there: {report.already_there}. Failed: {report.failed}."
+    rules = "Rules that would be" if report.dry_run else "Rules"
     counts = {
         "Drawn from the user's turns": report.promoted,
         "Secrets redacted": report.redactions,
-        "Rules that would be enforced" if report.dry_run else "Rules enforced": report.rules_enforced,
+        f"{rules} enforced": report.rules_enforced,
+        f"{rules} judged by a model": report.rules_judged,
+        f"{rules} kept as advice, which stops nothing": report.rules_advice,
     } | {f"Left out, {what}": number for what, number in report.skipped.items()}
     yield from (f"{label}: {number}." for label, number in counts.items() if number)
     if report.rules_not_enforced:
         yield f"Rules, goals and identities stored but not enforced: {report.rules_not_enforced}."
-        yield "To enforce them, import again with --trust."
+        yield "To put them into force, import again with --trust."

@@ -6,7 +6,15 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from graph.errors import InvalidInput, NotFound
-from memory.interfaces.cli.parsing import Arguments, Commands, json_argument, open_manager, text_or_stdin
+from memory.interfaces.cli.parsing import (
+    Arguments,
+    Commands,
+    add_policy_options,
+    json_argument,
+    open_manager,
+    policy_argument,
+    text_or_stdin,
+)
 from memory.interfaces.cli.terminal import print_json, print_notes, print_table, say
 
 if TYPE_CHECKING:
@@ -31,6 +39,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--source", help="where it came from")
     parser.add_argument("--reason", help="why it is kept")
     parser.add_argument("--idempotency-key", metavar="KEY", help="a repeat with the same key writes once")
+    add_policy_options(parser)
 
     parser = commands.add("recall", recall, "find the memories that best answer a query")
     parser.add_argument("query")
@@ -61,6 +70,7 @@ def remember(arguments: Arguments) -> None:
     from memory.requests import NewMemory
 
     options = {name: value for name, value in vars(arguments).items() if name in NewMemory.model_fields}
+    options["policy"] = policy_argument(arguments)
     with open_manager(arguments) as mem:
         receipt = mem.remember(text_or_stdin(options.pop("text")), **options)
         if arguments.json:

@@ -41,15 +41,14 @@ def add_commands(commands: Commands) -> None:
 
 def export(arguments: Arguments) -> None:
     path: Path | None = arguments.file
-    if path and path.exists() and not arguments.force:
-        raise InvalidInput(f"{path} exists. Use --force to replace it.")
+    require_new(path, force=arguments.force)
     by_name: Any = "markdown" if path and path.suffix.lower() == ".md" else "jsonl"
     with open_manager(arguments) as mem:
         lines = (line.encode() for line in mem.export(arguments.format or by_name))
         if path is None:
             sys.stdout.buffer.writelines(lines)
             return
-        _write_whole(path, lines)
+        write_whole(path, lines)
     if arguments.json:
         print_json({"path": path})
     else:
@@ -95,7 +94,12 @@ def _report(arguments: Arguments, transfer: Transfer, message: str) -> None:
         say(f"{message}\nNamespaces: {transfer.namespaces}. Journal entries: {transfer.entries}.")
 
 
-def _write_whole(path: Path, lines: Iterable[bytes]) -> None:
+def require_new(path: Path | None, *, force: bool) -> None:
+    if path and path.exists() and not force:
+        raise InvalidInput(f"{path} exists. Use --force to replace it.")
+
+
+def write_whole(path: Path, lines: Iterable[bytes]) -> None:
     """A failure half-way leaves the old file as it was."""
     try:
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:

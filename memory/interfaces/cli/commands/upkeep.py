@@ -9,7 +9,9 @@ from memory.interfaces.cli.terminal import print_json, print_table, progress_bar
 def add_commands(commands: Commands) -> None:
     commands.add("stats", stats, "count what a namespace holds")
     parser = commands.add("doctor", doctor, "check the store, the cache and the models")
-    parser.add_argument("--fetch", action="store_true", help="download the models that are missing")
+    parser.add_argument(
+        "--fetch", action="store_true", help="download and prepare the models that are missing"
+    )
     parser = commands.add("reindex", reindex, "embed and extract again: one --namespace, or else all")
     parser.add_argument("--embedder", metavar="MODEL", help="the model to switch to (MEMORY_EMBEDDER)")
 
