@@ -36,7 +36,7 @@ class Settings(Request):
     embedder: str = DEFAULT_EMBEDDER
     """Any sentence-transformers model, by name or folder."""
     entailment: str = DEFAULT_ENTAILMENT
-    """The model that weighs an action against a rule that no typed check can decide."""
+    """The model that weighs an action against a goal."""
     reranker: str = DEFAULT_RERANKER
     """The cross-encoder behind `rerank=True`."""
     spacy_model: str | None = None
