@@ -32,6 +32,7 @@ class Check(Request):
     now: Time | None = None
     """When the action would happen."""
     session: Name | None = None
+    """Whose earlier calls and turns the policies see."""
 
 
 class Recalled(Record):

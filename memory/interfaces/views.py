@@ -7,6 +7,8 @@ from graph.records import Authority
 from memory.capturing.purges import require_right_to_purge
 from memory.interfaces.keys import Key, Role
 from memory.manager import MemoryManager
+from meta.policies import Policy
+from meta.policies.examples import faults
 
 
 def default_namespace(manager: MemoryManager, key: Key) -> str:
@@ -29,6 +31,12 @@ def view_for(manager: MemoryManager, key: Key, namespace: str | None = None) -> 
         read_only=key.role is Role.READ,
         shared=[name for name in manager.settings.shared_namespaces if key.reaches(name)],
     )
+
+
+def faults_in(mem: MemoryManager, policy: Policy) -> list[str]:
+    """What is wrong with a policy, given the facts that this view may read."""
+    own = mem.long_term.namespace
+    return list(faults(policy, [own, *mem.long_term.shared], own.zone))
 
 
 def forget_as(mem: MemoryManager, authority: Authority, ids: list[str], *, purge: bool) -> int:

@@ -65,6 +65,18 @@ StoreAccess = Annotated[MemoryManager, Depends(_steward)]
 """As `AdminAccess`, for a key that is not limited to some namespaces."""
 
 
+async def _user(mem: WriteAccess, key: CurrentKey) -> MemoryManager:
+    if key.authority is not Authority.USER:
+        raise PermissionDenied(
+            "This can loosen how rules are checked, so it needs a key with user authority."
+        )
+    return mem
+
+
+UserAccess = Annotated[MemoryManager, Depends(_user)]
+"""As `WriteAccess`, for a key that no model holds."""
+
+
 def written_by(key: Key, body: BaseModel) -> dict[str, Any]:
     """The arguments that a body gives, with the authority that this key may write them with."""
     arguments = {name: getattr(body, name) for name in body.model_fields_set}

@@ -12,6 +12,7 @@ READING_POSTS = {
     "/v1/reason",
     "/v1/synthesize",
     "/v1/check",
+    "/v1/policies/test",
     "/v1/procedures/find",
     "/v1/hooks/context",
     "/v1/hooks/check",
@@ -97,9 +98,10 @@ def test_every_route_refuses_a_missing_or_unknown_key(calls, connect):
 
 def test_a_read_key_reads_everywhere_and_leaves_no_trace(calls, connect, own, namespace):
     id, client = fill(own), connect("read", namespaces=None)
-    before = traces(own)
+    rule, before = own.rules()[0].id, traces(own)
     for call in calls:
-        response = call.send(client, id, **({"namespace": namespace} if call.names_namespace else {}))
+        subject = rule if call.path.startswith("/v1/rules/") else id
+        response = call.send(client, subject, **({"namespace": namespace} if call.names_namespace else {}))
         if call.path in READING_POSTS:
             assert response.status_code == 200, call
         elif call.reads:
