@@ -1,4 +1,4 @@
-"""The Model Context Protocol server: the memory as tools, resources and a prompt."""
+"""The Model Context Protocol server: the memory as tools, resources and prompts."""
 
 from memory.interfaces.mcp.server import create_server
 

@@ -8,7 +8,10 @@ from typing import Self
 from graph.records import Authority, Hit, Memory, MemoryType, Record, utc_now
 from memory.entity_graph.results import Edge, Entity
 from memory.tiers.long_term.provenance import Status, status_of
+from meta.coherence import Rule
 from meta.goals.records import GoalTree
+from meta.policies.rules import RuleStatus, compiled_rule
+from meta.policies.tools import Tool
 from reasoning.answer import Answer
 
 LONGEST_TEXT = 4000
@@ -36,7 +39,7 @@ class Brief(Record):
     def of(cls, memory: Memory) -> Self:
         return cls(
             **memory.model_dump(include={"id", "memory_type", "at", "speaker", "authority", "conflicts"}),
-            text=memory.text if len(memory.text) <= LONGEST_TEXT else memory.text[:LONGEST_TEXT] + "…",
+            text=_shortened(memory.text),
             status=status_of(memory, utc_now()),
             score=round(memory.score, 3) if isinstance(memory, Hit) else None,
         )
@@ -87,3 +90,41 @@ class Disagreement(Record):
 class Disagreements(Record):
     conflicts: list[Disagreement]
     total: int
+
+
+class RuleBrief(Record):
+    id: str
+    text: str
+    place: str | None
+    """The heading or lead-in that it stands under in its document."""
+    source: str | None
+    status: RuleStatus
+    """`enforced`: a policy decides. `judged`: a small model weighs it. `advice`: it is only a reminder."""
+    understood: str | None
+    """What its policies stop."""
+
+    @classmethod
+    def of(cls, rule: Rule, memory: Memory) -> Self:
+        compiled = compiled_rule(memory)
+        return cls(
+            id=rule.id,
+            text=_shortened(rule.text),
+            place=(compiled.place or None) if compiled else None,
+            source=memory.source,
+            status=rule.status,
+            understood=rule.understood if rule.status == "enforced" else None,
+        )
+
+
+class RulesToEnforce(Record):
+    rules: list[RuleBrief]
+    next_offset: int | None
+    """The `offset` of the next page, or null on the last."""
+    tools: list[Tool] | None
+    """Those that were declared or seen, beside the shell and file tools. On the first page only."""
+    language: str | None
+    """How to write a policy. On the first page only."""
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"

@@ -9,6 +9,7 @@ from graph.records import MemoryType, Receipt
 from graph.validation import Count, Name, Note, QueryText, Share, Tags, Text, Time
 from memory.interfaces.calls import ActionInput, PromptContext, Removed
 from memory.interfaces.mcp.caller import authority, reader, writer
+from memory.interfaces.mcp.policies import add_policy, rules_to_enforce
 from memory.interfaces.mcp.results import (
     Brief,
     Disagreement,
@@ -90,13 +91,16 @@ def check_action(
     action: Annotated[
         ActionInput, Field(description='A sentence, a shell command, or {"tool": name, "args": {...}}.')
     ],
+    session: Annotated[
+        Name | None, Field(description="The conversation whose earlier calls count, if they are recorded.")
+    ] = None,
 ) -> Verdict:
     """Check what you are about to do against remembered rules, commitments, preferences and goals.
 
     Call it before anything costly or hard to undo. On `block`, don't do it, and tell the user the reason.
-    On `warn`, ask the user. This runs nothing.
+    On `warn`, ask the user. `reminders` are advice to keep in mind, and stop nothing. This runs nothing.
     """
-    return reader().check_coherence(action)
+    return reader().check_coherence(action, session=session)
 
 
 def reason(
@@ -217,6 +221,8 @@ TOOLS = (
     ToolSpec(recall, "Search memory", "reads"),
     ToolSpec(context, "Get a briefing", "reads"),
     ToolSpec(check_action, "Check an action", "reads"),
+    ToolSpec(rules_to_enforce, "List rules that need a policy", "reads"),
+    ToolSpec(add_policy, "Add a policy to a rule", "adds"),
     ToolSpec(reason, "Reason over memory", "reads"),
     ToolSpec(explain, "Explain a memory", "reads"),
     ToolSpec(graph, "Explore the graph", "reads"),

@@ -14,34 +14,13 @@ pytestmark = pytest.mark.anyio
 RULE = "Never force-push to main."
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
-async def client(mem):
-    async with Client(create_server(mem)) as connected:
-        yield connected
-
-
-@pytest.fixture
-def call(client):
-    async def succeeding(tool, /, **arguments):
-        result = await client.call_tool(tool, arguments)
-        assert not result.is_error, result.content
-        return result.structured_content
-
-    return succeeding
-
-
 async def test_every_tool_and_argument_is_described(client):
     tools = (await client.list_tools()).tools
     for tool in tools:
         assert tool.title and tool.description and tool.output_schema, tool.name
         assert all("description" in each for each in tool.input_schema["properties"].values()), tool.name
     writing = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert writing == {"remember", "add_goal", "update_goal", "resolve_conflict", "forget"}
+    assert writing == {"remember", "add_policy", "add_goal", "update_goal", "resolve_conflict", "forget"}
 
 
 async def test_what_is_remembered_is_found_in_every_way(call, mem):

@@ -19,11 +19,6 @@ TEXT = "Đà Lạt → 東京"
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 def test_under_cp1252_text_is_exact_and_stdout_is_only_protocol(store):
     """The first tool call loads the models, and whatever they print must miss the wire."""
     command = [sys.executable, "-m", "memory", "mcp", "--store", store]
@@ -89,6 +84,8 @@ async def test_over_http_each_client_gets_what_its_key_allows(mem, url, mode):
         assert (await reader.call_tool("recall", {"query": TEXT})).structured_content["hits"][0][
             "text"
         ] == TEXT
+        for client, may_write in ((owner, True), (reader, False), (other, True)):
+            assert ("add_policy" in [tool.name for tool in (await client.list_tools()).tools]) == may_write
         assert (await reader.call_tool("forget", {"ids": [id]})).is_error
         assert (await other.call_tool("recall", {"query": TEXT})).structured_content["hits"] == []
         assert TEXT not in (await other.get_prompt("handoff")).messages[0].content.text
