@@ -111,4 +111,5 @@ export function ask(title, controls, confirm, work) {
   );
   const element = dialog(title, "modal", form("stack", save, controls, buttons));
   element.querySelector("textarea, input")?.focus();
+  return element;
 }

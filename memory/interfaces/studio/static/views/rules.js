@@ -1,17 +1,19 @@
 // The rules as they were understood, a box to try an action, and what was stopped lately.
 
+import { DECISIONS, actionIn, fineButton, missedButton } from "../actions.js";
 import { get, post } from "../api.js";
 import { memoryLink } from "../cards.js";
 import { fill, h } from "../dom.js";
 import { addMemory } from "../editing.js";
-import { clipped, moment } from "../format.js";
+import { clipped, count, moment } from "../format.js";
 import { icon } from "../icons.js";
+import { editPolicy } from "../policy.js";
 import { refreshAll, region } from "../region.js";
 import { badge, button, empty, form, page, section, submit, writeButton } from "../widgets.js";
 
 const PAGE = 50;
 const EVENTS_SHOWN = 20;
-const DECISIONS = { allow: ["Allowed", "good"], warn: ["Warning", "warn"], block: ["Blocked", "bad"] };
+const STATUS_TONES = { enforced: "good", judged: "meaning" };
 
 export function rules() {
   let shown = PAGE;
@@ -26,7 +28,7 @@ export function rules() {
     more && button("Show more", () => ((shown += PAGE), book.refresh()), { class: "more" }),
   ]);
   const stopped = region(
-    () => get("events", { kinds: ["warn", "block"], limit: EVENTS_SHOWN }),
+    () => get("events", { kinds: ["warn", "block", "watch"], limit: EVENTS_SHOWN }),
     (events) =>
       events.length
         ? h("ul.card.rows", events.map(event))
@@ -57,10 +59,12 @@ function trial(then) {
     placeholder: "git push --force origin main",
   });
   const result = h("div", { "aria-live": "polite" });
-  async function check() {
+  async function check(text) {
     fill(result, h("p.loading", "Checking…"));
     try {
-      fill(result, verdict(await post("check", { action: actionIn(input.value) })));
+      const action = actionIn(text);
+      const found = await post("check", { action });
+      fill(result, verdict(found, action, () => check(text)));
       then();
     } catch (error) {
       fill(result, h("p.notice.bad", error.message));
@@ -68,7 +72,7 @@ function trial(then) {
   }
   return form(
     "card padded trial",
-    check,
+    () => check(input.value),
     h("div.row.one-line", input, submit("Check")),
     h(
       "p.muted.small",
@@ -80,44 +84,53 @@ function trial(then) {
   );
 }
 
-function actionIn(text) {
-  if (!/^\s*\{\s*"/.test(text)) return text;
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Error(`That looks like a tool call, but is not valid JSON: ${error.message}`);
-  }
-}
-
-function verdict({ decision, violations, unchecked, reasoning }) {
+function verdict({ decision, violations, unchecked, reasoning, reminders }, action, again) {
   const [title, tone] = DECISIONS[decision];
+  const broken = violations.filter((each) => each.judged_by !== "goal").map((each) => each.memory_id);
+  const objecting = [...broken, ...unchecked];
+  const finding = (each, note) => h("div", memoryLink(each.memory_id, each.rule), h("p.small", note));
   return h(
     "div.verdict",
     { class: tone },
     h("h3", title),
-    violations.map((each) =>
-      h(
-        "div",
-        memoryLink(each.memory_id, each.rule),
-        h("p.small", `${each.reason} Judged by: ${each.judged_by}.`),
-      ),
-    ),
+    violations.map((each) => finding(each, `${each.reason} Judged by: ${each.judged_by}.`)),
     (!violations.length || unchecked.length > 0) && h("p.small", reasoning.split("\n").at(-1)),
+    reminders.map((each) => finding(each, "A reminder: this advice bears on the action.")),
+    h(
+      "div.row",
+      objecting.length > 0 && fineButton(action, objecting, again),
+      decision !== "block" && missedButton(action, again),
+    ),
   );
 }
 
-const rule = ({ id, text, memory_type, understood }) =>
+const rule = (each) =>
   h(
     "li",
-    { "data-key": id },
-    h("div.with-action", memoryLink(id, text), badge(memory_type, memory_type)),
-    h("p.understood", understood),
+    { "data-key": each.id },
+    h(
+      "div.with-action",
+      memoryLink(each.id, each.text),
+      button("Policy", () => editPolicy(each), { class: "small" }),
+    ),
+    h("p.understood", each.understood),
+    h(
+      "div.byline",
+      badge(each.status, STATUS_TONES[each.status]),
+      each.watched && badge("watched", "warn"),
+      badge(each.memory_type, each.memory_type),
+      each.corrections.length > 0 && count(each.corrections.length, "correction"),
+    ),
   );
 
-const event = ({ kind, at, text, data }) =>
+const event = ({ kind, at, text, data, memory_ids }) =>
   h(
     "li",
-    h("div.byline", badge(...DECISIONS[kind]), h("time", { datetime: at }, moment(at))),
+    h(
+      "div.with-action",
+      h("div.byline", badge(...DECISIONS[kind]), h("time", { datetime: at }, moment(at))),
+      data.action && fineButton(data.action, memory_ids),
+    ),
     h("p.mono", clipped(text, 300)),
     h("p.muted.small", clipped(String(data.reasoning ?? ""), 400)),
   );
