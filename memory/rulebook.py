@@ -114,12 +114,14 @@ class Rulebook:
             last, history, now = recorder.last_arrival(), RecordedHistory(self._namespace, session), utc_now()
             checker = self._long_term.checker()
             verdict = checker.check(action, now=now, extra_rules=extra, session=session, history=history)
-            if verdict.decision == "block":
-                return Admission(verdict)
+            is_blocked = verdict.decision == "block"
             try:
+                if is_blocked:
+                    recorder.blocked(action, session, now, call_id)
+                    return Admission(verdict)
                 row = recorder.begin(action, session, now, last if history.was_read else None, call_id)
             except StoreError as error:
-                if history.was_read:  # it would slip under the next total
+                if history.was_read and not is_blocked:  # it would slip under the next total
                     raise
                 log.warning("A guarded call was not recorded: %s", error)
                 return Admission(verdict)
@@ -130,7 +132,7 @@ class Rulebook:
         """Give admitted calls their results, and whether they succeeded, by the framework's ids."""
         recorder = Recorder(self._namespace)
         for row in recorder.running(session):
-            if row.call_id in results:
+            if row.call_id is not None and row.call_id in results:
                 _finish(recorder, row, *results[row.call_id])
 
     def _meet(self, name: str, function: Callable[..., Any]) -> None:

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from graph.journal.database import Connection, Database, stamp
 
-State = Literal["asked", "running", "done", "failed"]
+State = Literal["asked", "blocked", "running", "done", "failed"]
+RAN = ("running", "done", "failed")
 
 
 class CallRow(NamedTuple):
@@ -47,15 +48,21 @@ class Calls:
             )
 
     def latest(
-        self, namespace: str, limit: int, *, since: datetime | None = None, **equal: str | None
+        self,
+        namespace: str,
+        limit: int,
+        *,
+        ran: bool = False,
+        since: datetime | None = None,
+        **equal: str | None,
     ) -> list[CallRow]:
         """Oldest first. `equal` gives values for columns, and one that is None asks for nothing."""
         tests = {f"{name} = ?": value for name, value in equal.items() if name in CallRow._fields and value}
         tests |= {"happened_at > ?": stamp(since)} if since else {}
+        where = " AND ".join(["namespace = ?", *tests, *[f"state IN {RAN}"] * ran])
         with self._database.reading() as db:
             rows = db.execute(
-                f"SELECT {_COLUMNS} FROM calls WHERE {' AND '.join(['namespace = ?', *tests])} "
-                "ORDER BY happened_at DESC, arrived DESC LIMIT ?",
+                f"SELECT {_COLUMNS} FROM calls WHERE {where} ORDER BY happened_at DESC, arrived DESC LIMIT ?",
                 (namespace, *tests.values(), limit),
             ).fetchall()
         return [CallRow._make(row) for row in reversed(rows)]

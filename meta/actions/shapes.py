@@ -49,8 +49,8 @@ def call_in(action: object) -> Call | None:
     if "tool" in action:
         if unknown := set(action) - _OWN_KEYS:
             raise InvalidInput(f'A tool call has "tool" and "args", not {sorted(map(str, unknown))}.')
-        place = {key: str(action.get(key) or "") for key in ("project", "branch")}
-        return _call(action["tool"], action.get("args"))._replace(**place)
+        project, branch = (str(action.get(key) or "") for key in ("project", "branch"))
+        return _call(action["tool"], action.get("args"))._replace(project=project, branch=branch)
     if isinstance(inner := action.get("function", action.get("custom")), Mapping):
         action = inner
     given = [action[key] for key in _ARGUMENT_KEYS if key in action]

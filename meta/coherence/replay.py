@@ -38,7 +38,9 @@ class _Before(GivenHistory):
 def replay(checker: Checker, rule: Memory, limit: int) -> list[Replayed]:
     """The latest calls, oldest first. Each has the history that it had, and today's facts."""
     namespace = checker.namespace
-    calls = pasts(namespace, namespace.storage.journal.calls.latest(namespace.name, limit + MOST_IN_SPAN))
+    calls = pasts(
+        namespace, namespace.storage.journal.calls.latest(namespace.name, limit + MOST_IN_SPAN, ran=True)
+    )
     details = {kind: value for kind, value in rule.details.items() if kind != "watch"}
     ends = dict.fromkeys(("valid_until", "expires_at", "superseded_at"))
     with namespace.read() as view:

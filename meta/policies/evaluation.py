@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,12 +13,13 @@ from meta.policies.expression import Branch
 from meta.policies.functions import FUNCTIONS, OF_A_CALL
 from meta.policies.history import Past
 from meta.policies.situation import Question, Situation, Trace, Undecidable
+from meta.policies.values import MAX_SIZE
 from meta.policies.variables import CALL_ID, VARIABLES, for_cel, past_for_cel
 
 MAX_STEPS = 50_000
-"""Turns of all of one test's loops."""
-MAX_SIZE = 500_000
-"""Characters in a value that an expression builds."""
+"""Turns of all of one test's loops. Large values count as more."""
+MAX_SECONDS = 5.0
+"""Of its own thread's work, for the steps whose cost can't be counted, such as a regular expression's."""
 
 
 class Outcome(NamedTuple):
@@ -34,10 +36,13 @@ class _Run:
     """What the functions share. The library's context holds them, so they must not hold it."""
 
     situation: Situation
-    words: frozenset[str] = frozenset()
+    fields: frozenset[str] = frozenset()
     steps: int = 0
+    started: float = 0
     failure: str = ""
     pasts: dict[str, Past] = field(default_factory=dict)
+    lists: dict[int, list[Any]] = field(default_factory=dict)
+    """What each `filter` or `map` that is running has gathered."""
 
     def call(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
         """The library would log an exception with its text, and might then go on as if it were false."""
@@ -56,14 +61,30 @@ class _Run:
     def shown(self, value: Any) -> Any:
         if isinstance(value, Past):
             self.pasts[value.id] = value
-            return past_for_cel(value, self.words, self.situation.zone)
-        return list(map(self.shown, value)) if isinstance(value, list) else for_cel(value)
+            return past_for_cel(value, self.fields, self.situation)
+        if isinstance(value, list):
+            self.steps += len(value) // 4
+            return list(map(self.shown, value))
+        return for_cel(value)
 
     def step(self) -> bool:
         self.steps += 1
         if self.steps > MAX_STEPS:
             self.failure = f"it takes more than {MAX_STEPS:,} steps"
+        elif time.thread_time() - self.started > MAX_SECONDS:
+            self.failure = "it takes too long"
         return not self.failure
+
+    def begin(self, items: Any, key: int) -> Any:
+        self.lists[key] = []
+        return items
+
+    def gather(self, key: int, item: Any, is_new: bool) -> bool:
+        self.lists[key].append(self.sized(item) if is_new else item)
+        return True
+
+    def gathered(self, _: bool, key: int) -> list[Any]:
+        return self.lists.pop(key)
 
     def sized(self, value: Any) -> Any:
         size = len(value) if isinstance(value, str) else len(repr(value))
@@ -84,6 +105,7 @@ class Evaluator:
             name: partial(run.call, name, function) for name, function in FUNCTIONS.items()
         }
         functions |= {"_step": run.step, "_sized": run.sized, "_double": float, "_index": _index}
+        functions |= {"_begin": run.begin, "_gather": run.gather, "_gathered": run.gathered}
         self._context = cel.Context({}, functions)
         self._loaded: set[str] = set()
 
@@ -97,7 +119,8 @@ class Evaluator:
 
     def _evaluated(self, branch: Branch, trace: Trace) -> Outcome:
         run = self._run
-        run.situation.trace, run.words, run.steps, run.failure = trace, branch.words, 0, ""
+        run.situation.trace, run.fields, run.steps, run.failure = trace, branch.fields, 0, ""
+        run.started = time.thread_time()
         try:
             for name in VARIABLES.keys() & branch.words - self._loaded:
                 self._context.add_variable(name, run.shown(VARIABLES[name](run.situation)))

@@ -12,7 +12,7 @@ from meta.actions import read_action
 from meta.policies.evaluation import Evaluator, Outcome
 from meta.policies.expression import compiled
 from meta.policies.facts import Facts
-from meta.policies.history import GivenHistory, Past
+from meta.policies.history import GivenHistory, Past, parsed_result
 from meta.policies.policy import Policy, PolicyExample
 from meta.policies.situation import Situation, Trace
 
@@ -23,7 +23,7 @@ def outcome_of(
     """The gravest of its tests' outcomes. The judge is not asked."""
     now = example.now or utc_now()
     calls = [
-        Past(str(n), read_action(each.action).given, each.result, each.ok, each.at or now)
+        Past(str(n), read_action(each.action).given, parsed_result(each.result), each.ok, each.at or now)
         for n, each in enumerate(example.history)
     ]
     facts = Facts(namespaces, now, example.facts)

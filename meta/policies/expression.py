@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from graph.errors import InvalidInput
@@ -30,6 +32,8 @@ class Branch:
     program: Program
     words: frozenset[str]
     """Every name that it uses."""
+    fields: frozenset[str]
+    """Those, and the words in its texts, by which it may also name a field: `get(c, "result.status")`."""
     signs: frozenset[str]
     """It is false for an action that shows none of these."""
 
@@ -62,10 +66,11 @@ def _branch(nodes: list[syntax.Node], program: Program) -> Branch:
         if opener + comma == "(,"
     }
     used = (name for name in (*program.variables(), *program.functions()) if name[0].isalpha())
-    if unknown := sorted(set(used) - bound - _STANDARD - VARIABLES.keys() - FUNCTIONS.keys()):
+    internal = (name for name, after in pairwise(tokens) if name[0] == "_" and after == "(")
+    if unknown := sorted({*used, *internal} - bound - _STANDARD - VARIABLES.keys() - FUNCTIONS.keys()):
         raise InvalidInput(f"it uses the unknown name {unknown[0]}")
-    words = frozenset(token.strip("\"'") for token in tokens)
-    return Branch(program, words, signs_needed(nodes))
+    words, fields = filter(str.isidentifier, tokens), re.findall(r"\w+", " ".join(tokens))
+    return Branch(program, frozenset(words), frozenset(fields), signs_needed(nodes))
 
 
 FORGETTERS.append(compiled.cache_clear)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any, Protocol
 
 from cachetools import LRUCache
 
-from graph.journal.calls import CallRow
+from graph.journal.calls import RAN, CallRow
 from graph.namespace import Namespace
 from graph.records import Authority
 from meta.actions import Action, read_action
@@ -86,14 +87,16 @@ class RecordedHistory:
 
     def in_session(self) -> Sequence[Past]:
         if (None, None) not in self._read:
-            rows = self._calls.latest(self._namespace.name, MOST_IN_SESSION, session=self._session)
+            rows = self._calls.latest(self._namespace.name, MOST_IN_SESSION, ran=True, session=self._session)
             self._read[None, None] = pasts(self._namespace, rows)
         return self._read[None, None]
 
     def since(self, tools: Collection[str], start: datetime) -> Sequence[Past]:
         for tool in tools:
             if (tool, start) not in self._read:
-                rows = self._calls.latest(self._namespace.name, MOST_IN_SPAN + 1, since=start, tool=tool)
+                rows = self._calls.latest(
+                    self._namespace.name, MOST_IN_SPAN + 1, ran=True, since=start, tool=tool
+                )
                 self._read[tool, start] = pasts(self._namespace, rows)
         return [each for tool in tools for each in self._read[tool, start]]
 
@@ -114,17 +117,24 @@ def pasts(namespace: Namespace, rows: Sequence[CallRow]) -> list[Past]:
         parsed = view.memo.setdefault("calls", LRUCache(2 * MOST_IN_SPAN))
         found = []
         for row in rows:
-            if row.state != "asked" and all(id in view.index for id in (row.asked_in, row.answered_in) if id):
+            if row.state in RAN and all(id in view.index for id in (row.asked_in, row.answered_in) if id):
                 key = (row.id, row.state, row.session)
                 found.append(parsed.get(key) or parsed.setdefault(key, _past(row)))
         return found
+
+
+def parsed_result(result: object) -> Any:
+    if isinstance(result, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(result)
+    return result
 
 
 def readable(row: CallRow) -> CallRow:
     """Raises `ValueError` for a row from a file that would make later checks fail."""
     try:
         past = _past(row)
-        is_sound = past.at.tzinfo and past.action.tool
+        is_sound = bool(past.at.tzinfo and past.action.tool)
     except (TypeError, LookupError):
         is_sound = False
     if not is_sound:

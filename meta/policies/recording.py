@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import time
 from contextlib import suppress
@@ -16,6 +17,8 @@ from graph.namespace import Namespace
 from graph.records import Memory, new_id
 from meta.actions import read_action
 from meta.actions.shapes import plain
+from meta.policies.history import parsed_result
+from meta.policies.variables import for_cel
 
 LONGEST_VALUE = 20_000
 SAME_CALL_WITHIN = timedelta(hours=1)
@@ -39,6 +42,14 @@ class Recorder:
         call = read_action(action).call
         row = _row(call.tool, call.args, "running", at, session)._replace(call_id=call_id)
         return self._calls.put_next(self._name, row, after) if self._is_on else row
+
+    def blocked(self, action: object, session: str | None, at: datetime, call_id: str | None = None) -> None:
+        """Its refusal may be observed as if it were a result. Only digests of its arguments are kept."""
+        call = read_action(action).call
+        row = _row(call.tool, call.args, "asked", at, session)
+        if self._is_on:
+            payload = json.dumps({"args": _digests(row)})
+            self._calls.put(self._name, [row._replace(state="blocked", call_id=call_id, payload=payload)])
 
     def finish(self, row: CallRow, result: object, *, ok: bool) -> CallRow:
         payload = json.dumps(json.loads(row.payload) | {"result": _kept(result)})
@@ -74,28 +85,46 @@ class Recorder:
             else _row(tool, _arguments(tool, arguments), "asked", turn.at, turn.session)
         )
         with self._calls.locked(self._name):
-            if guarded := self._guarded(row, turn.at):
+            guarded, result = self._guarded(row, turn.at, ok=ok), turn.text
+            if guarded and guarded.state == "blocked":
+                self._calls.remove(self._name, guarded.id)
+                ok = False
+            elif guarded:  # the guard saw the value itself, and whether the call raised
                 self._calls.remove(self._name, row.id)
                 row = guarded._replace(session=guarded.session or row.session, asked_in=row.asked_in)
+                seen = json.loads(row.payload).get("result")
+                result, ok = result if seen is None else seen, ok and row.state != "failed"
             elif not has_call:
                 row = self._calls.put_next(self._name, row, None) or row
-            return self.finish(row._replace(answered_in=turn.id), turn.text, ok=ok)
+            return self.finish(row._replace(answered_in=turn.id), result, ok=ok)
 
-    def _guarded(self, row: CallRow, at: datetime) -> CallRow | None:
+    def _guarded(self, row: CallRow, at: datetime, *, ok: bool) -> CallRow | None:
         """The guard has also seen the arguments that were left to their defaults."""
-        given = json.loads(row.payload)["args"]
-        for other in self._calls.latest(
-            self._name, LATEST_GUARDED, since=at - SAME_CALL_WITHIN, tool=row.tool
-        ):
-            is_free = not (other.asked_in or other.answered_in) and other.session in (None, row.session)
-            if is_free and given.items() <= json.loads(other.payload)["args"].items():
-                return other
-        return None
+        given = _digests(row).items()
+        latest = self._calls.latest(self._name, LATEST_GUARDED, since=at - SAME_CALL_WITHIN, tool=row.tool)
+        free = (each for each in latest if not (each.asked_in or each.answered_in))
+        same = (
+            each for each in free if each.session in (None, row.session) and given <= _digests(each).items()
+        )
+        # A failure must not be pinned on an earlier call that succeeded.
+        return min(
+            same,
+            key=lambda each: (each.call_id != row.call_id, not ok and each.state == "done"),
+            default=None,
+        )
 
 
 def _row(tool: str, args: dict[str, Any], state: State, at: datetime, session: str | None) -> CallRow:
     payload = json.dumps({"args": _shortened(redact_json(args)[0])})
     return CallRow(new_id(), stamp(at), time.time_ns(), session, tool, state, None, None, None, payload)
+
+
+def _digests(row: CallRow) -> dict[str, str]:
+    args: dict[str, Any] = json.loads(row.payload)["args"]
+    if row.state == "blocked":
+        return args
+    texts = {name: json.dumps(for_cel(value), sort_keys=True) for name, value in args.items()}
+    return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()}
 
 
 def _arguments(tool: str, given: object) -> dict[str, Any]:
@@ -106,13 +135,12 @@ def _arguments(tool: str, given: object) -> dict[str, Any]:
 
 
 def _kept(result: object) -> Any:
-    if isinstance(result, str):
-        with suppress(ValueError, RecursionError):
-            result = json.loads(result)
     try:
-        return _shortened(redact_json(plain(result))[0])
+        return _shortened(redact_json(plain(parsed_result(result)))[0])
     except InvalidInput:
         return "[too large to keep]"
+    except Exception as error:  # noqa: BLE001 - the call has had its effect, whatever its result's `str` raises
+        return f"[not kept: {type(error).__name__}]"
 
 
 def _shortened(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """A CEL expression as nested tokens, and the rewriting that makes the library's dialect ours.
 
-The library won't mix integers and doubles, has no local bindings, and can't bound an evaluation's cost.
+The library won't mix integers and doubles, has no local bindings, can't bound an evaluation's cost, and
+takes quadratic time to build a list.
 """
 
 from __future__ import annotations
@@ -19,11 +20,14 @@ MAX_OPERATORS = 300
 """The library's parser and evaluator recurse once for each operator of a chain."""
 
 _TOKEN = re.compile(
-    r"""\s++|//.*+|(?P<token>[rR](?:"[^"\n]*+"|'[^'\n]*+')|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-    r"|\d++(?:\.\d++)?(?:[eE][-+]?\d++)?\w*+|\w++|&&|\|\||[<>=!]=|.)"
+    r"""\s++|//.*+|(?P<token>[rR]?(?s:"{3}.*?"{3}|'{3}.*?'{3})"""
+    r"""|[rR](?:"[^"\n]*+"|'[^'\n]*+')|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+    r"|\.?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?\w*+|\w++|&&|\|\||[<>=!]=|.)"
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_MACROS = ("all", "exists", "exists_one", "existsOne", "filter", "map")
+_MACROS = ("all", "exists", "exists_one", "existsOne")
+_COLLECTING = ((".", "filter", 1), (".", "map", 1), (".", "map", 2))
+"""Each with its number of commas."""
 _GIVES_INTEGER = re.compile(r"size|int|get[A-Z]\w+")
 
 
@@ -95,9 +99,20 @@ def rewritten(nodes: list[Node]) -> str:
             out.append(f"{node}.0" if node.isdecimal() else node)
         elif before == ["cel", ".", "bind"] and len(parts := split(node.nodes, ",")) == 3:
             out[-3:] = [f"[{_bounded(parts[1])}].map({rewritten(parts[0])}, {_bounded(parts[2])})[0]"]
+        elif node.opener == "(" and (*before[-2:], node.nodes.count(",")) in _COLLECTING:
+            out[-1] = _collecting(node, is_map=before[-1] == "map")
         else:
             out.append(_group(node, before))
     return " ".join(out)
+
+
+def _collecting(group: Group, *, is_map: bool) -> str:
+    """The library's `filter` and `map` copy all that they have gathered at each turn, so ours gather it."""
+    name, *tests = map(_bounded, split(group.nodes, ","))
+    key = len(list(tokens_in(group.nodes)))  # a loop inside this one has fewer
+    body = f"_gather({key}, {tests.pop()}, true)" if is_map else f"_gather({key}, {name}, false)"
+    body = f"({tests[0]}) ? {body} : true" if tests else body
+    return f"_begin({key}).all({name}, _step() ? ({body}) : _stopped)._gathered({key})"
 
 
 def _group(group: Group, before: list[Node]) -> str:

@@ -85,7 +85,9 @@ def declared(definition: object) -> Tool:
     if not isinstance(definition, Mapping) or "name" not in definition:
         raise InvalidInput("tools: each must be a function, or a definition with a name")
     given = redact_json(plain(definition))[0]
-    schema = next((given[key] for key in ("parameters", "input_schema", "inputSchema") if key in given), {})
+    schema: object = next(
+        (given[key] for key in ("parameters", "input_schema", "inputSchema") if key in given), {}
+    )
     args = _shape(schema)
     return Tool(
         name=checked("tools.name", definition["name"], Name),

@@ -17,6 +17,8 @@ from meta.policies.situation import Situation, Undecidable
 from meta.policies.variables import local
 
 LONGEST_READ = 2_000
+MAX_SIZE = 500_000
+"""Characters in a value that an expression builds."""
 
 
 def values(situation: Situation, name: str) -> list[object]:
@@ -86,6 +88,12 @@ def get(value: Any, path: str, default: Any = None) -> Any:
     return default if value is None else value
 
 
+def join(items: Sequence[str], separator: str = "") -> str:
+    if sum(map(len, items)) + len(separator) * len(items) > MAX_SIZE:
+        raise Undecidable("it builds too large a value")
+    return separator.join(items)
+
+
 def _fitting(situation: Situation, name: str, is_wrong: Callable[[list[str]], bool]) -> bool:
     for value in values(situation, name):
         if is_wrong([str(value), *(part.strip() for part in str(value).split(","))]):
@@ -115,6 +123,6 @@ OF_VALUES: dict[str, Callable[..., Any]] = {
     "upperAscii": str.upper,
     "trim": str.strip,
     "split": lambda text, separator: text.split(separator),
-    "join": lambda items, separator="": separator[:10].join(items),
+    "join": join,
     "within": lambda path, pattern: covers(normal(pattern), path),
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Any
@@ -82,13 +83,14 @@ def local(moment: datetime, zone: tzinfo) -> datetime:
     return shifted.replace(tzinfo=timezone(shifted.utcoffset() or timedelta()))
 
 
-def past_for_cel(past: Past, fields: Collection[str], zone: tzinfo) -> dict[str, Any]:
+def past_for_cel(past: Past, fields: Collection[str], situation: Situation) -> dict[str, Any]:
     """Only the fields that an expression names, since converting them is most of its cost."""
-    shown = {
-        name: read(past.action) for name, read in _OF_A_CALL.items() if name in fields and name != "tool"
-    }
+    action, project = past.action, situation.action.call.project
+    if project and ("writes" in fields or "reads" in fields):
+        action = replace(action, call=action.call._replace(project=project))
+    shown = {name: read(action) for name, read in _OF_A_CALL.items() if name in fields}
     shown |= {"result": past.result} if "result" in fields else {}
-    shown |= {"at": local(past.at, zone)} if "at" in fields else {}
+    shown |= {"at": local(past.at, situation.zone)} if "at" in fields else {}
     return {CALL_ID: past.id, "tool": past.tool, "ok": past.ok, **for_cel(shown)}
 
 

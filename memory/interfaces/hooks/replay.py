@@ -12,7 +12,7 @@ from pathlib import Path
 
 from graph.errors import Error, InvalidInput
 from memory.capturing import spool
-from memory.capturing.captures import Json, seconds_of
+from memory.capturing.captures import CaptureKind, Json, seconds_of
 from memory.manager import MemoryManager
 
 log = logging.getLogger("memory")
@@ -35,7 +35,7 @@ class Replayer:
         spool.put(self._store, namespace, capture)
         self.arrived.set()
 
-    def wait_for(self, namespace: str, kinds: Sequence[str], seconds: float) -> bool:
+    def wait_for(self, namespace: str, kinds: Sequence[CaptureKind], seconds: float) -> bool:
         """Whether all of a namespace's captures of these kinds were stored in time."""
         deadline = time.monotonic() + seconds
         while paths := [path for kind in kinds for path in spool.waiting(self._store, kind, namespace)]:

@@ -81,7 +81,7 @@ def hook_router(replayer: Replayer) -> APIRouter:
     def hook_check(body: ToolCall, mem: ReadAccess) -> HookVerdict:
         """Check a tool call, against a rule in the prompt that led to it too."""
         caught_up = replayer.wait_for(
-            mem.namespace, ("prompt", *["tool"] * mem.rulebook.looks_back()), body.patience
+            mem.namespace, ("prompt", "tool") if mem.rulebook.looks_back() else ("prompt",), body.patience
         )
         verdict = mem.check_coherence(body.action, session=body.session)
         reminders = [each.rule for each in verdict.reminders]
