@@ -10,6 +10,7 @@ import pytest
 
 from graph.language.models import Models
 from memory import MemoryManager
+from tests.meta.policies.calls import bash, call, decisions, refund
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 REFUND = {"tool": "issue_refund", "args": {"amount": 450}}
@@ -45,7 +46,7 @@ def test_a_store_gives_its_records_facts_and_verdicts_without_reading_them_again
     with opened(name, store) as root:
         assert_holds_its_records(root, name)
         assert root.graph.facts("Ana")
-        monkeypatch.setattr(Models, "embed_query", embed_query)  # every check embeds its action
+        monkeypatch.setattr(Models, "embed_query", embed_query)  # a check may embed its action
         assert root.check_coherence(REFUND).decision == "block"
     assert runs == []
 
@@ -65,6 +66,32 @@ def test_a_store_of_format_1_opens_whole(store):
         assert root.remember("Again.", idempotency_key="first").outcome == "duplicate"
         assert [event.kind for event in root.events.list()] == ["block"]
         assert root.goals.next().text == "Write the guide"
+
+
+def test_the_rules_and_matchers_of_format_1_keep_their_verdicts(store):
+    with opened("format-1", store) as root:
+        statuses = {rule.text: rule.status for rule in root.rules()}
+        assert statuses["Never drop a table."] == statuses["Never issue a refund over $200."] == "enforced"
+        assert decisions(root, refund(201), "Refund the customer $450.", refund(200)) == "block block allow"
+        assert decisions(root, call("drop_table", name="users"), bash("git status")) == "block allow"
+
+
+@pytest.mark.xfail(reason="does() leaves these to the judge, where format 1 decided by their words")
+@pytest.mark.parametrize("action", ["Issue a refund of $450.", call("refund_order", total=450)], ids=str)
+def test_a_limit_of_format_1_still_blocks_other_wordings(store, action):
+    with opened("format-1", store) as root:
+        assert decisions(root, action) == "block"
+
+
+def test_a_store_of_format_2_keeps_its_policies_corrections_tools_and_calls(store):
+    with opened("format-2", store) as root:
+        desk = root.scope("desk")
+        [rule] = desk.rules()
+        assert (rule.policy.author, len(rule.policy.blocks), len(rule.added_policies)) == ("person", 1, 1)
+        assert [tool.name for tool in desk.rulebook.tools()] == ["issue_refund"]
+        assert [each.action for each in desk.replay(rule.id)] == [refund(600)]
+        actions = (refund(400), refund(401), refund(777), call("give_credit"))
+        assert decisions(desk, *actions, now="2025-07-01T12:00:00Z") == "allow block allow block"
 
 
 def test_a_store_of_format_1_is_upgraded_and_its_facts_can_be_replaced(store, tmp_path):
