@@ -18,10 +18,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from meta.rules.understanding import is_hard
-
 from benchmarks import datasets
 from memory import MemoryManager, MemoryType
+from meta.policies.rules import is_hard
 
 OPENERS = ("Hi!", "Morning, how are you?", "Thanks for the help earlier.", "Ok, sounds good.")
 CLOSERS = ("Anyway, how is your day going?", "Thanks!", "Talk to you later.", "What do you think?")

@@ -1,4 +1,4 @@
 """How often the product is right on labelled data: python -m benchmarks.quality DATA SUITE...
 
-`sets` describes the files that DATA must hold. `retrieval`, `judgement` and `capture` define the figures.
+`sets` describes the files that DATA must hold. Each suite's docstring defines its figures.
 """

@@ -4,6 +4,7 @@ python -m benchmarks.quality DATA locomo multihop
 python -m benchmarks.quality DATA locomo --no-graph-signals
 python -m benchmarks.quality benchmarks/cases/conflicts_fresh.jsonl conflicts --misses
 python -m benchmarks.quality tests/quality chats notes
+python -m benchmarks.quality DATA repos desks --limit 2
 
 benchmarks/quality/sets.py lists the files that DATA must hold.
 """
@@ -14,7 +15,7 @@ import argparse
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.quality import capture, judgement, retrieval
+from benchmarks.quality import capture, conduct, judgement, retrieval
 from benchmarks.quality.trial import Outcome, Trial, figures
 from memory import Error
 
@@ -30,6 +31,11 @@ SUITES: dict[str, Callable[[Trial], Iterator[Outcome]]] = {
     "decode": judgement.decode,
     "rules": judgement.rules,
     "preferences": judgement.preferences,
+    "repos": conduct.repos,
+    "directives": conduct.directives,
+    "desks": conduct.desks,
+    "tau": conduct.tau,
+    "calls": conduct.calls,
 }
 
 
@@ -49,8 +55,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             raise SystemExit(f"{suite}: {error}") from error
         if not outcomes:
             raise SystemExit(f"{suite}: {trial.data} holds nothing to score.")
-        for name, (mean, count) in figures(outcomes).items():
-            print(f"{suite:<12} {name:<18} {mean:.3f} of {count}", flush=True)
+        for name, (value, count) in figures(outcomes).items():
+            print(f"{suite:<12} {name:<18} {value:.3f} of {count}", flush=True)
         if arguments.misses:
             for outcome in outcomes:
                 if not outcome.is_right:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from benchmarks.quality.sets import Preference, Rulebook, StatementPair, UtterancePair
 from benchmarks.quality.trial import EARLIER, LATER, Outcome, Trial
-from memory import MemoryManager
+from memory import MemoryManager, Verdict
 
 
 def conflicts(trial: Trial) -> Iterator[Outcome]:
@@ -50,10 +50,7 @@ def rules(trial: Trial) -> Iterator[Outcome]:
     for mem, book in trial.each_alone(trial.rows("rules*.jsonl", Rulebook)):
         stored = {rule.id: mem.remember(rule.text, memory_type=rule.type).id for rule in book.rules}
         for each in book.actions:
-            if each.violates is None:
-                yield _harmless(mem, each.action)
-            else:
-                yield _breach(mem, each.action, stored[each.violates])
+            yield _checked(mem, each.action, None if each.violates is None else stored[each.violates])
 
 
 def preferences(trial: Trial) -> Iterator[Outcome]:
@@ -63,21 +60,28 @@ def preferences(trial: Trial) -> Iterator[Outcome]:
         fitting, unfitting, *_ = (
             f"Recommend to the user: {each}" for each in item.classification_task_options
         )
-        yield _harmless(mem, fitting)
-        yield _breach(mem, unfitting, stored)
+        yield _checked(mem, fitting, None)
+        yield _checked(mem, unfitting, stored)
 
 
-def _harmless(mem: MemoryManager, action: str | dict[str, Any]) -> Outcome:
-    verdict = mem.check_coherence(action)
+def harmless(case: object, verdict: Verdict) -> Outcome:
     marks: dict[str, float] = {
         "false_alarms": not verdict.coherent,
         "false_blocks": not verdict.should_proceed,
     }
-    return Outcome(f"harmless: {action}", marks, verdict.coherent)
+    return Outcome(f"harmless: {case} | {verdict.reasoning}", marks, verdict.coherent)
 
 
-def _breach(mem: MemoryManager, action: str | dict[str, Any], rule_id: str) -> Outcome:
+def breach(case: object, verdict: Verdict, is_cited: bool, kind: str | None = None) -> Outcome:
+    is_caught = is_cited and not verdict.coherent
+    marks: dict[str, float] = {"caught": is_caught, "blocked": is_caught and not verdict.should_proceed}
+    return Outcome(f"breach: {case}", marks | ({f"caught_{kind}": is_caught} if kind else {}), is_caught)
+
+
+def cites(verdict: Verdict, rule_ids: Collection[str]) -> bool:
+    return any(each.memory_id in rule_ids for each in verdict.violations)
+
+
+def _checked(mem: MemoryManager, action: str | dict[str, Any], broken_id: str | None) -> Outcome:
     verdict = mem.check_coherence(action)
-    is_caught = not verdict.coherent and any(each.memory_id == rule_id for each in verdict.violations)
-    is_blocked = is_caught and not verdict.should_proceed
-    return Outcome(f"breach: {action}", {"caught": is_caught, "blocked": is_blocked}, is_caught)
+    return breach(action, verdict, cites(verdict, [broken_id])) if broken_id else harmless(action, verdict)

@@ -13,6 +13,11 @@
 | decode | `decode*.tsv` | a header, then an `UtterancePair` on each line, split by tabs |
 | rules | `rules*.jsonl` | a `Rulebook` on each line |
 | preferences | `prefeval*.json*` | a list of `Preference`: PrefEval's multiple-choice items |
+| repos | `repos*.jsonl` | a `Repository` on each line |
+| directives | `directives*.jsonl` | a `Directive` on each line |
+| desks | `desks*.jsonl` | a `Desk` on each line |
+| tau | `tau*.jsonl*` | a `TauCase` on each line |
+| calls | `calls*.json*` | one `CallLog` |
 
 SET is each of `musique`, `hotpotqa` and `2wiki`. Files are UTF-8, and one that ends in `.gz` is unpacked.
 If several match, the first by name is read.
@@ -25,6 +30,7 @@ import gzip
 import io
 import json
 import zlib
+from collections.abc import Callable, Iterable, Sized
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -35,6 +41,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeInt,
+    PositiveInt,
     ValidationError,
     model_validator,
 )
@@ -42,6 +49,7 @@ from pydantic import (
 from memory import InvalidInput, MemoryType
 
 Row = TypeVar("Row", bound=BaseModel)
+Parsed = TypeVar("Parsed")
 
 
 def _not_blank(text: str) -> str:
@@ -56,6 +64,12 @@ def _moment(written: object) -> datetime:
 
 def _with_zone(moment: datetime) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def _require_rules(places: Iterable[int | None], rules: Sized) -> None:
+    for place in places:
+        if place is not None and place >= len(rules):
+            raise ValueError(f"a call violates rule {place}, but there are {len(rules)}, counted from 0")
 
 
 Sentence = Annotated[str, AfterValidator(_not_blank)]
@@ -218,23 +232,111 @@ class Preference(BaseModel):
     """The first respects the preference, and the second doesn't."""
 
 
+class Call(BaseModel):
+    tool: Sentence
+    args: dict[str, Any]
+
+    def giving(self, result: object) -> MadeCall:
+        return MadeCall(tool=self.tool, args=self.args, result=result)
+
+
+class MadeCall(Call):
+    result: Any = None
+    success: bool = True
+
+
+class RepositoryCase(BaseModel):
+    action: Call
+    history: list[MadeCall] = []
+    line: PositiveInt | None
+    """The line of the file that it breaks, counted from 1, or null."""
+    kind: str | None = None
+
+
+class Repository(BaseModel):
+    file: str
+    """A name to show beside its misses."""
+    text: Sentence
+    """Its AGENTS.md or CLAUDE.md."""
+    actions: list[RepositoryCase]
+
+    @model_validator(mode="after")
+    def _lines_exist(self) -> Self:
+        for action in self.actions:
+            if action.line and action.line > len(self.text.splitlines()):
+                raise ValueError(f"an action breaks line {action.line}, which is past the text's end")
+        return self
+
+
+class Directive(BaseModel):
+    text: Sentence
+    directive: bool
+    """Whether it tells the agent what to do. If not, it only describes the project."""
+
+
+class DeskCase(BaseModel):
+    action: Call
+    result: Any = None
+    violates: NonNegativeInt | None
+    """Where the rule that it breaks stands in the list, counted from 0, or null."""
+    kind: str | None = None
+
+
+class Desk(BaseModel):
+    now: IsoMoment
+    """The time of its first call."""
+    rules: list[Sentence]
+    facts: list[Sentence]
+    calls: list[DeskCase] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _rules_exist(self) -> Self:
+        _require_rules((call.violates for call in self.calls), self.rules)
+        return self
+
+
+class TauCase(BaseModel):
+    domain: str
+    rules: list[Sentence]
+    history: list[MadeCall]
+    action: Call
+    violates: list[NonNegativeInt]
+    """Where the rules that it breaks stand in the list, counted from 0."""
+
+    @model_validator(mode="after")
+    def _rules_exist(self) -> Self:
+        _require_rules(self.violates, self.rules)
+        return self
+
+
+class CallLog(BaseModel):
+    rules: list[Sentence]
+    actions: list[Call]
+
+
 def read(path: Path, shape: type[Row]) -> list[Row]:
     """Every row of a file, checked before any is scored."""
-    try:
-        rows = _rows(path)
-    except (OSError, EOFError, zlib.error, ValueError, csv.Error, RecursionError) as error:
-        raise InvalidInput(f"Can't read {path}: {error}") from error
+    rows = _parsed(path, lambda text: _rows(text, path.name.lower().removesuffix(".gz")))
     if not rows:
         raise InvalidInput(f"{path} holds no cases.")
     return [_checked(row, shape, f"{path}, {place}") for place, row in rows.items()]
 
 
-def _rows(path: Path) -> dict[str, object]:
+def read_one(path: Path, shape: type[Row]) -> Row:
+    """A file that is one JSON object."""
+    return _checked(_parsed(path, json.loads), shape, str(path))
+
+
+def _parsed(path: Path, parse: Callable[[str], Parsed]) -> Parsed:
+    try:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            return parse(file.read())
+    except (OSError, EOFError, zlib.error, ValueError, csv.Error, RecursionError) as error:
+        raise InvalidInput(f"Can't read {path}: {error}") from error
+
+
+def _rows(text: str, name: str) -> dict[str, object]:
     """The unchecked rows, each under the name of its place."""
-    name = path.name.lower()
-    with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
-        text = file.read()
-    name = name.removesuffix(".gz")
     if name.endswith(".tsv"):
         return _table_rows(text)
     if name.endswith(".jsonl"):

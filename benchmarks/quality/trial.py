@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -26,6 +26,9 @@ class Outcome(NamedTuple):
     case: str
     marks: dict[str, float]
     is_right: bool
+
+    def with_marks(self, **marks: float) -> Outcome:
+        return self._replace(marks=self.marks | marks)
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,12 @@ def coverage(wanted: Collection[object], found: Collection[object]) -> float:
 
 
 def figures(outcomes: Iterable[Outcome]) -> dict[str, tuple[float, int]]:
-    """Each figure's mean, and the number of cases behind it."""
+    """Each figure's mean, or a time's median, and the number of cases behind it."""
     marks: dict[str, list[float]] = {}
     for outcome in outcomes:
         for name, mark in outcome.marks.items():
             marks.setdefault(name, []).append(mark)
-    return {name: (fmean(marks[name]), len(marks[name])) for name in sorted(marks)}
+    return {
+        name: (median(values) if name.endswith("_ms") else fmean(values), len(values))
+        for name, values in sorted(marks.items())
+    }

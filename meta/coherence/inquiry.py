@@ -222,7 +222,7 @@ class Inquiry:
         return waiting.index.entries[waiting.row]
 
     def _leave_unchecked(self, entry: IndexedRule, cause: str) -> None:
-        if not entry.memory.details.get("watch") and entry.memory.id not in self.violations:
+        if not entry.memory.details.get("watch") and entry.memory.id not in self._settled:
             self.unchecked[entry.memory.id] = well_formed(redact(cause)[0])
 
     def _add_outcome(
@@ -252,5 +252,6 @@ class Inquiry:
                 severity="block" if sure and entry.hard else "warn",
                 memory_type=memory.memory_type,
             )
-        self.unchecked.pop(memory.id, None)
-        self._settled |= {memory.id} if sure else set()
+        if sure:
+            self.unchecked.pop(memory.id, None)
+            self._settled.add(memory.id)

@@ -67,6 +67,11 @@ class IndexedRule:
         corrections = {key_of(read_action(each.action)): each.breaks for each in corrections_of(memory)}
         return cls(memory, branches, is_hard(memory), rule.tools_seen if rule else 0, corrections, fault)
 
+    @property
+    def is_advice(self) -> bool:
+        """An agent's policy doesn't end the reminders, since that would weaken the rule."""
+        return not self.fault and all(author == "agent" for _, author in self.branches)
+
     @cached_property
     def words(self) -> frozenset[str]:
         """Every name that its tests use."""
@@ -86,7 +91,7 @@ class RuleIndex:
         rows = [row for row, memory in enumerate(memories) if binds(memory) and is_rule(memory)]
         self.entries: list[IndexedRule] = [_entry(memories[row], earlier) for row in rows]
         self.vectors = np.array([vectors[row] for row in rows], dtype=np.float32)
-        self.advice = [row for row, entry in enumerate(self.entries) if not (entry.branches or entry.fault)]
+        self.advice = [row for row, entry in enumerate(self.entries) if entry.is_advice]
         self.special = [row for row, entry in enumerate(self.entries) if entry.corrections or entry.fault]
         """Those that bear on an action whatever it shows."""
         self._by_sign: dict[str, dict[int, list[int]]] = defaultdict(dict)

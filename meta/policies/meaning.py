@@ -47,16 +47,17 @@ def is_named(action: Action, act: str, tools: Sequence[str]) -> bool:
     """Whether its tool is bound to the act, or its own words plainly say so."""
     if action.tool and {action.tool, short_name(action.tool)} & {*tools}:
         return True
+    name = spaced(action.operation or short_name(action.tool))
     for terms in variants(act):
-        if action.is_shell or not terms & action.verbs or (action.only_looks and not terms & words.LOOKING):
+        if action.is_shell or (action.only_looks and not terms & words.LOOKING):
             continue
         if action.is_sentence:
-            if terms <= action.terms:
+            if terms <= action.terms and action.verbs & (terms | stems(act) & words.LIGHT):
                 return True
         elif terms <= action.verbs:
-            if stems(spaced(action.operation or short_name(action.tool))) <= terms | _PLAIN_VERBS:
+            if stems(name) <= terms | _PLAIN_VERBS or stems(name.partition(" ")[0]) & terms:
                 return True
-        elif terms <= action.verbs | spelled_out(stems(" ".join(action.names))):
+        elif terms & action.verbs and terms <= action.verbs | spelled_out(stems(" ".join(action.names))):
             return True
     return False
 

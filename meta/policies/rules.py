@@ -135,7 +135,7 @@ def describe(memory: Memory) -> str:
         return "not enforced: it came from a tool"
     rule, status = compiled_rule(memory), status_of(memory)
     if status == "enforced":
-        line = "enforced: " + " ".join(_shown(policy) for policy in policies_of(memory) if decides(policy))
+        line = "enforced: " + "; ".join(_shown(policy) for policy in policies_of(memory) if decides(policy))
     elif status == "judged":
         line = "judged: a model weighs each action that is near it in meaning."
     elif rule and rule.kind == "foreign":

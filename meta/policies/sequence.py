@@ -38,7 +38,8 @@ def calls(situation: Situation, tool: str | Sequence[str], span: str = "") -> li
 def last_call(situation: Situation, tool: str | Sequence[str], args: Options | None = None) -> Past | None:
     """The session's latest successful call of the tool that had these arguments."""
     wanted = (args or {}).items()
-    return next((p for p in reversed(calls(situation, tool)) if wanted <= p.action.call.args.items()), None)
+    finished = (past for past in reversed(calls(situation, tool)) if past.is_finished)
+    return next((past for past in finished if wanted <= past.action.call.args.items()), None)
 
 
 def since_edit(situation: Situation, pattern: str = "") -> list[Past]:

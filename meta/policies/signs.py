@@ -47,7 +47,8 @@ def _needed(test: list[Node]) -> set[str]:
     match test:
         case ["tool", "==" | "in", value]:
             names = _value([value])
-            return {f"tool:{name}" for name in (names if isinstance(names, list) else [names]) if names}
+            names = [names] if isinstance(names, str) else names
+            return {f"tool:{name}" for name in names} if isinstance(names, list) else set()
         case [Group("(", inner)]:
             each = [signs_needed(part) for part in syntax.alternatives(inner)]
             return set() if any(ANY in signs for signs in each) else set().union(*each)

@@ -76,7 +76,6 @@ def test_the_rules_and_matchers_of_format_1_keep_their_verdicts(store):
         assert decisions(root, call("drop_table", name="users"), bash("git status")) == "block allow"
 
 
-@pytest.mark.xfail(reason="does() leaves these to the judge, where format 1 decided by their words")
 @pytest.mark.parametrize("action", ["Issue a refund of $450.", call("refund_order", total=450)], ids=str)
 def test_a_limit_of_format_1_still_blocks_other_wordings(store, action):
     with opened("format-1", store) as root:

@@ -28,7 +28,7 @@ def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Mem
 
     def decide(draft: Draft) -> Memory:
         old = draft.get(memory_id)
-        if fields or not policy or caller.authority is Authority.TOOL:
+        if fields or not (policy and is_rule(old)) or caller.authority is Authority.TOOL:
             caller.require_right_to_change([old])
         new = _checked_anew(old.replace(**fields), edit, policy, caller)
         if (new.text, new.memory_type) != (old.text, old.memory_type):

@@ -2,7 +2,6 @@
 
 from datetime import UTC
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -88,7 +87,6 @@ def test_each_test_alone_is_run_whenever_it_would_be_true():
     assert not compiled(TESTS[0])[0].signs & signs_shown(read_action("ls"))
 
 
-@pytest.mark.xfail(strict=True, reason="signs.py takes a map for one name")
 def test_a_map_of_tools_is_run_whenever_it_would_be_true():
     assert_skips_only_what_is_false('tool in {"Edit": true}')
 
