@@ -12,7 +12,7 @@ from __future__ import annotations
 import argparse
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
@@ -25,10 +25,13 @@ from unittest.mock import patch
 
 from benchmarks import made_up_rules
 from benchmarks.made_up_rules import DISLIKES, FIRST_NAME, MOST_PREFERENCES, POLICIES, RULE_FORMS
+from benchmarks.quality.sets import MadeCall
+from benchmarks.quality.tool_calls import definitions
 from graph.language.models import Models
 from graph.records import utc_now
-from memory import MemoryManager
+from memory import MemoryManager, MemoryType
 from memory.demo.tour import scratch_manager
+from memory.requests import NewMemory
 from meta.policies.recording import Recorder
 
 POLICY_RECALLS, JUDGE_RECALLS = 1, 10
@@ -56,12 +59,21 @@ def kinds_of_action(number: int) -> dict[str, tuple[dict[str, Any], str]]:
         "read": (call("Read", file_path=generated), "allow"),
         "edit": (call("Edit", file_path=f"src/cart_{number}.py", old_string="a", new_string="b"), "allow"),
         "banned write": (call("Write", file_path=generated, content="x = 1"), "block"),
-        "over a limit": (call("order", item=f"{FIRST_NAME} bolts", quantity=41 + number), "block"),
+        "over a limit": (call("order", supplier=FIRST_NAME, units=41 + number), "block"),
         "under a total": (call("issue_refund", customer=f"c{number}", amount=20), "allow"),
         "over a total": (call("issue_refund", customer=f"c{number}", amount=1001), "block"),
         "missing step": (call("cancel_order", order_id=f"unseen-{number}"), "block"),
         "since an edit": (call("Bash", command=f"git commit -m 'Mend cart {number}'"), "allow"),
     }
+
+
+def store_rules(mem: MemoryManager, texts: Iterable[str], kind: MemoryType) -> None:
+    """As `remember_many`, with no search for conflicts, which takes most of its time on rules so alike."""
+    writer, namespace = mem.long_term.writer, mem.long_term.namespace
+    items = writer.read([writer.prepare(NewMemory(text=text, memory_type=kind)) for text in texts])
+    memories = [item.memory for item in items]
+    analyses = namespace.analyse(memories, None, [item.reading for item in items])
+    namespace.write(lambda draft: list(map(draft.put, memories, analyses)))
 
 
 def record_calls(mem: MemoryManager, count: int, per_session: int) -> None:
@@ -87,7 +99,8 @@ def by_policies(rules: int, calls: int, per_session: int, rounds: int) -> bool:
     texts = islice(made_up_rules.rules(), rules - len(POLICIES))
     with _store() as mem:
         started = time.perf_counter()
-        mem.remember_many({"text": text, "memory_type": "constraint"} for text in texts)
+        mem.declare_tools(definitions(MadeCall(**action) for action, _ in kinds_of_action(0).values()))
+        store_rules(mem, texts, MemoryType.CONSTRAINT)
         mem.remember_many({"text": text, "policy": {"breach": breach}} for text, breach in POLICIES.items())
         record_calls(mem, calls, per_session)
         print(f"Policies: {_census(mem)} and {calls} calls, stored in {time.perf_counter() - started:.1f} s")
@@ -112,7 +125,7 @@ def by_the_judge(preferences: int, rounds: int) -> bool:
         for topic, features in islice(DISLIKES.items(), preferences)
     ]
     with _store() as mem:
-        mem.remember_many({"text": text, "memory_type": "preference"} for text in texts)
+        store_rules(mem, texts, MemoryType.PREFERENCE)
         print(f"Judge: {_census(mem)}")
         recall, checks = _recall_ms(mem, rounds), _checks(mem, actions)
     judged = [each.ms for each in checks if each.asked_judge]

@@ -60,7 +60,7 @@ def main() -> None:
         share = preferences_kept(mem, [item["preference"] for item in items])
         print(f"PrefEval: {share:.3f} of {len(items)} became a preference or a rule", flush=True)
 
-        turns, blocking, kinds = 0, set(), Counter[str]()
+        turns, blocking, kinds = 0, set[str](), Counter[str]()
         conversations = list(datasets.locomo(arguments.folder))[: arguments.limit]
         sessions = (groupby(each.turns, itemgetter("session")) for each in conversations)
         for number, (_, session) in enumerate(chain.from_iterable(sessions)):
