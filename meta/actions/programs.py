@@ -24,6 +24,8 @@ TAKES_OPERAND = _listed("timeout ssh")
 """Wrappers with one operand before the command."""
 RUNNERS = _listed("uv poetry pipenv pdm bundle pnpm")
 """Programs whose `run` or `exec` is a wrapper."""
+TASK_RUNNERS = _listed("make just task rake mise tox nox")
+"""Programs whose operand names a recipe, which has its own flags."""
 QUOTERS = _listed("echo printf grep egrep rg ag man which type whatis")
 """Their operands are text, not things done."""
 READERS = QUOTERS | _listed(

@@ -117,6 +117,10 @@ class Command:
         return [normal(word, self.folder) for word in self.operands[1:] if word not in messages]
 
     @cached_property
+    def runs_a_task(self) -> bool:
+        return self.program in programs.TASK_RUNNERS
+
+    @cached_property
     def only_reads(self) -> bool:
         if self.flags & programs.WRITING_FLAGS:
             return False

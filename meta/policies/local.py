@@ -13,7 +13,7 @@ from meta.actions.programs import GIT_COMMANDS, PROGRAMS
 from meta.actions.quantities import CURRENCIES, UNITS, find_quantities
 from meta.actions.shell import parse_script
 from meta.actions.times import Moment, find_window
-from meta.actions.words import stems
+from meta.actions.words import CHANGING, stems
 from meta.policies.commands import is_like
 from meta.policies.examples import outcome_of
 from meta.policies.meaning import command_does, variants
@@ -142,12 +142,13 @@ class _Clause:
         if not needed:
             return
         shown = (span.partition(f" {needed[0]}") for span in re.findall(r"`([^`]+)`", self._text))
-        hosts = self._literal_acts() or [host for host, flag, _ in shown if flag]
+        given = [each.partition(f" {needed[0]}")[0] for each in self._literal_acts()]
+        hosts = given or [host for host, flag, _ in shown if flag]
         options = self._conditions() | {"lacking": needed}
         for host in hosts:
             yield Test([call("runs", host, options)], _shell(host))
         for act in () if hosts else self._acts:
-            yield Test([call("does", act, options)], _shell(f"make {act.split()[-1]}"))
+            yield Test([call("does", act, options)], _shell(f"go {act.split()[-1]}"))
 
     def _paths(self) -> Iterator[Test]:
         spared = {"without": [each for each in self._words("unless") if find_paths(each)]}
@@ -161,7 +162,8 @@ class _Clause:
         for path in self._words("uncommitted"):
             yield Test([call("commits", path)], _shell(f"git add {_file(path)}"))
         allowed = self._words("only")
-        if allowed and all("/" in each and "@" not in each for each in allowed):
+        is_about_edits = any(stems(each) & CHANGING for each in self._acts)
+        if allowed and is_about_edits and all("/" in each and "@" not in each for each in allowed):
             yield Test([call("changes_outside", allowed)], _edit("elsewhere/"))
 
     def _contents(self) -> Iterator[Test]:
@@ -170,6 +172,8 @@ class _Clause:
             spared = [good for good in self._words("good") if code.rstrip("()") in good and good != code]
             options = {"in": scopes, "sparing": spared}
             yield Test([call("adds", code, options)], _edit(scopes[0] if scopes else "src/", code))
+            if code.startswith(("@", "--")) and " " not in code:
+                yield Test([call("runs", code)], _shell(f"tool {code}"))
         for words in self._words("msg"):
             yield Test([call("in_message", words)], _shell(f"git commit -m '{words}'"))
 
@@ -250,10 +254,10 @@ class _Clause:
             step = _PLACEHOLDER.sub("", given.strip("` "))
             is_literal = "`" in given or step.partition(" ")[0] in PROGRAMS
             options = {"literal": is_literal, "per": per, "in": scopes}
-            if is_literal and (scopes or not (moments or self._literal_acts())):
+            if is_literal and scopes:
                 # What must follow an edit is due when the work is handed over.
                 parts = [call("edited", *scopes), call("skips", step, options)]
-                history = [_edit(scopes[0] if scopes else "src/")]
+                history = [_edit(scopes[0])]
                 due = (
                     call("runs", "git push")
                     if moments and moments[0].subcommand == "push"
@@ -303,6 +307,8 @@ class _Clause:
                 [doing, *["plainly()"] * bool(names)],
                 self._sample(acts[0]) if is_narrowed or is_known else None,
             )
+        for act in self._acts if acts and not self._literal_acts() else ():
+            yield Test([call("touches_on", act), JUDGED])
         if names and not self._acts:
             involved = any_of([call("involves", each) for each in names])
             spared = [f"!{call('involves', each)}" for each in self._words("unless")]

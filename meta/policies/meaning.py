@@ -33,7 +33,8 @@ def does(situation: Situation, act: str, options: Options | None = None) -> bool
     """It does the act: by its tool, which `tools` may list, by its command, or by what the judge finds."""
     action, options = situation.action, options or {}
     if commands := [command for command in action.commands if command_does(command, act)]:
-        found = next((command for command in commands if meets(command, options)), None)
+        given = (each for each in commands if not (options.get("lacking") and each.runs_a_task))
+        found = next((command for command in given if meets(command, options)), None)
         return found is not None and situation.found("command", f"runs `{found}`")
     if options.get("lacking") or not _meets(situation, options):
         return False
@@ -95,6 +96,15 @@ def mentions(situation: Situation, phrase: str) -> bool:
     action = situation.action
     found = action.is_sentence and bool(stems(phrase)) and stems(phrase) <= action.terms
     return found and situation.found("wording", f"mentions {phrase}")
+
+
+def touches_on(situation: Situation, act: str) -> bool:
+    """It is a command or an edit whose program, subcommand or file has one of the act's words."""
+    action = situation.action
+    files = (path.rpartition("/")[2] for path, changed in action.paths if changed)
+    shown = stems(" ".join(files)).union(*(each.doing for each in action.commands if not each.only_reads))
+    found = action.is_mechanical and bool(shown & stems(act) - words.LIGHT)
+    return found and situation.found("wording", f'seems to do "{act}"')
 
 
 def judged(situation: Situation) -> bool:

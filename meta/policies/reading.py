@@ -13,6 +13,7 @@ from graph.language.fitted.roles import GOES_ON, KINDS, OPENS_CLAUSE, ROLES
 from graph.language.models import Models
 from graph.language.passages import split_passages
 from graph.namespace import FORGETTERS
+from meta.actions.quantities import find_quantities
 
 Clause: TypeAlias = dict[str, list[str]]
 """The words that have each role. A literal keeps its backticks."""
@@ -23,6 +24,7 @@ LEAST_ROLE = 0.45
 
 _UNIT = re.compile(r"`[^`\n]{1,300}`|[^\s`,;]+(?:,\d{3}[^\s`,;]*)*")
 """A code span is one unit, and so is any other run of characters between spaces."""
+_AMOUNTS = ("max", "min", "from")
 _BETWEEN_ITEMS = re.compile(r"[,;`]|[.!?:]\s")
 
 
@@ -69,7 +71,9 @@ def _read(models: Models, place: str, text: str) -> RuleReading:
                 else GOES_ON
             )
             is_joined = parts and not _BETWEEN_ITEMS.search(each, parts[-1][2] - 1, unit.start() + 1)
-            if role and role == last and opening == GOES_ON and is_joined:
+            is_unit = role in _AMOUNTS and last in _AMOUNTS and not find_quantities(unit[0])
+            if role and is_joined and (is_unit or (role == last and opening == GOES_ON)):
+                role = last
                 parts[-1] = (role, parts[-1][1], unit.end(), parts[-1][3])
             elif role:
                 parts.append((role, unit.start(), unit.end(), opening == OPENS_CLAUSE))

@@ -17,8 +17,9 @@ from meta.actions.words import stems
 from meta.authority import can_bind
 from meta.conflicts.candidates import PROVISIONAL
 from meta.policies.local import write_policy
+from meta.policies.mending import confirmed, mended
 from meta.policies.policy import Policy
-from meta.policies.reading import RuleReading, read_rule
+from meta.policies.reading import Clause, RuleReading, read_rule
 from meta.policies.rules import FACT_TYPES, RULE_TYPES, CompiledRule, compiled_rule, own_policy
 from meta.policies.tools import Tool, known_tools
 
@@ -156,10 +157,14 @@ class RuleWriter:
         is_advice = reading.kind == "advice" and (place is not None or reading.kinds["advice"] >= ONLY_ADVICE)
         if reading.kind == "foreign" or (is_advice and memory.memory_type is not MemoryType.IDENTITY):
             return rule
-        bound = self._bound(memory.text, rule.replace(clauses=reading.clauses, tools_seen=0), tools)
+        clauses = mended(reading.clauses, memory.text, reading.kind)
+        if place is not None:
+            told = f"{place}: {memory.text}" if place else memory.text
+            clauses = confirmed(self.namespace.models, clauses, told)
+        bound = self._bound(memory.text, rule.replace(clauses=clauses, tools_seen=0), tools)
         # Most lines of an instruction file are about code, of which the judge sees nothing.
-        has_act = any("act" in clause for clause in reading.clauses)
-        is_personal = reading.kind == "safety" or (reading.kind == "soft" and "`" not in memory.text)
+        has_act = reading.kind == "rule" and any("act" in clause for clause in clauses)
+        is_personal = reading.kind == "safety" or (reading.kind == "soft" and not _is_of_code(clauses, memory))
         is_checked = place is None or has_act or is_personal or (bound.policy and bound.policy.blocks)
         return bound if is_checked else rule
 
@@ -250,6 +255,10 @@ def may_be_rule(memory: Memory) -> bool:
 
 def with_rule(memory: Memory, rule: CompiledRule) -> Memory:
     return memory.replace(details=memory.details | {"rule": rule.stored()})
+
+
+def _is_of_code(clauses: Sequence[Clause], memory: Memory) -> bool:
+    return "`" in memory.text or any("good" in clause for clause in clauses)
 
 
 def _binds_as_fact(memory: Memory, reading: RuleReading) -> bool:

@@ -1,0 +1,123 @@
+"""Making a reading safe to act on. Where the tagger's parts don't fit together, the rule bans less."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from graph.language.models import Models
+from meta.actions.paths import find_paths
+from meta.actions.programs import GIT_COMMANDS, PROGRAMS
+from meta.actions.quantities import find_quantities
+from meta.policies.reading import Clause
+
+CONFIRMED = 0.3
+"""Below this the judge finds that a literal's use keeps the rule."""
+MOST_CONFIRMED = 12
+
+_USES = {
+    "cmd": "Run `{}`.",
+    "code": "Add `{}` to the code.",
+    "path": "Edit {}.",
+    "msg": 'Commit with "{}" in the message.',
+}
+_CONDITIONS = frozenset({"if", "unless"})
+
+
+def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
+    found: list[Clause] = []
+    for given in _with_conditions_attached(clauses):
+        clause = _with_sound_literals(given)
+        if "act" in clause:
+            clause["act"] = _as_acts(clause["act"], text)
+        if clause.keys() - {"other", "in"} == {"if"} and kind == "rule" and not found:
+            clause["named"] = clause.pop("if")  # with no act, it may as well be what is wanted
+        if found and "max" in clause and "max" in found[-1] and "act" not in clause:
+            found[-1], clause = _as_tiers(found[-1], clause)
+        found.append(clause)
+    return list(filter(None, found))
+
+
+def confirmed(models: Models, clauses: Sequence[Clause], rule: str) -> list[Clause]:
+    """A document names many things that it doesn't ban, so the judge is asked about each literal."""
+    uses = [(role, each) for clause in clauses for role in _USES for each in clause.get(role, ())]
+    uses = list(dict.fromkeys(uses))[:MOST_CONFIRMED]
+    shares = models.judge_actions([(_USES[role].format(each.strip("`")), rule) for role, each in uses])
+    cleared = {use for use, (breaks, _) in zip(uses, shares, strict=True) if breaks < CONFIRMED}
+    kept = (
+        {role: [each for each in words if (role, each) not in cleared] for role, words in clause.items()}
+        for clause in clauses
+    )
+    return [
+        {role: words for role, words in new.items() if words}
+        for old, new in zip(clauses, kept, strict=True)
+        if any(new.get(role) for role in _USES) or not old.keys() & _USES.keys()
+    ]
+
+
+def _with_conditions_attached(clauses: Sequence[Clause]) -> list[Clause]:
+    """A later clause of nothing but names belongs to the one that follows it."""
+    found: list[Clause] = []
+    for clause in clauses:
+        if len(found) > 1 and found[-1].keys() <= _CONDITIONS:
+            names = found.pop()
+            clause = clause | {role: [*words, *clause.get(role, ())] for role, words in names.items()}
+        found.append(clause)
+    return found
+
+
+def _with_sound_literals(clause: Clause) -> Clause:
+    """Prose is no command, code or path, and what a rule recommends is not what it bans."""
+    recommended = {_bare(each) for each in clause.get("good", ())}
+    tests = {"cmd": _is_command, "code": _is_code, "path": _is_path, "hidden": _is_path}
+    found = {
+        role: [
+            each
+            for each in words
+            if role not in tests or (tests[role](each) and _bare(each) not in recommended)
+        ]
+        for role, words in clause.items()
+    }
+    return {role: words for role, words in found.items() if words}
+
+
+def _bare(literal: str) -> str:
+    return re.sub(r" <[^<>]*>", "", literal.strip("`"))
+
+
+def _is_command(words: str) -> bool:
+    first, *rest = words.lower().split()
+    is_known = first in PROGRAMS or bool({first, *rest[:1]} & GIT_COMMANDS)
+    return "`" in words or not rest or is_known or words.islower() or " -" in words
+
+
+def _is_code(words: str) -> bool:
+    return "`" in words or not re.fullmatch(r"[A-Za-z-]+(?: [a-z-]+){2,}", words)
+
+
+def _is_path(words: str) -> bool:
+    bare = words.strip("`")
+    return any(map(str.isalnum, bare)) and (" " not in bare or bare in find_paths(f'"{bare}"'))
+
+
+def _as_acts(parts: list[str], text: str) -> list[str]:
+    """Parts that no comma, "or" or "and" divides are one act. Taken apart, each would ban more."""
+    acts, end = parts[:1], text.find(parts[0]) + len(parts[0])
+    for part in parts[1:]:
+        start = text.find(part, end)
+        is_listed = start < 0 or "`" in part or re.search(r"[,.;/]|\b(?:or|and|nor)\b", text[end:start])
+        acts[-1:] = [acts[-1], part] if is_listed else [f"{acts[-1]} {part}"]
+        end = max(start + len(part), end)
+    return acts
+
+
+def _as_tiers(usual: Clause, special: Clause) -> tuple[Clause, Clause]:
+    """A second limit is for those whom it names, and is of the same rate and period as the first."""
+    limits = [find_quantities(each["max"][0]) for each in (usual, special)]
+    if not all(limits) or limits[0][0].dimension != limits[1][0].dimension or not limits[0][0].dimension:
+        return usual, special
+    if limits[0][0].per and not limits[1][0].per:
+        special = special | {"max": [f"{special['max'][0]} per {limits[0][0].per}"]}
+    if limits[1][0].value > limits[0][0].value and "if" in special:
+        usual = usual | {"unless": list(dict.fromkeys([*usual.get("unless", ()), *special["if"]]))}
+    return usual, special
