@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from graph.errors import Error, InvalidInput
 from graph.reading.local import LocalReader
 from graph.reading.statements import Reading, Rival, Utterance
 from graph.reading.voice import only_prose
-from graph.records import Memory
+from graph.records import Memory, MemoryType
 from graph.search.query import Filters
 from memory.settings import Settings
 from reasoning.answer import Answer
@@ -68,14 +68,28 @@ class Assistants:
         ]
 
     def rule_judge(self, rule: Memory, action: str) -> bool | None:
-        """An action waits for it, so it gets no longer than a check does."""
         from reasoning.programs import RuleJudge
 
+        return cast("bool | None", self._opinion(RuleJudge(), "broken", rule=rule, action=action))
+
+    def conflict_judge(self, older: Memory, newer: Memory) -> str | None:
+        from reasoning.programs import ConflictJudge
+
+        return cast("str | None", self._opinion(ConflictJudge(), "relation", older=older, newer=newer))
+
+    def extractor(self, turn: Memory) -> list[tuple[str, MemoryType]]:
+        from reasoning.programs import StatementExtractor
+
+        with self._session():
+            return list(StatementExtractor()(turn=turn).statements)
+
+    def _opinion(self, judge: Callable[..., Any], field: str, **case: object) -> object:
+        """An action may wait for it, so it gets no longer than a check does."""
         try:
             with self._session(min(self.settings.lm_timeout, self.settings.check_timeout)):
-                return cast("bool | None", RuleJudge()(rule=rule, action=action).broken)
+                return judge(**case)[field]
         except Error as error:
-            log.warning("RuleJudge gave no opinion: %s", error)
+            log.warning("%s gave no opinion: %s", type(judge).__name__, error)
             return None
 
     def _read_locally(self, utterance: Utterance, error: Error) -> Reading:

@@ -86,7 +86,10 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
 
 
 def _joined_where_needed(marks: list[Mark], text: str, referents: Collection[Span]) -> list[Mark]:
-    """A statement whose "her" or "them" was not resolved makes sense only with the clause before."""
+    """A statement whose "her" or "them" was not resolved makes sense only with the clause before.
+
+    And one word is no statement, so it goes with what it runs into.
+    """
     joined: list[Mark] = []
     for mark in marks:
         found = next(filter(_is_personal, PRONOUN.finditer(text, *mark.span)), None)
@@ -94,6 +97,8 @@ def _joined_where_needed(marks: list[Mark], text: str, referents: Collection[Spa
         previous = joined[-1] if joined else None
         gap = text[previous.span.end : mark.span.start] if previous else ""
         is_one_sentence = len(gap) <= JOINED_GAP and not {*gap} & {*".!?\n"}
+        follows_a_scrap = previous and gap == " " and not (previous.lead or mark.lead)
+        leans = leans or (previous and follows_a_scrap and text[slice(*previous.span)].isalpha())
         if leans and previous and previous.label == mark.label and is_one_sentence:
             joined[-1] = previous._replace(span=Span(previous.span.start, mark.span.end))
         else:

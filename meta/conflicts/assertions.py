@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FIRST_PERSON = {"i": "{}", "me": "{}", "my": "{}'s", "i'm": "{} is", "i am": "{} is", "i've": "{} has"}
 _FIRST_PERSON_WORD = re.compile(r"\b(?a:i(?:['’]m| am|['’]ve)?|me|my)\b(?!['’./-]\w)", re.IGNORECASE)
+_NUMBERED = re.compile(r"\b[^\W\d]{0,9}\d\w*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +76,19 @@ def are_apart(older: Assertion, newer: Assertion) -> bool:
     """Whether each is about someone or something by name, and the two have no entity in common."""
     if older.speaker.key == newer.speaker.key and older.speaker.key in (older.subject, newer.subject):
         return False
+    if _are_numbered_apart(older, newer):
+        return True
     shared = older.names.keys() & newer.names.keys()
     if older.subject and older.roles & shared:  # one sister's news says nothing of another
         return shared <= {older.speaker.key, *older.roles}
     return (bool(older.subject and newer.subject) and not shared) or _differ_at_both_ends(older, newer)
+
+
+def _are_numbered_apart(older: Assertion, newer: Assertion) -> bool:
+    """Ticket 12 and ticket 13. Where one of them is said to be something, it may take the other's place."""
+    (first, relation), (second, _) = older.frame, newer.frame
+    are_of_a_series = first != second and _NUMBERED.sub("#", first) == _NUMBERED.sub("#", second)
+    return are_of_a_series and relation != "be" and first not in newer.names and second not in older.names
 
 
 def _differ_at_both_ends(older: Assertion, newer: Assertion) -> bool:

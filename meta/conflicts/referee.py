@@ -22,7 +22,7 @@ LIFTS_RULE = 0.9
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
 CONTRADICTS = 0.07
-"""Of contradiction alone, in loose talk. It is rare among the examples, so a little says much."""
+"""Of contradiction alone, in one speaker's loose talk. It is rare among the examples, so a little says much."""
 SAME = 0.8
 ENOUGH = 0.6
 """For a relation that retires nothing."""
@@ -80,9 +80,8 @@ class Referee:
                 ended = _best_named(ended, named_again)
             return Ruling(Relation.REPLACES, ended) if ended else COMPATIBLE
         is_loose_talk = older.subject in ("", older.speaker.key) or newer.subject in ("", newer.speaker.key)
-        if relation is Relation.COMPATIBLE and whole.get("conflicts", 0) >= (
-            CONTRADICTS if is_loose_talk else ENOUGH
-        ):
+        enough = CONTRADICTS if is_loose_talk and older.speaker.key == newer.speaker.key else ENOUGH
+        if relation is Relation.COMPATIBLE and whole.get("conflicts", 0) >= enough:
             return Ruling(Relation.CONFLICTS)
         if relation is Relation.SAME and _adds_details(older, newer):
             return COMPATIBLE

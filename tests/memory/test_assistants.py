@@ -157,3 +157,12 @@ def test_what_is_no_model_is_refused(store, lm):
 def test_opening_a_store_with_a_model_does_not_import_dspy(store):
     program = "import sys, memory; memory.MemoryManager(sys.argv[1], lm='a/b'); print('dspy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program, store], text=True).strip() == "False"
+
+
+def test_the_model_can_be_asked_about_one_pair_or_one_turn(assisted, lm_server, mem):
+    older, newer = Memory(text=FACT), Memory(text="Ana moved to Porto.")
+    assistant = assisted().long_term.assistant
+    lm_server.script(fields(relation="replaces"), fields(statements=[{"text": FACT, "kind": "fact"}]))
+    assert assistant("conflict_judge")(older, newer) == "replaces"
+    assert assistant("extractor")(older) == [(FACT, "fact")]
+    assert mem.long_term.assistant("rule_judge") is None

@@ -117,6 +117,20 @@ def test_what_two_speakers_say_of_themselves_opens_no_conflict(mem):
     assert mem.remember("It's hot, so I swim at night.", speaker="Bo").conflicts == []
 
 
+def test_things_that_differ_by_their_number_never_replace_one_another(mem):
+    texts = [f"Crate A{number} is in the warehouse." for number in range(13)]
+    receipts = mem.remember_many([{"text": text} for text in texts])
+    assert [each for each in receipts if each.superseded or each.conflicts] == []
+
+
+def test_a_clause_is_never_judged_in_scraps(mem):
+    people = ("Ilse Marrow", "Catherine II of Aragon", "Brian Tolhurst", "Oskar Venn")
+    for person, city in zip(people, ("Ghent", "Paris", "Iran", "Tartu"), strict=True):
+        text = f"{person} died in the city of {city}."
+        receipt = mem.remember(text)
+        assert (receipt.superseded, receipt.conflicts) == ([], [])
+
+
 def test_episodes_are_neither_merged_nor_superseded(mem):
     receipts = [mem.remember(text, memory_type="episode") for text in (DUNMORE, DUNMORE, KESTREL)]
     assert len({receipt.id for receipt in receipts}) == 3

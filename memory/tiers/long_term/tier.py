@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from graph.errors import InvalidInput
 from graph.namespace import Namespace, Progress
@@ -89,6 +89,10 @@ class LongTermMemory:
             extra_rules=() if narrative_state is None else rules_in(narrative_state),
             session=checked("session", session, Name | None),
         )
+
+    def assistant(self, role: Literal["conflict_judge", "rule_judge", "extractor"]) -> Any:
+        """The language model in one of these roles, or None when none is set."""
+        return getattr(self._assistants, role) if self._assistants else None
 
     def get(self, id: str) -> Memory:
         with self.namespace.read() as view:
