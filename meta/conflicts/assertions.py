@@ -37,6 +37,8 @@ class Assertion:
     passing: bool
     frame: tuple[str, str] = ("", "")
     """The subject of its first claim, named or not, and the relation."""
+    target: str = ""
+    """The entity that this claim leads to, if it has one and affirms it."""
 
 
 def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assertion]:
@@ -64,7 +66,8 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
             subjects = {each.key: identity for each, identity in entities.items()}
             frame = (subjects.get(claims[0].subject, ""), claims[0].relation) if claims else ("", "")
             passing = any(claim.passing for claim in claims)
-            found.append(Assertion(text, items, speaker, subject, names, roles, passing, frame))
+            target = subjects.get(claims[0].object, "") if claims and not claims[0].negated else ""
+            found.append(Assertion(text, items, speaker, subject, names, roles, passing, frame, target))
     return found
 
 

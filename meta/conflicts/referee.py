@@ -22,7 +22,11 @@ LIFTS_RULE = 0.9
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
 CONTRADICTS = 0.07
-"""Of contradiction alone, in one speaker's loose talk. It is rare among the examples, so a little says much."""
+"""Of contradiction alone, in one speaker's loose talk. It is rare, so a little says much."""
+OTHER_VALUE = 0.1
+"""Of both together, where a subject has the same relation to something else."""
+OTHER_RELATION = 0.97
+"""Where two links have different relations, which seldom contradict."""
 SAME = 0.8
 ENOUGH = 0.6
 """For a relation that retires nothing."""
@@ -79,10 +83,8 @@ class Referee:
             if relation is Relation.PARTLY and len(ended) > 1:
                 ended = _best_named(ended, named_again)
             return Ruling(Relation.REPLACES, ended) if ended else COMPATIBLE
-        is_loose_talk = older.subject in ("", older.speaker.key) or newer.subject in ("", newer.speaker.key)
-        enough = CONTRADICTS if is_loose_talk and older.speaker.key == newer.speaker.key else ENOUGH
-        if relation is Relation.COMPATIBLE and whole.get("conflicts", 0) >= enough:
-            return Ruling(Relation.CONFLICTS)
+        if relation in (Relation.COMPATIBLE, Relation.CONFLICTS):
+            return Ruling(Relation.CONFLICTS) if _clash(older, newer, whole, relation) else COMPATIBLE
         if relation is Relation.SAME and _adds_details(older, newer):
             return COMPATIBLE
         return Ruling(relation, (older.text,) if relation is Relation.REPLACES else ())
@@ -122,6 +124,20 @@ def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relati
     return next(
         (each for each in (Relation.PARTLY, Relation.REFINES) if weights[each] >= ENOUGH), Relation.COMPATIBLE
     )
+
+
+def _clash(older: Assertion, newer: Assertion, weights: Mapping[str, float], relation: Relation) -> bool:
+    """Whether to open a conflict. Their claims say how much of the judge's doubt that takes."""
+    conflicts, replaces = weights.get("conflicts", 0), weights.get("replaces", 0)
+    is_own = older.speaker.key in older.names or newer.speaker.key in newer.names
+    if older.target and newer.target and not is_own:
+        if older.frame[1] != newer.frame[1]:
+            return conflicts + replaces >= OTHER_RELATION
+        if older.frame == newer.frame and conflicts + replaces >= OTHER_VALUE:
+            return True
+    is_loose_talk = older.subject in ("", older.speaker.key) or newer.subject in ("", newer.speaker.key)
+    enough = CONTRADICTS if is_loose_talk and older.speaker.key == newer.speaker.key else ENOUGH
+    return relation is Relation.CONFLICTS or conflicts >= enough
 
 
 def ruled_by_reader(rulings: Rulings, older_id: str, older: Assertion, newer: Assertion) -> Ruling | None:
