@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from graph.errors import InvalidInput
 from graph.namespace import Namespace, Progress
@@ -90,6 +90,10 @@ class LongTermMemory:
             judge=self._assistants.rule_judge if self._assistants else None,
             shared=self.shared,
         )
+
+    def assistant(self, role: Literal["conflict_judge", "rule_judge", "extractor"]) -> Any:
+        """The language model in one of these roles, or None when none is set."""
+        return getattr(self._assistants, role) if self._assistants else None
 
     def get(self, id: str) -> Memory:
         with self.namespace.read() as view:
