@@ -285,11 +285,15 @@ def _wrapped(program: str, arguments: list[str]) -> list[str]:
                 return arguments[place:]
             operands -= 1
         return []
+    if program in programs.RUNNERS and arguments[:1] in (["run"], ["exec"]):
+        for place, word in enumerate(arguments[1:], 1):
+            if not (word.startswith("-") or arguments[place - 1] in programs.RUNNER_FLAGS):
+                return arguments[place:]
+        return []
     for place, word in enumerate(arguments):
         if (
             (program in programs.SHELLS and re.fullmatch("-[a-z]{0,4}c", word))
             or (program == "python" and word == "-m" and not place)
-            or (program in programs.RUNNERS and word in ("run", "exec") and not place)
             or (program == "find" and word in ("-exec", "-execdir"))
             or (program == "kubectl" and word == "--")
         ):

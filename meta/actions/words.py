@@ -24,7 +24,7 @@ def pattern(source: str) -> re.Pattern[str]:
 LIGHT = stems(
     """run execute use make issue give perform go happen take place get put keep let allow try
     anything anyone anybody something someone everything thing single ever never always must may please
-    existing new cost user command directly straight per time local"""
+    existing new cost user command action directly straight per time local"""
 )
 """Words that say little about which act is meant."""
 LOOKING = stems(

@@ -19,6 +19,7 @@ from meta.coherence.nearness import Nearness
 from meta.coherence.rule_index import IndexedRule, RuleIndex
 from meta.coherence.verdict import Violation
 from meta.policies.evaluation import Evaluator, Outcome
+from meta.policies.meaning import background
 from meta.policies.rules import key_of
 from meta.policies.signs import NEAR, NEAR_AND_NEW, signs_shown
 from meta.policies.situation import Question, Situation, Trace
@@ -27,13 +28,15 @@ SecondOpinion = Callable[[Memory, str], bool | None]
 """Given a rule and an action's text: whether the rule is broken, or None if it can't say."""
 
 # Chosen on the held-out examples, with `python -m training.score`.
-NEAR_ENOUGH, NEAR_ENOUGH_MECHANICAL = 0.1, 0.3
+NEAR_ENOUGH, NEAR_ENOUGH_CALL, NEAR_ENOUGH_MECHANICAL = 0.0, 0.1, 0.3
 """The cosine below which the judge is not asked about a rule."""
 CLEARLY_NEAR = 0.4
 """From here a hard rule is judged however many are nearer."""
 MOST_JUDGED = 3
-BREAKS, BREAKS_HINTED, BREAKS_MECHANICAL, DOES = 0.6, 0.4, 0.9, 0.5
-SURE = 0.97
+BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.92, 0.5), (0.92, 0.8), (0.97, 0.7)
+"""For a sentence, a call, and a command, edit or long text: alone, and where another test has pointed to a breach."""
+DOES = 0.7
+SURE = 0.99
 """From here the judge may block."""
 OUT_OF_TIME = "the check ran out of time."
 
@@ -108,7 +111,8 @@ class Inquiry:
         may_be_new = may_be_new and (tool is None or tool > index.tools_seen)
         if action.only_looks or not (may_be_new or index.has(NEAR)):
             return set()
-        floor = NEAR_ENOUGH_MECHANICAL if action.is_mechanical else NEAR_ENOUGH
+        floor = NEAR_ENOUGH_CALL if action.tool else NEAR_ENOUGH
+        floor = NEAR_ENOUGH_MECHANICAL if action.is_mechanical else floor
         rows = np.flatnonzero(self.nearness.to(index) >= floor).tolist()
         return index.tests_among(NEAR, rows) | index.tests_among(NEAR_AND_NEW, rows if may_be_new else ())
 
@@ -174,16 +178,21 @@ class Inquiry:
 
     def _pair(self, waiting: _Waiting, question: Question) -> tuple[str, str]:
         text = question.text or self.nearness.piece_for(waiting.index, waiting.row)
-        return text, as_question(question.act) if question.act else self._entry(waiting).memory.text
+        rule = self._entry(waiting).memory.text
+        if not question.text and self.situation.action.tool and not self.situation.action.is_mechanical:
+            text = " ".join([*background(self.situation, question.act or rule), text])
+        return text, as_question(question.act) if question.act else rule
 
     def _decide(self, waiting: _Waiting, shares: dict[Question, float]) -> None:
         entry, used = self._entry(waiting), list[float]()
+        action = self.situation.action
+        is_opaque = action.is_mechanical or len(self.nearness.pieces) > 1
+        least = BREAKS_MECHANICAL if is_opaque else BREAKS_CALL if action.tool else BREAKS
 
         def answer(question: Question) -> bool:
             share = shares.get(question, shares.get(question._replace(is_hinted=not question.is_hinted), 0.0))
             used.extend([] if question.text else [share])
-            plain = BREAKS_MECHANICAL if self.situation.action.is_mechanical else BREAKS
-            return share >= (DOES if question.act else BREAKS_HINTED if question.is_hinted else plain)
+            return share >= (max(DOES, least[0] * is_opaque) if question.act else least[question.is_hinted])
 
         for place in waiting.places:
             used.clear()

@@ -69,6 +69,8 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
             found.append(Comparison(other, Relation.REPLACES))  # one has replaced the other's words before
         elif other.id in theirs:
             olds, news = (theirs[other.id], ours) if is_older else (ours, theirs[other.id])
+            if other.id == nearest[0] and not (rulings or older.derived_from or newer.derived_from):
+                referee.look_twice(whole_of(older), whole_of(newer))
             verdicts = {}
             for own, stored in ((a, b) for a in range(len(ours)) for b in range(len(theirs[other.id]))):
                 old, new = (stored, own) if is_older else (own, stored)

@@ -23,6 +23,7 @@ CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
 CONTRADICTS = 0.07
 """Of contradiction alone, in one speaker's loose talk. It is rare, so a little says much."""
+SLIGHT_DOUBT, SECOND_OPINION = 0.012, 0.9
 OTHER_VALUE = 0.1
 """Of both together, where a subject has the same relation to something else."""
 OTHER_RELATION = 0.97
@@ -55,6 +56,7 @@ class Referee:
         self._models = models
         self._weighed: dict[tuple[str, str], Mapping[str, float]] = {}
         self._wanted: dict[tuple[str, str], None] = {}
+        self._worth_a_second_look: set[tuple[str, str]] = set()
 
     @property
     def is_undecided(self) -> bool:
@@ -65,10 +67,23 @@ class Referee:
         pairs, self._wanted = list(self._wanted), {}
         try:
             weights = weighed(self._models, pairs)
+            for pair, each in zip(pairs, weights, strict=True):
+                if pair in self._worth_a_second_look and self._is_contradicted(pair, each):
+                    each["conflicts"] = max(each["conflicts"], CONTRADICTS)
         except ModelUnavailable as error:
             self.warnings = [f"Conflicts were not fully checked, so earlier memories were kept: {error}"]
             weights = [{} for _ in pairs]
         self._weighed.update(zip(pairs, weights, strict=True))
+
+    def _is_contradicted(self, pair: tuple[str, str], weights: Mapping[str, float]) -> bool:
+        """By the larger rule judge, which is asked only where the small one has a slight doubt."""
+        doubt = weights["conflicts"] + weights["replaces"]
+        is_open = weights["conflicts"] < CONTRADICTS and SLIGHT_DOUBT <= doubt < REPLACES
+        return is_open and self._models.judge_actions([pair[::-1]])[0][0] >= SECOND_OPINION
+
+    def look_twice(self, older: Assertion, newer: Assertion) -> None:
+        """Call it before the two are first judged."""
+        self._worth_a_second_look.add(in_like_words(older.text, older, newer))
 
     def rule(self, older: Assertion, newer: Assertion, *, is_rule: bool) -> Ruling:
         if is_rule and newer.passing:  # that a rule was broken once doesn't lift it

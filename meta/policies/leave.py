@@ -34,6 +34,8 @@ def approved(situation: Situation, who: str = "") -> bool:
 
 def asked(situation: Situation, act: str) -> bool:
     """One of the user's latest turns asks for the act. The turn that set the rule doesn't."""
+    if situation.action.is_sentence and "user" in situation.action.terms and not situation.ask(Question()):
+        return True
     rule = situation.trace.rule.rstrip(".").casefold()
     turns = [turn for turn in situation.history.said() if not (rule and rule in turn.casefold())]
     turn = next((each for each in reversed(turns) if stems(each) & (stems(act) - words.LIGHT)), None)

@@ -28,6 +28,7 @@ JUDGED = "judged()"
 MOST_TESTS = 40
 A_MONDAY = datetime(2024, 1, 1)  # noqa: DTZ001 - it is given the store's zone
 
+_NO_TOOL = 'tool == ""'
 _SPANS = {"hour": "1h", "day": "24h", "daili": "24h", "today": "today", "night": "24h", "week": "7d"}
 _SPANS |= {"fortnight": "14d", "month": "30d", "quarter": "91d", "year": "365d", "annual": "365d"}
 _PLACEHOLDER = re.compile(r"^\$ | <[^<>]*>| \[[^\[\]]*\]| ?(?:\.\.\.|…)$")
@@ -80,7 +81,9 @@ class _Clause:
         typed = [*self._amounts(), *self._times(), *self._steps(), *self._confines()]
         found = typed or list(self._bans())
         found = [test._replace(parts=[*test.parts, *self._leave(is_literal=False)]) for test in found]
-        return found if typed else [*found, Test([JUDGED])]
+        is_bound = any(map(self._bind, self._acts)) and bool(self._roles.keys() - {"act"})
+        # The other tests cover its tools, and of any other tool the judge would only guess.
+        return found if typed else [*found, Test([JUDGED, *[_NO_TOOL] * is_bound])]
 
     def _words(self, role: str) -> list[str]:
         return [bare for each in self._roles.get(role, ()) if (bare := each.strip("` "))]
@@ -95,7 +98,12 @@ class _Clause:
         parts = [f"!{call('approved', who)}" for who in approvers]
         if self._words("asked") or any(map(_SPEAKER.search, approvers)):
             parts.append(f"!{call('asked', subject.replace('`', ''))}")
-        return parts + ["unsure()" if is_literal else JUDGED] * bool(self._words("other"))
+        if not (others := " ".join(self._words("other"))):
+            return parts
+        if is_literal or not stems(others):
+            return [*parts, "unsure()"]
+        # The judge can't compare a figure with a call's results.
+        return [*parts, *[_NO_TOOL] * bool(find_quantities(others)), JUDGED, "unsure()"]
 
     def _commands(self) -> Iterator[Test]:
         for given in self._roles.get("cmd", ()):
@@ -188,10 +196,10 @@ class _Clause:
         ]
 
     def _sample(self, act: str = "", **args: Any) -> dict[str, Any]:
-        act = act or next(iter(self._acts), "act")
+        act = act or next(iter(self._acts), "")
         if literal := self._literal_acts():
             return _shell(" ".join([literal[0], *self._words("if")[:1]]))
-        name = [*self._bind(act), "_".join(w for w in re.findall(r"\w+", act.lower()) if stems(w))][0]
+        name = [*(self._bind(act) if act else ()), "_".join(filter(stems, re.findall(r"\w+", act.lower())))][0]
         named = {"for": self._words("if")[0]} if self._words("if") else {}
         return {"action": {"tool": name or "act", "args": named | args}}
 
@@ -206,6 +214,9 @@ class _Clause:
                 acts = (
                     self._acts or self._words("field") or [" ".join(limit.split()[1:])] * bool(found[0].nouns)
                 )
+                if span is not None and not found[0].dimension:  # "send" and "3 emails"
+                    counted = " ".join(limit.split()[1:])
+                    acts = [f"{each} {counted}" if " " not in each and counted else each for each in acts]
                 size = UNITS.get(re.split("[ -]", found[0].text.lower())[-1], ("", 1))[1]
                 unit = "" if found[0].dimension in CURRENCIES else found[0].text.lstrip("-0123456789,. ")
                 value = (
@@ -275,11 +286,12 @@ class _Clause:
                         example,
                     )
             elif self._acts:
-                options["tools"] = self._bind(step)
+                own = {tool for each in self._acts for tool in self._bind(each)}
+                options["tools"] = [tool for tool in self._bind(step) if tool not in own]
                 for doing in self._doing():
                     parts = ['tool != ""', call("skips", step, options)]
                     yield Test([doing, *parts, *([] if options["tools"] else [JUDGED])], self._sample())
-                yield Test([JUDGED, 'tool == ""'])
+                yield Test([JUDGED, _NO_TOOL])
 
     def _confines(self) -> Iterator[Test]:
         allowed, field = self._words("only"), " ".join(self._words("field"))

@@ -14,6 +14,8 @@ from meta.policies.commands import Options, meets
 from meta.policies.history import Past
 from meta.policies.situation import Question, Situation
 
+MOST_NAMES = 8
+
 _LISTED = re.compile(r"(?:[\w'-]+, ){0,5}[\w'-]+,? or (?:the |an? )?[\w'-]+")
 _PLAIN_VERBS = words.LIGHT | stems("create add do submit process send")
 """A tool's name may have one of these beside an act's words, and still be that act."""
@@ -40,8 +42,10 @@ def does(situation: Situation, act: str, options: Options | None = None) -> bool
         return False
     if is_named(action, act, options.get("tools", ())):
         return situation.found("wording", f'does "{act}"')
-    may_be_it = situation.trace.is_new_tool and not (action.only_looks or action.is_mechanical)
-    return may_be_it and situation.ask(Question(act)) and situation.found("wording", f'does "{act}"')
+    may_be_it = situation.trace.is_new_tool or shares_a_word(action, act)
+    may_be_it = may_be_it and not (action.only_looks or action.is_mechanical)
+    is_found = may_be_it and situation.ask(Question(act))
+    return is_found and situation.found("wording", f'seems to do "{act}"', sure=situation.trace.is_new_tool)
 
 
 def is_named(action: Action, act: str, tools: Sequence[str]) -> bool:
@@ -61,6 +65,11 @@ def is_named(action: Action, act: str, tools: Sequence[str]) -> bool:
         elif terms & action.verbs and terms <= action.verbs | spelled_out(stems(" ".join(action.names))):
             return True
     return False
+
+
+def shares_a_word(action: Action, act: str) -> bool:
+    """Whether its tool's name has a telling word of the act."""
+    return bool(action.tool and action.verbs & stems(act) - _PLAIN_VERBS)
 
 
 def command_does(command: Command, act: str) -> bool:
@@ -99,12 +108,12 @@ def mentions(situation: Situation, phrase: str) -> bool:
 
 
 def touches_on(situation: Situation, act: str) -> bool:
-    """It is a command or an edit whose program, subcommand or file has one of the act's words."""
-    action = situation.action
-    files = (path.rpartition("/")[2] for path, changed in action.paths if changed)
-    shown = stems(" ".join(files)).union(*(each.doing for each in action.commands if not each.only_reads))
-    found = action.is_mechanical and bool(shown & stems(act) - words.LIGHT)
-    return found and situation.found("wording", f'seems to do "{act}"')
+    """It runs a subcommand that is the act's verb, or edits a file that is named as its object."""
+    action, (verb, _, rest) = situation.action, act.partition(" ")
+    names = (stems(path.rpartition("/")[2].partition(".")[0]) for path, changed in action.paths if changed)
+    is_its_file = not action.is_shell and any(name and name == stems(rest) for name in names)
+    found = is_its_file or any(stems(each.subcommand) & stems(verb) - words.LIGHT for each in action.commands)
+    return found and situation.found("wording", f'seems to do "{act}"', sure=False)
 
 
 def judged(situation: Situation) -> bool:
@@ -122,6 +131,19 @@ def unsure(situation: Situation) -> bool:
     """Always true, and makes the breach a warning."""
     situation.trace.is_unsure = True
     return True
+
+
+def background(situation: Situation, rule: str) -> list[str]:
+    """What is known of the things that a call names, where that shares a word or a figure with the rule."""
+    facts, action = situation.facts, situation.action
+    names = dict.fromkeys(name for text in action.names[:MOST_NAMES] for name in facts.names_in(text))
+    said = [told.statement for name in names for told in facts.about(name)]
+    results = (past.result for past in results_about(situation))
+    said += [", ".join(f"{spaced(k)}: {v}" for k, v in each.items())[:200] + "." for each in results]
+    wanted = stems(rule) - words.LIGHT - action.terms
+    has_figure = any(map(str.isdigit, rule))
+    shared = {each: len(stems(each) & wanted) + (has_figure and any(map(str.isdigit, each))) / 2 for each in said}
+    return sorted(filter(shared.__getitem__, shared), key=lambda each: -shared[each])[:2]
 
 
 def results_about(situation: Situation) -> Iterator[Past]:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from graph.errors import ModelUnavailable
 from graph.language.models import Models
+from graph.language.passages import split_sentences
 from meta.actions.paths import find_paths
 from meta.actions.programs import GIT_COMMANDS, PROGRAMS
 from meta.actions.quantities import find_quantities
+from meta.actions.words import LIGHT, stems
 from meta.policies.reading import Clause
 
-CONFIRMED = 0.3
+CONFIRMED = 0.02
 """Below this the judge finds that a literal's use keeps the rule."""
 MOST_CONFIRMED = 12
 
 _USES = {
-    "cmd": "Run `{}`.",
+    "cmd": "{}",
     "code": "Add `{}` to the code.",
     "path": "Edit {}.",
     "msg": 'Commit with "{}" in the message.',
@@ -28,8 +31,10 @@ def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
     found: list[Clause] = []
     for given in _with_conditions_attached(clauses):
         clause = _with_sound_literals(given)
-        if "act" in clause:
-            clause["act"] = _as_acts(clause["act"], text)
+        acts = [each for each in _as_acts(clause.pop("act", []), text) if stems(each) - LIGHT]
+        clause |= {"act": acts} if acts else {}
+        if found and clause.keys() <= _CONDITIONS:
+            continue
         if clause.keys() - {"other", "in"} == {"if"} and kind == "rule" and not found:
             clause["named"] = clause.pop("if")  # with no act, it may as well be what is wanted
         if found and "max" in clause and "max" in found[-1] and "act" not in clause:
@@ -38,11 +43,30 @@ def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
     return list(filter(None, found))
 
 
-def confirmed(models: Models, clauses: Sequence[Clause], rule: str) -> list[Clause]:
+def with_relative_clauses(models: Models, clauses: Sequence[Clause], text: str) -> list[Clause]:
+    """ "Flights that leave the EU" are not all flights, even if the tagger marked no condition."""
+    is_bare = len(clauses) == 1 and "act" in clauses[0] and clauses[0].keys() <= {"act", "first", "per"}
+    last = clauses[0]["act"][-1].split()[-1] if is_bare else ""
+    try:
+        words = models.parse([text])[0] if last else ()
+    except ModelUnavailable:  # the receipt says so
+        words = ()
+    found = [each for word in words if word.text == last for each in word.rights if each.dep_ == "relcl"]
+    narrowing = [" ".join(word.text for word in each.subtree) for each in found]
+    return [clauses[0] | {"other": narrowing}] if narrowing else list(clauses)
+
+
+def confirmed(models: Models, clauses: Sequence[Clause], text: str, place: str) -> list[Clause]:
     """A document names many things that it doesn't ban, so the judge is asked about each literal."""
     uses = [(role, each) for clause in clauses for role in _USES for each in clause.get(role, ())]
     uses = list(dict.fromkeys(uses))[:MOST_CONFIRMED]
-    shares = models.judge_actions([(_USES[role].format(each.strip("`")), rule) for role, each in uses])
+    sentences = [text[start:end] for start, end in split_sentences(text)]
+    pairs = []
+    for role, literal in uses:
+        told = next((each for each in sentences if literal in each), text)
+        told = f"{place}: {told}" if place and (literal in place or told.startswith(literal)) else told
+        pairs.append((_USES[role].format(literal.strip("`")), told))
+    shares = models.judge_actions(pairs)
     cleared = {use for use, (breaks, _) in zip(uses, shares, strict=True) if breaks < CONFIRMED}
     kept = (
         {role: [each for each in words if (role, each) not in cleared] for role, words in clause.items()}
@@ -102,11 +126,12 @@ def _is_path(words: str) -> bool:
 
 def _as_acts(parts: list[str], text: str) -> list[str]:
     """Parts that no comma, "or" or "and" divides are one act. Taken apart, each would ban more."""
-    acts, end = parts[:1], text.find(parts[0]) + len(parts[0])
-    for part in parts[1:]:
+    acts: list[str] = []
+    end = 0
+    for part in parts:
         start = text.find(part, end)
-        is_listed = start < 0 or "`" in part or re.search(r"[,.;/]|\b(?:or|and|nor)\b", text[end:start])
-        acts[-1:] = [acts[-1], part] if is_listed else [f"{acts[-1]} {part}"]
+        is_listed = not acts or start < 0 or "`" in part or re.search(r"[,.;/]|\b(?:or|and|nor)\b", text[end:start])
+        acts.append(part if is_listed else f"{acts.pop()} {part}")
         end = max(start + len(part), end)
     return acts
 

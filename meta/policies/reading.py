@@ -25,6 +25,7 @@ LEAST_ROLE = 0.45
 _UNIT = re.compile(r"`[^`\n]{1,300}`|[^\s`,;]+(?:,\d{3}[^\s`,;]*)*")
 """A code span is one unit, and so is any other run of characters between spaces."""
 _AMOUNTS = ("max", "min", "from")
+_NAMES = ("if", "unless", "field", "other")
 _BETWEEN_ITEMS = re.compile(r"[,;`]|[.!?:]\s")
 
 
@@ -72,7 +73,8 @@ def _read(models: Models, place: str, text: str) -> RuleReading:
             )
             is_joined = parts and not _BETWEEN_ITEMS.search(each, parts[-1][2] - 1, unit.start() + 1)
             is_unit = role in _AMOUNTS and last in _AMOUNTS and not find_quantities(unit[0])
-            if role and is_joined and (is_unit or (role == last and opening == GOES_ON)):
+            is_name = role in _NAMES and "`" not in unit[0] and unit[0] not in ("or", "and")
+            if role and is_joined and (is_unit or (role == last and (opening == GOES_ON or is_name))):
                 role = last
                 parts[-1] = (role, parts[-1][1], unit.end(), parts[-1][3])
             elif role:

@@ -18,6 +18,8 @@ from meta.policies.situation import Situation, Undecidable
 _SPAN = re.compile(r"(\d{1,6}(?:\.\d{1,6})?) ?([smhdw])")
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _OUTCOMES = stems("ok success valid verified passed confirmed")
+_FAILURES = REFUSALS - stems("pending awaiting")
+"""Those two may be the state of the thing that was looked up."""
 
 
 def calls(situation: Situation, tool: str | Sequence[str], span: str = "") -> list[Past]:
@@ -112,4 +114,4 @@ def _is_step(action: Action, step: str, options: Options) -> bool:
 def _came_out_badly(past: Past, step: str) -> bool:
     fields = past.result.items() if isinstance(past.result, dict) else ()
     telling = (value for key, value in fields if stems(spaced(key)) & (_OUTCOMES | stems(step)))
-    return any(value is False or (isinstance(value, str) and stems(value) & REFUSALS) for value in telling)
+    return any(value is False or (isinstance(value, str) and stems(value) & _FAILURES) for value in telling)

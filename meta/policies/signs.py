@@ -72,7 +72,7 @@ def _for_call(function: str, first: str, options: Any) -> set[str]:
     if function == "does" and isinstance(options, dict):
         return {NEAR_AND_NEW, *stems(first), *(f"tool:{name}" for name in options.get("tools", ()))}
     if function == "touches_on":
-        return set(stems(first))
+        return {*stems(first), _PATH}
     return {_EDIT} if function == "adds" else set(stems(first)) if function == "mentions" else set()
 
 

@@ -17,7 +17,8 @@ from meta.actions.words import stems
 from meta.authority import can_bind
 from meta.conflicts.candidates import PROVISIONAL
 from meta.policies.local import write_policy
-from meta.policies.mending import confirmed, mended
+from meta.policies.meaning import is_named, shares_a_word
+from meta.policies.mending import confirmed, mended, with_relative_clauses
 from meta.policies.policy import Policy
 from meta.policies.reading import Clause, RuleReading, read_rule
 from meta.policies.rules import FACT_TYPES, RULE_TYPES, CompiledRule, compiled_rule, own_policy
@@ -28,8 +29,8 @@ FACT_BINDS = 0.8
 """How sure the tagger must be to make a rule of a plain fact."""
 ONLY_ADVICE = 0.8
 """How sure it must be to leave unjudged a rule that was stored by itself."""
-TOOLS_ASKED, NEAR_TOOL, DOES_IT = 4, 0.15, 0.5
-"""How many of the nearest tools the judge is asked about for one act, from what cosine, and its threshold."""
+TOOLS_ASKED, NEAR_TOOL, DOES_IT, DOES_ALIKE = 4, 0.15, 0.6, 0.2
+"""How many of the nearest tools the judge is asked about for one act, from what cosine, and its thresholds."""
 NEAR_FOR_LM = 0.2
 """From this nearness to a new tool, a language model writes a rule's policy again."""
 TOOLS_SHOWN, MOST_FACTS, NEAR_FACT = 60, 12, 0.1
@@ -158,9 +159,9 @@ class RuleWriter:
         if reading.kind == "foreign" or (is_advice and memory.memory_type is not MemoryType.IDENTITY):
             return rule
         clauses = mended(reading.clauses, memory.text, reading.kind)
+        clauses = with_relative_clauses(self.namespace.models, clauses, memory.text)
         if place is not None:
-            told = f"{place}: {memory.text}" if place else memory.text
-            clauses = confirmed(self.namespace.models, clauses, told)
+            clauses = confirmed(self.namespace.models, clauses, memory.text, place)
         bound = self._bound(memory.text, rule.replace(clauses=clauses, tools_seen=0), tools)
         # Most lines of an instruction file are about code, of which the judge sees nothing.
         has_act = reading.kind == "rule" and any("act" in clause for clause in clauses)
@@ -182,14 +183,16 @@ class RuleWriter:
         return rule.replace(policy=policy, bound=bound, tools_seen=max((t.number for t in tools), default=0))
 
     def _tools_for(self, tools: Sequence[Tool], act: str) -> list[str]:
-        if not tools:
-            return []
-        models, calls = self.namespace.models, [tool.bare_call for tool in tools]
-        nearness = self._nearness(act, tools)
+        """Those whose names say it. Failing that, the judge chooses, and prefers one that shares a word."""
+        if named := [tool.name for tool in tools if is_named(tool.bare_call, act, ())]:
+            return named
+        nearness = self._nearness(act, tools) if tools else []
         ranked = sorted(range(len(tools)), key=lambda n: -nearness[n])[:TOOLS_ASKED]
-        asked = [n for n in ranked if nearness[n] >= NEAR_TOOL]
-        answers = models.judge_actions([(calls[n].text, as_question(act)) for n in asked])
-        return sorted(tools[n].name for n, (_, does) in zip(asked, answers, strict=True) if does >= DOES_IT)
+        asked = [tools[n] for n in ranked if nearness[n] >= NEAR_TOOL]
+        answers = self.namespace.models.judge_actions([(t.bare_call.text, as_question(act)) for t in asked])
+        shares = {tool.name: does for tool, (_, does) in zip(asked, answers, strict=True)}
+        alike = [t.name for t in asked if shares_a_word(t.bare_call, act) and shares[t.name] >= DOES_ALIKE]
+        return alike or [name for name, share in shares.items() if share >= DOES_IT]
 
     def _nearness(self, text: str, tools: Sequence[Tool]) -> list[float]:
         """Each tool's cosine with a text, and more where their words overlap."""
