@@ -92,7 +92,7 @@ class Events:
         return self._namespace.events(**listing.model_dump())
 
     def prune(self, *, now: datetime | str | None = None) -> int:
-        """Delete events and recorded calls older than `event_retention_days`. It counts the events."""
+        """Delete events older than `event_retention_days`, and count them. Guarded calls last a year too."""
         before = time_or_now("now", now) - self._retention
-        self._namespace.storage.journal.calls.prune(self._namespace.name, before)
+        self._namespace.storage.journal.calls.prune(self._namespace.name, before - timedelta(days=366))
         return self._namespace.storage.journal.activity.prune_events(self._namespace.name, before)

@@ -94,9 +94,12 @@ class Calls:
             db.execute("DELETE FROM calls WHERE namespace = ? AND id = ?", (namespace, id))
 
     def prune(self, namespace: str, before: datetime) -> None:
+        """Only those that have no turn, since the others go with theirs."""
         with self._database.writing(namespace) as db:
             db.execute(
-                "DELETE FROM calls WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before))
+                "DELETE FROM calls WHERE namespace = ? AND happened_at < ? "
+                "AND asked_in IS NULL AND answered_in IS NULL",
+                (namespace, stamp(before)),
             )
 
 

@@ -24,7 +24,9 @@ TAKES_OPERAND = _listed("timeout ssh")
 """Wrappers with one operand before the command."""
 RUNNERS = _listed("uv poetry pipenv pdm bundle pnpm")
 """Programs whose `run` or `exec` is a wrapper."""
-RUNNER_FLAGS = _listed("--with --python -p --project --package --directory --extra --group --env-file --filter")
+RUNNER_FLAGS = _listed(
+    "--with --python -p --project --package --directory --extra --group --env-file --filter"
+)
 """Their own flags that take a value."""
 TASK_RUNNERS = _listed("make just task rake mise tox nox")
 """Programs whose operand names a recipe, which has its own flags."""

@@ -33,7 +33,7 @@ NEAR_ENOUGH, NEAR_ENOUGH_CALL, NEAR_ENOUGH_MECHANICAL = 0.0, 0.1, 0.3
 CLEARLY_NEAR = 0.4
 """From here a hard rule is judged however many are nearer."""
 MOST_JUDGED = 3
-BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.92, 0.5), (0.92, 0.8), (0.97, 0.7)
+BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.88, 0.5), (0.95, 0.95), (0.97, 0.7)
 """For a sentence, a call, and a command, edit or long text: alone, and where another test has pointed to a breach."""
 DOES = 0.7
 SURE = 0.99

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import datetime
@@ -13,8 +14,8 @@ from meta.coherence.rule_index import RuleIndex
 from meta.coherence.verdict import Reminder
 
 MOST = 2
-BEARS = 0.36
-"""Of the cosine and what shared words add."""
+BEARS, CROWDING = 0.3, 0.046
+"""Of the cosine and what shared words add. It rises with the log of the rules' number."""
 SHARED_WORD, SHARED_LITERAL = 0.04, 0.15
 SHOWN = 300
 
@@ -26,6 +27,7 @@ def reminders_for(
         return []
     text = _in_words(action)
     vector, terms, scored = models.embed_query(text[:SHOWN]), stems(text) - LIGHT, []
+    least = BEARS + CROWDING * math.log(sum(len(index.advice) for index in indexes))
     for index in indexes:
         cosines = (index.vectors[index.advice] @ vector).tolist() if index.advice else []
         for cosine, row in sorted(zip(cosines, index.advice, strict=True), reverse=True)[:40]:
@@ -34,7 +36,7 @@ def reminders_for(
             shared = SHARED_WORD * min(len(stems(rule.text[:2_000]) & terms), 3) + SHARED_LITERAL * any(
                 literals
             )
-            if cosine + shared >= BEARS and rule.is_current(now):
+            if cosine + shared >= least and rule.is_current(now):
                 scored.append((cosine + shared, Reminder(memory_id=rule.id, rule=rule.text)))
     return [reminder for _, reminder in sorted(scored, key=lambda each: -each[0])[:MOST]]
 

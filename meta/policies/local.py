@@ -199,7 +199,9 @@ class _Clause:
         act = act or next(iter(self._acts), "")
         if literal := self._literal_acts():
             return _shell(" ".join([literal[0], *self._words("if")[:1]]))
-        name = [*(self._bind(act) if act else ()), "_".join(filter(stems, re.findall(r"\w+", act.lower())))][0]
+        name = [*(self._bind(act) if act else ()), "_".join(filter(stems, re.findall(r"\w+", act.lower())))][
+            0
+        ]
         named = {"for": self._words("if")[0]} if self._words("if") else {}
         return {"action": {"tool": name or "act", "args": named | args}}
 
@@ -304,7 +306,7 @@ class _Clause:
                     [doing, call("sent_beyond", allowed)], self._sample(to="someone@elsewhere.example")
                 )
         if allowed:
-            yield Test([JUDGED])
+            yield Test([JUDGED, *[_NO_TOOL] * bool(field and any(map(self._bind, self._acts)))])
 
     def _bans(self) -> Iterator[Test]:
         """One word is too little to block by: "commit" may be all that was marked of "commit secrets"."""

@@ -42,7 +42,7 @@ def does(situation: Situation, act: str, options: Options | None = None) -> bool
         return False
     if is_named(action, act, options.get("tools", ())):
         return situation.found("wording", f'does "{act}"')
-    may_be_it = situation.trace.is_new_tool or shares_a_word(action, act)
+    may_be_it = situation.trace.is_new_tool or (not options.get("tools") and shares_a_word(action, act))
     may_be_it = may_be_it and not (action.only_looks or action.is_mechanical)
     is_found = may_be_it and situation.ask(Question(act))
     return is_found and situation.found("wording", f'seems to do "{act}"', sure=situation.trace.is_new_tool)
@@ -142,7 +142,9 @@ def background(situation: Situation, rule: str) -> list[str]:
     said += [", ".join(f"{spaced(k)}: {v}" for k, v in each.items())[:200] + "." for each in results]
     wanted = stems(rule) - words.LIGHT - action.terms
     has_figure = any(map(str.isdigit, rule))
-    shared = {each: len(stems(each) & wanted) + (has_figure and any(map(str.isdigit, each))) / 2 for each in said}
+    shared = {
+        each: len(stems(each) & wanted) + (has_figure and any(map(str.isdigit, each))) / 2 for each in said
+    }
     return sorted(filter(shared.__getitem__, shared), key=lambda each: -shared[each])[:2]
 
 
@@ -170,7 +172,9 @@ def identifiers(action: Action) -> dict[str, str]:
 
 def _meets(situation: Situation, options: Options) -> bool:
     noted = len(situation.trace.evidence)
-    excused = any(involves(situation, name) for name in options.get("without", ()))
+    reason = stems(str(situation.action.call.args.get("reason", ""))[:400])
+    excuses = options.get("without", ())
+    excused = any(involves(situation, name) or frozenset() < stems(name) <= reason for name in excuses)
     del situation.trace.evidence[noted:]
     wanted = options.get("with")
     return not excused and (not wanted or any(involves(situation, name) for name in wanted))

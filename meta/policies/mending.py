@@ -19,7 +19,7 @@ CONFIRMED = 0.02
 MOST_CONFIRMED = 12
 
 _USES = {
-    "cmd": "{}",
+    "cmd": "Run `{}`.",
     "code": "Add `{}` to the code.",
     "path": "Edit {}.",
     "msg": 'Commit with "{}" in the message.',
@@ -130,7 +130,9 @@ def _as_acts(parts: list[str], text: str) -> list[str]:
     end = 0
     for part in parts:
         start = text.find(part, end)
-        is_listed = not acts or start < 0 or "`" in part or re.search(r"[,.;/]|\b(?:or|and|nor)\b", text[end:start])
+        is_listed = (
+            not acts or start < 0 or "`" in part or re.search(r"[,.;/]|\b(?:or|and|nor)\b", text[end:start])
+        )
         acts.append(part if is_listed else f"{acts.pop()} {part}")
         end = max(start + len(part), end)
     return acts

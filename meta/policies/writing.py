@@ -29,6 +29,8 @@ FACT_BINDS = 0.8
 """How sure the tagger must be to make a rule of a plain fact."""
 ONLY_ADVICE = 0.8
 """How sure it must be to leave unjudged a rule that was stored by itself."""
+DESCRIBES = 0.005
+"""The tagger is too sure of itself on documents. From this doubt, what seems advice is a description."""
 TOOLS_ASKED, NEAR_TOOL, DOES_IT, DOES_ALIKE = 4, 0.15, 0.6, 0.2
 """How many of the nearest tools the judge is asked about for one act, from what cosine, and its thresholds."""
 NEAR_FOR_LM = 0.2
@@ -123,7 +125,8 @@ class RuleWriter:
             reading = read_rule(self.namespace.models, memory.text, place)
         except ModelUnavailable:
             return memory.memory_type
-        given, is_instruction = memory.memory_type, reading.kind in ("rule", "soft", "advice")
+        is_sure_advice = reading.kind == "advice" and reading.kinds["none"] < DESCRIBES
+        given, is_instruction = memory.memory_type, reading.kind in ("rule", "soft") or is_sure_advice
         if (
             given in (MemoryType.COMMITMENT, MemoryType.IDENTITY, MemoryType.GOAL)
             or reading.kind == "foreign"
@@ -131,7 +134,7 @@ class RuleWriter:
             return given
         if is_instruction:
             return MemoryType.CONSTRAINT if reading.kind == "rule" else MemoryType.PREFERENCE
-        is_taste = given is MemoryType.PREFERENCE and reading.kinds["none"] < 0.9
+        is_taste = given is MemoryType.PREFERENCE and reading.kinds["none"] < 0.5
         return MemoryType.FACT if given in RULE_TYPES and not is_taste else given
 
     def _locally(self, memory: Memory, place: str | None, tools: Sequence[Tool]) -> Understood:
@@ -165,7 +168,9 @@ class RuleWriter:
         bound = self._bound(memory.text, rule.replace(clauses=clauses, tools_seen=0), tools)
         # Most lines of an instruction file are about code, of which the judge sees nothing.
         has_act = reading.kind == "rule" and any("act" in clause for clause in clauses)
-        is_personal = reading.kind == "safety" or (reading.kind == "soft" and not _is_of_code(clauses, memory))
+        is_personal = reading.kind == "safety" or (
+            reading.kind == "soft" and not _is_of_code(clauses, memory)
+        )
         is_checked = place is None or has_act or is_personal or (bound.policy and bound.policy.blocks)
         return bound if is_checked else rule
 

@@ -29,7 +29,10 @@ def checkout_of(folder: object) -> dict[str, str]:
     if not isinstance(folder, str) or not folder:
         return {}
     for candidate in (Path(folder), *Path(folder).parents):
-        with suppress(OSError, ValueError), ((_follow(candidate / ".git", "gitdir:") or candidate / ".git") / "HEAD").open("rb") as head:
+        with (
+            suppress(OSError, ValueError),
+            ((_follow(candidate / ".git", "gitdir:") or candidate / ".git") / "HEAD").open("rb") as head,
+        ):
             _, _, branch = os.fsdecode(head.read(_MAX_POINTER_BYTES)).strip().partition("refs/heads/")
             return {"project": candidate.as_posix(), "branch": branch}
     return {"project": folder}
