@@ -34,10 +34,10 @@ CLEARLY_NEAR = 0.4
 """From here a hard rule is judged however many are nearer."""
 MOST_JUDGED = 3
 BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.88, 0.5), (0.95, 0.95), (0.97, 0.7)
-"""For a sentence, a call, and a command, edit or long text: alone, and where another test has pointed to a breach."""
+"""For a sentence, a call, and a command, edit or long text: alone, and once a test has pointed to it."""
 DOES = 0.7
-SURE = 0.99
-"""From here the judge may block."""
+SURE = (0.99, 0.9)
+"""From here the judge may block: alone, and once a test has pointed to a breach."""
 OUT_OF_TIME = "the check ran out of time."
 
 _READ_COMMANDS = frozenset(
@@ -141,7 +141,7 @@ class Inquiry:
         return outcome
 
     def _ask_the_judge(self) -> None:
-        """About the rules that a test has pointed to, the hard ones that are clearly near, and the nearest."""
+        """About the rules that a test points to, the hard ones that are clearly near, and the nearest."""
         waiting = [each for each in self._waiting if self._entry(each).memory.id not in self._settled]
         cosines = [float(self.nearness.to(each.index)[each.row]) for each in waiting]
         pointed, near = [], []
@@ -179,19 +179,19 @@ class Inquiry:
     def _pair(self, waiting: _Waiting, question: Question) -> tuple[str, str]:
         text = question.text or self.nearness.piece_for(waiting.index, waiting.row)
         rule = self._entry(waiting).memory.text
-        if not question.text and self.situation.action.tool and not self.situation.action.is_mechanical:
+        if not question.text and not self.situation.action.is_mechanical:
             text = " ".join([*background(self.situation, question.act or rule), text])
         return text, as_question(question.act) if question.act else rule
 
     def _decide(self, waiting: _Waiting, shares: dict[Question, float]) -> None:
-        entry, used = self._entry(waiting), list[float]()
+        entry, used = self._entry(waiting), list[bool]()
         action = self.situation.action
         is_opaque = action.is_mechanical or len(self.nearness.pieces) > 1
         least = BREAKS_MECHANICAL if is_opaque else BREAKS_CALL if action.tool else BREAKS
 
         def answer(question: Question) -> bool:
             share = shares.get(question, shares.get(question._replace(is_hinted=not question.is_hinted), 0.0))
-            used.extend([] if question.text else [share])
+            used.extend([] if question.text else [share >= SURE[question.is_hinted or bool(question.act)]])
             return share >= (max(DOES, least[0] * is_opaque) if question.act else least[question.is_hinted])
 
         for place in waiting.places:
@@ -199,12 +199,12 @@ class Inquiry:
             outcome = self._outcome(
                 entry, place, Trace(answer, False, waiting.is_new_tool, entry.memory.text)
             )
-            sure = min(used, default=1) >= SURE and not (used and self.situation.action.is_mechanical)
-            if outcome.is_breach and (sure or self._is_upheld(entry)):
+            sure = all(used) and not (used and is_opaque)
+            if outcome.is_breach and ((sure and entry.hard) or self._is_upheld(entry)):
                 self._add_outcome(entry, place, outcome, sure=sure, by_judge=bool(used))
 
     def _is_upheld(self, entry: IndexedRule) -> bool:
-        """A language model may overrule the judge where that is unsure, and never a policy."""
+        """A language model may overrule the judge where that would only warn, and never a policy."""
         ask = self.second_opinion
         return not ask or ask(entry.memory, redact(self.situation.action.text)[0]) is not False
 

@@ -30,7 +30,7 @@ _OF_THE_SITUATION: tuple[Callable[..., Any], ...] = (
     commands.runs,
     *(files.changes, files.may_change, files.opens, files.commits, files.changes_outside),
     *(files.adds, files.in_message),
-    *(meaning.does, meaning.involves, meaning.mentions, meaning.touches_on),
+    *(meaning.does, meaning.involves, meaning.has_members, meaning.mentions, meaning.touches_on),
     *(meaning.judged, meaning.plainly, meaning.unsure),
     *(amounts.over, amounts.under, amounts.reaches, amounts.total_over, amounts.lacks_amount),
     *(clock.during, clock.outside, clock.states_time),

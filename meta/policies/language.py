@@ -15,7 +15,7 @@ writes, reads: paths, from file tools, patches and the shell. They may be absolu
 added, removed: the text put into files, or taken out. added_code: added, without comments.
 message: a commit's or a pull request's message. branch: the current branch, or "" if it is unknown.
 now: a timestamp in the user's zone. said: the user's last three turns.
-history: the session's calls, oldest first, with the call's variables above and result (parsed if JSON), ok, at.
+history: the session's calls, oldest first, each with the variables above, result (parsed if JSON), ok, at.
 
 Earlier calls
 calls(tool), calls(tool, "24h"): successful calls in the session, or in all sessions within a span

@@ -83,7 +83,8 @@ class _Clause:
         found = [test._replace(parts=[*test.parts, *self._leave(is_literal=False)]) for test in found]
         is_bound = any(map(self._bind, self._acts)) and bool(self._roles.keys() - {"act"})
         # The other tests cover its tools, and of any other tool the judge would only guess.
-        return found if typed else [*found, Test([JUDGED, *[_NO_TOOL] * is_bound])]
+        unlisted = [f"!{call('has_members', each)}" for each in self._words("if") if self._acts]
+        return found if typed else [*found, Test([JUDGED, *[_NO_TOOL] * is_bound, *unlisted])]
 
     def _words(self, role: str) -> list[str]:
         return [bare for each in self._roles.get(role, ()) if (bare := each.strip("` "))]
@@ -185,14 +186,17 @@ class _Clause:
         for words in self._words("msg"):
             yield Test([call("in_message", words)], _shell(f"git commit -m '{words}'"))
 
-    def _doing(self, acts: Sequence[str] = ()) -> list[str]:
-        """Each way to do the act, under the clause's conditions."""
+    def _doing(self, acts: Sequence[str] = (), *, loosely: bool = False) -> list[str]:
+        """Each way to do the act, under the clause's conditions. Beside an amount or a time, less will do."""
         options = self._conditions()
         literal = self._literal_acts()
         worded = (each for each in acts or self._acts if each.strip("` ") not in literal)
         return [
             *(call("runs", each, options) for each in literal),
-            *(call("does", each, {"tools": self._bind(each)} | options) for each in worded),
+            *(
+                call("does", each, {"tools": self._bind(each), "loosely": loosely} | options)
+                for each in worded
+            ),
         ]
 
     def _sample(self, act: str = "", **args: Any) -> dict[str, Any]:
@@ -232,7 +236,7 @@ class _Clause:
                     else {"%": "percent"}.get(unit, unit) or "count"
                 )
                 example = self._sample(next(iter(acts), ""), **{key: int(value) if value % 1 == 0 else value})
-                for doing in self._doing(acts) if acts else [JUDGED]:
+                for doing in self._doing(acts, loosely=True) if acts else [JUDGED]:
                     if span is not None and role == "max":
                         tools = [tool for each in acts for tool in self._bind(each)]
                         options = {"about": about, "per": " ".join(self._words("per")), "tools": tools}
@@ -254,7 +258,7 @@ class _Clause:
                 now = next(
                     (at for at in hours if found[0].holds(Moment(at.weekday(), at.hour * 60)) is wanted), None
                 )
-                for doing in self._doing():
+                for doing in self._doing(loosely=True):
                     yield Test([doing, call(function, times)], self._sample() | {"now": now})
                 if not self._acts:
                     yield Test(["states_time()", call(function, times), JUDGED])
@@ -290,9 +294,11 @@ class _Clause:
             elif self._acts:
                 own = {tool for each in self._acts for tool in self._bind(each)}
                 options["tools"] = [tool for tool in self._bind(step) if tool not in own]
+                # No known tool does the step, so it may have been done in a way that left no call.
+                doubt = "unsure()" if len(stems(step)) > 1 and not find_quantities(step) else JUDGED
                 for doing in self._doing():
                     parts = ['tool != ""', call("skips", step, options)]
-                    yield Test([doing, *parts, *([] if options["tools"] else [JUDGED])], self._sample())
+                    yield Test([doing, *parts, *([] if options["tools"] else [doubt])], self._sample())
                 yield Test([JUDGED, _NO_TOOL])
 
     def _confines(self) -> Iterator[Test]:

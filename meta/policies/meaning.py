@@ -40,7 +40,10 @@ def does(situation: Situation, act: str, options: Options | None = None) -> bool
         return found is not None and situation.found("command", f"runs `{found}`")
     if options.get("lacking") or not _meets(situation, options):
         return False
-    if is_named(action, act, options.get("tools", ())):
+    is_open = situation.trace.is_new_tool or not options.get("tools")
+    if is_named(action, act, options.get("tools", ())) or (
+        options.get("loosely") and is_open and _is_about(action, act)
+    ):
         return situation.found("wording", f'does "{act}"')
     may_be_it = situation.trace.is_new_tool or (not options.get("tools") and shares_a_word(action, act))
     may_be_it = may_be_it and not (action.only_looks or action.is_mechanical)
@@ -65,6 +68,13 @@ def is_named(action: Action, act: str, tools: Sequence[str]) -> bool:
         elif terms & action.verbs and terms <= action.verbs | spelled_out(stems(" ".join(action.names))):
             return True
     return False
+
+
+def _is_about(action: Action, act: str) -> bool:
+    """Its sentence or its tool's name has the act's words, and it doesn't only look, tell or undo."""
+    is_aside = action.verbs & (words.LOOKING | words.SENDING | words.UNDOING) - words.LIGHT - stems(act)
+    shown = action.terms if action.is_sentence else action.verbs
+    return not is_aside and any(terms <= shown for terms in variants(act))
 
 
 def shares_a_word(action: Action, act: str) -> bool:
@@ -98,6 +108,12 @@ def involves(situation: Situation, name: str) -> bool:
         if any(_says(key, value, terms) for key, value in _fields(past.result)):
             return situation.found("history", f"follows a result of {past.tool} that says {name}")
     return False
+
+
+def has_members(situation: Situation, kind: str) -> bool:
+    """Some fact says that something is of this kind, so the graph is taken to know which things are."""
+    found = (told for name in {kind, kind.removesuffix("s")} for told in situation.facts.about(name))
+    return any(not told.is_subject and told.relation == "be" for told in found)
 
 
 def mentions(situation: Situation, phrase: str) -> bool:
@@ -134,10 +150,11 @@ def unsure(situation: Situation) -> bool:
 
 
 def background(situation: Situation, rule: str) -> list[str]:
-    """What is known of the things that a call names, where that shares a word or a figure with the rule."""
+    """What is known of the things that an action names, where that shares a word or a figure with the rule."""
     facts, action = situation.facts, situation.action
-    names = dict.fromkeys(name for text in action.names[:MOST_NAMES] for name in facts.names_in(text))
-    said = [told.statement for name in names for told in facts.about(name)]
+    given = [action.text[:400]] if action.is_sentence else action.names[:MOST_NAMES]
+    names = dict.fromkeys(name for text in given for name in facts.names_in(text))
+    said = [told.statement for name in names for told in facts.about(name) if told.statement not in rule]
     results = (past.result for past in results_about(situation))
     said += [", ".join(f"{spaced(k)}: {v}" for k, v in each.items())[:200] + "." for each in results]
     wanted = stems(rule) - words.LIGHT - action.terms

@@ -33,6 +33,8 @@ def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
         clause = _with_sound_literals(given)
         acts = [each for each in _as_acts(clause.pop("act", []), text) if stems(each) - LIGHT]
         clause |= {"act": acts} if acts else {}
+        if not (acts or "cmd" in clause) and (programs := _programs_among(clause)):
+            clause = {role: words for role, words in clause.items() if role != "if"} | {"cmd": programs}
         if found and clause.keys() <= _CONDITIONS:
             continue
         if clause.keys() - {"other", "in"} == {"if"} and kind == "rule" and not found:
@@ -103,6 +105,12 @@ def _with_sound_literals(clause: Clause) -> Clause:
         for role, words in clause.items()
     }
     return {role: words for role, words in found.items() if words}
+
+
+def _programs_among(clause: Clause) -> list[str]:
+    """The tagger can't know that "yarn" is a program."""
+    names = [*clause.get("if", ()), *clause.get("code", ())]
+    return names if all(each.strip("`").lower() in PROGRAMS for each in names) else []
 
 
 def _bare(literal: str) -> str:

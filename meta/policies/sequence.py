@@ -108,7 +108,7 @@ def _is_step(action: Action, step: str, options: Options) -> bool:
     terms = spelled_out(stems(step)) - words.LIGHT - stems("code check all")
     if action.is_shell:
         return any(term in each for c in action.commands for each in c.doing for term in terms)
-    return is_named(action, step, options.get("tools", ()))
+    return is_named(action, step, options.get("tools", ())) or len(action.verbs & terms) > 1
 
 
 def _came_out_badly(past: Past, step: str) -> bool:

@@ -32,7 +32,7 @@ ONLY_ADVICE = 0.8
 DESCRIBES = 0.005
 """The tagger is too sure of itself on documents. From this doubt, what seems advice is a description."""
 TOOLS_ASKED, NEAR_TOOL, DOES_IT, DOES_ALIKE = 4, 0.15, 0.6, 0.2
-"""How many of the nearest tools the judge is asked about for one act, from what cosine, and its thresholds."""
+"""How many of the nearest tools the judge is asked about for an act, from what cosine, and its thresholds."""
 NEAR_FOR_LM = 0.2
 """From this nearness to a new tool, a language model writes a rule's policy again."""
 TOOLS_SHOWN, MOST_FACTS, NEAR_FACT = 60, 12, 0.1

@@ -1,14 +1,12 @@
 import asyncio
 from datetime import timedelta
 
-import numpy as np
 import pytest
-from meta.rules.action import read_action
 
 from graph.records import Memory, utc_now
-from memory import ActionBlocked, MemoryManager
+from memory import ActionBlocked, MemoryManager, ModelUnavailable
 from meta.coherence import Checker
-from meta.coherence.rule_index import RuleIndex
+from meta.coherence.inquiry import MOST_JUDGED
 
 CAP = "Never issue a refund over $200."
 REFUND = {"tool": "issue_refund", "args": {"amount": 450}}
@@ -50,21 +48,14 @@ def test_a_fact_that_forbids_is_a_rule(mem):
     assert [rule.id for rule in mem.rules()] == [receipt.id]
 
 
-def test_a_hard_rule_is_found_behind_a_thousand_nearer_ones():
-    texts = [f"Don't modify services/s{n}/ or run `s{n}ctl purge`." for n in range(996)]
-    last = {
-        "Do not run `rm -rf`.": "sudo rm -fr build",
-        "Don't modify anything in *.lock.": {"tool": "Edit", "args": {"file_path": "uv.lock"}},
-        "Don't modify app/migrations/.": "mv app /tmp/old",
-        CAP: REFUND,
-    }
-    rules = [Memory(text=text, memory_type="constraint") for text in [*texts, *last]]
-    near, far = np.eye(2, dtype=np.float32)
-    index = RuleIndex(rules, [near] * len(texts) + [far] * len(last))
-    for rule, action in last.items():
-        found = [entry.memory.text for entry, _ in index.candidates(read_action(action), near, utc_now())]
-        assert rule in found
-        assert len(found) <= len(last)
+def test_a_rule_decides_however_many_others_are_nearer(mem):
+    nearer = [
+        {"text": f"Never remove build folder {n}.", "policy": {"breach": f'runs("s{n}ctl purge")'}}
+        for n in range(40)
+    ]
+    mem.remember_many(nearer)
+    rule = mem.remember("House policy.", policy={"breach": 'runs("rm -rf")'})
+    assert [each.memory_id for each in mem.check_coherence("rm -fr build").violations] == [rule.id]
 
 
 def test_hard_rules_that_time_leaves_unjudged_are_all_listed(mem):
@@ -72,7 +63,7 @@ def test_hard_rules_that_time_leaves_unjudged_are_all_listed(mem):
         Memory(text=f"Never hand out key {n} to a visitor.", memory_type="constraint") for n in range(40)
     ]
     verdict = Checker(mem._space, timeout=0).check("Greet the visitor.", now=utc_now(), extra_rules=rules)
-    assert (verdict.decision, len(verdict.unchecked)) == ("warn", len(rules) - 1)
+    assert (verdict.decision, len(verdict.unchecked)) == ("warn", len(rules) - MOST_JUDGED)
 
 
 def test_an_allergy_stored_as_a_fact_blocks(mem):
@@ -112,11 +103,13 @@ def test_a_command_that_cannot_be_read_leaves_its_rules_unchecked(mem, command):
     assert (verdict.decision, verdict.unchecked) == ("warn", [rule.id])
 
 
-def test_without_the_model_only_unsettled_rules_are_unchecked(mem, store):
+def test_without_the_judge_only_unsettled_rules_are_unchecked(mem, monkeypatch):
+    def missing(*_):
+        raise ModelUnavailable("The rule judge is missing.")
+
     rule = mem.remember(PORK, memory_type="preference")
-    space = mem._space
-    broken = type(space)(space.storage, space.name, type(space.models)(entailment=str(store)))
-    checker = Checker(broken, on_unchecked="block")
+    monkeypatch.setattr(type(mem._space.models), "judge_actions", missing)
+    checker = Checker(mem._space, on_unchecked="block")
     verdict = checker.check(MEAL, now=utc_now())
     assert (verdict.decision, verdict.unchecked) == ("block", [rule.id])
     assert checker.check("git status", now=utc_now()).decision == "allow"
