@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
@@ -124,7 +124,8 @@ class _ExportedMemory(Memory):
     @model_validator(mode="after")
     def _has_readable_details(self) -> Self:
         """One damaged rule or goal would make every later check of an action fail."""
-        readers = {"rule": compiled_rule, "corrections": corrections_of, "goal": standing_of, "turn": role_of}
+        readers: dict[str, Callable[[Memory], object]] = {"rule": compiled_rule, "goal": standing_of}
+        readers |= {"corrections": corrections_of, "turn": role_of}
         readers |= dict.fromkeys(("matcher", "policy", "added_policies"), policies_of)
         for kind in readers.keys() & self.details.keys():
             try:

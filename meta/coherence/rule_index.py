@@ -55,7 +55,7 @@ class IndexedRule:
 
     @classmethod
     def of(cls, memory: Memory) -> IndexedRule:
-        rule, branches, fault = compiled_rule(memory), [], ""
+        rule, branches, fault = compiled_rule(memory), list[tuple[Branch, str]](), ""
         for n, policy in enumerate(policies_of(memory)):
             is_matcher = n == 0 and "matcher" in memory.details and "policy" not in memory.details
             try:

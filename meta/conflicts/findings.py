@@ -85,6 +85,8 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
             elif relation is Relation.COMPATIBLE and other.id in nearest and not rulings:
                 wholes = _as_wholes(older, olds, newer, news)
                 relation = Relation.CONFLICTS if wholes and referee.disagree(*wholes) else relation
+            if relation is Relation.CONFLICTS and other.id in arrival.beside:
+                relation = Relation.COMPATIBLE  # one document's lines only seem to disagree
             found.append(Comparison(other, relation, ended))
     return found
 

@@ -144,6 +144,8 @@ def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relati
 def _clash(older: Assertion, newer: Assertion, weights: Mapping[str, float], relation: Relation) -> bool:
     """Whether to open a conflict. Their claims say how much of the judge's doubt that takes."""
     conflicts, replaces = weights.get("conflicts", 0), weights.get("replaces", 0)
+    if weights.get("same", 0) > 0.5:
+        return False
     is_own = older.speaker.key in older.names or newer.speaker.key in newer.names
     if older.target and newer.target and not is_own:
         if older.frame[1] != newer.frame[1]:

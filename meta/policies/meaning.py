@@ -150,7 +150,7 @@ def unsure(situation: Situation) -> bool:
 
 
 def background(situation: Situation, rule: str) -> list[str]:
-    """What is known of the things that an action names, where that shares a word or a figure with the rule."""
+    """What is known of the things that an action names, if it shares a word or a figure with the rule."""
     facts, action = situation.facts, situation.action
     given = [action.text[:400]] if action.is_sentence else action.names[:MOST_NAMES]
     names = dict.fromkeys(name for text in given for name in facts.names_in(text))

@@ -79,7 +79,7 @@ class RuleWriter:
             with self.namespace.read() as view:
                 tools = known_tools(view)
         found = [self._locally(memory, place, tools) for memory, place in zip(memories, places, strict=True)]
-        return self._by_lm(found, tools) if self.lm else found
+        return self._by_lm(found, places, tools) if self.lm else found
 
     def again(self, rules: Sequence[Memory]) -> list[Understood]:
         """Stored rules, compiled afresh by the present writer."""
@@ -212,30 +212,31 @@ class RuleWriter:
             for each, tool in zip(shown, tools, strict=True)
         ]
 
-    def _by_lm(self, found: list[Understood], tools: Sequence[Tool]) -> list[Understood]:
+    def _by_lm(
+        self, found: list[Understood], places: Sequence[str | None], tools: Sequence[Tool]
+    ) -> list[Understood]:
+        """It also sees a document's lines that were taken for facts, and may find a rule in one."""
         rules = {
-            n: rule
-            for n, (memory, _) in enumerate(found)
+            n: compiled_rule(memory) or CompiledRule(kind="none", place=place)
+            for n, ((memory, _), place) in enumerate(zip(found, places, strict=True))
             if can_bind(memory) and not own_policy(memory) and PROVISIONAL not in memory.details
-            if (rule := compiled_rule(memory))
+            if "rule" in memory.details or (place is not None and may_be_rule(memory))
         }
         if not (rules and self.lm):
             return found
         tasks = [
-            Task(found[n].memory, rule.place, self._facts(found[n].memory.text)) for n, rule in rules.items()
+            Task(found[n].memory, rule.place or "", self._facts(found[n].memory.text))
+            for n, rule in rules.items()
         ]
-        for (n, rule), written in zip(
-            rules.items(),
-            self.lm.write_policies(tasks, self._nearest(tasks, tools), [self.namespace, *self.shared]),
-            strict=True,
-        ):
-            if written.failure:
+        written = self.lm.write_policies(tasks, self._nearest(tasks, tools), [self.namespace, *self.shared])
+        seen = max((tool.number for tool in tools), default=0)
+        for (n, rule), (policy, failure) in zip(rules.items(), written, strict=True):
+            memory = found[n].memory
+            if failure:
+                found[n] = Understood(memory, f"The local writer was used, because {failure}.")
+            elif "rule" in memory.details or (policy and policy.blocks):
                 found[n] = Understood(
-                    found[n].memory, f"The local writer was used, because {written.failure}."
-                )
-            else:
-                found[n] = Understood(
-                    with_rule(found[n].memory, rule.replace(policy=written.policy, by_lm=True))
+                    with_rule(memory, rule.replace(policy=policy, by_lm=True, tools_seen=seen))
                 )
         return found
 

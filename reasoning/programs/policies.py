@@ -34,9 +34,11 @@ class WritePolicies(dspy.Signature):
     up, since they change. An argument may be absent: guard it with `has()` or use `get()`.
 
     `enforced`: an expression can catch its plain breaches soundly, even if it misses subtle ones.
+    A convention of code, files or commits is enforced too if a pattern shows its usual breach, such as a
+    rival library or newer syntax than the stated version. Add `&& unsure()` where the pattern may err.
     `judged`: only the meaning of a message or of a plain-language action shows a breach. An enforced
     expression may end with `|| judged()` if a breach can also take such a form.
-    `advice`: no single action shows a breach, as with style, design and process, or it is no rule.
+    `advice`: no single action shows a breach, as with design and process, or it only describes.
 
     Give an enforced rule one or two examples that it blocks, and one or two near misses that it allows. They
     are run. If a rule comes with an `earlier` try and its `faults`, mend the expression or the example.

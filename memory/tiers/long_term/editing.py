@@ -23,7 +23,7 @@ from meta.policies.writing import RuleWriter
 
 def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Memory:
     namespace, (fields, _) = rules.namespace, without_secrets(edit.fields())
-    policy = edit.policy and vetted(edit.policy, caller.authority, [namespace, *rules.shared])
+    policy = vetted(edit.policy, caller.authority, [namespace, *rules.shared]) if edit.policy else None
     referee, now = Referee(namespace.models), utc_now()
 
     def decide(draft: Draft) -> Memory:

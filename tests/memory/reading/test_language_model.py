@@ -19,6 +19,11 @@ def texts_in(prompt):
     return [json.loads(line) for line in prompt.splitlines() if line.startswith('{"number"')]
 
 
+def reading_prompts(lm_server):
+    """Without those of the policy writer."""
+    return [prompt for prompt in lm_server.prompts if "[[ ## language ## ]]" not in prompt]
+
+
 def reads(script=None):
     """A reply that reads each text as `script` has it, or else as one statement in its own words.
 
@@ -102,7 +107,7 @@ def test_waiting_turns_share_a_call_with_their_dates_and_the_turns_before(manual
     say(manual, "Which seat?", "assistant", at="2025-03-01T09:01")
     turn = say(manual, "aisle, always", at="2025-03-01T09:02")
     assert manual.consolidate().errors == []
-    [(_, shown)] = map(texts_in, lm_server.prompts)
+    [(_, shown)] = map(texts_in, reading_prompts(lm_server))
     assert (shown["date"], shown["turns before"]) == ("Sat 2025-03-01", ["assistant: Which seat?"])
     seat = statements(manual)[-1]
     assert (seat.text, seat.memory_type, seat.derived_from) == (
@@ -116,7 +121,7 @@ def test_an_import_reads_several_turns_to_a_call_and_only_once(mem, lm_server, t
     report = import_chat(mem, tmp_path, HOME, TEA, "Ich habe einen Hund.")
     mem.consolidate()
     assert (report.promoted, believed(mem)) == (3, [HOME, TEA, "Ich habe einen Hund."])
-    assert [len(texts_in(prompt)) for prompt in lm_server.prompts] == [3]
+    assert [len(texts_in(prompt)) for prompt in reading_prompts(lm_server)] == [3]
 
 
 def test_observe_does_not_wait_for_the_model_and_a_rule_binds_meanwhile(mem, held):

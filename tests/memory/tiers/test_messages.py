@@ -43,7 +43,9 @@ def test_an_anthropic_tool_result_is_never_the_users_text():
     ],
 )
 def test_a_tool_call_reads_the_same_in_every_shape(message):
-    assert turns_of(message) == [Turn("assistant", 'Called ls({"a": 1})', calls={"c": "ls"})]
+    [turn] = turns_of(message)
+    assert (turn.role, turn.text, turn.calls) == ("assistant", 'Called ls({"a": 1})', {"c": "ls"})
+    assert turn.arguments["c"] in ({"a": 1}, '{"a": 1}')
 
 
 def test_a_message_object_is_read_like_a_dict():
