@@ -32,9 +32,10 @@ NEAR_ENOUGH, NEAR_ENOUGH_CALL, NEAR_ENOUGH_MECHANICAL = 0.0, 0.1, 0.3
 CLEARLY_NEAR = 0.4
 """From here a hard rule is judged however many are nearer."""
 MOST_JUDGED = 3
-BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.88, 0.5), (0.95, 0.95), (0.97, 0.7)
+BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.75, 0.5), (0.95, 0.95), (0.97, 0.7)
 """For a sentence, a call, and a command, edit or long text: alone, and once a test has pointed to it."""
-DOES = 0.7
+BREAKS_SOFT = (0.88, 0.5)
+DOES = 0.85
 SURE = (0.99, 0.9)
 """From here the judge may block: alone, and once a test has pointed to a breach."""
 OUT_OF_TIME = "the check ran out of time."
@@ -187,7 +188,8 @@ class Inquiry:
         entry, used = self._entry(waiting), list[bool]()
         action = self.situation.action
         is_opaque = action.is_mechanical or len(self.nearness.pieces) > 1
-        least = BREAKS_MECHANICAL if is_opaque else BREAKS_CALL if action.tool else BREAKS
+        least = BREAKS_CALL if action.tool else BREAKS if entry.hard else BREAKS_SOFT
+        least = BREAKS_MECHANICAL if is_opaque else least
 
         def answer(question: Question) -> bool:
             share = shares.get(question, shares.get(question._replace(is_hinted=not question.is_hinted), 0.0))

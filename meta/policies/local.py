@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from graph.errors import InvalidInput
+from meta.actions.action import spaced
 from meta.actions.paths import find_paths
 from meta.actions.programs import GIT_COMMANDS, PROGRAMS
 from meta.actions.quantities import CURRENCIES, UNITS, find_quantities
@@ -244,6 +245,8 @@ class _Clause:
                     else:
                         yield Test(sorted([doing, call(function, limit, about)], key=JUDGED.__eq__), example)
                 yield Test([call("lacks_amount", limit, about), JUDGED])
+                if acts and span is None:  # a sentence may word the act in any way
+                    yield Test([JUDGED, _NO_TOOL, call(function, limit, about)])
 
     def _times(self) -> Iterator[Test]:
         for role, function in (("never_at", "during"), ("only_at", "outside")):
@@ -293,7 +296,10 @@ class _Clause:
                     )
             elif self._acts:
                 own = {tool for each in self._acts for tool in self._bind(each)}
-                options["tools"] = [tool for tool in self._bind(step) if tool not in own]
+                bound = (tool for tool in self._bind(step) if tool not in own)
+                options["tools"] = [
+                    t for t in bound if len(stems(step)) > 1 or stems(step) & stems(spaced(t))
+                ]
                 # No known tool does the step, so it may have been done in a way that left no call.
                 doubt = "unsure()" if len(stems(step)) > 1 and not find_quantities(step) else JUDGED
                 for doing in self._doing():
@@ -324,7 +330,7 @@ class _Clause:
         is_known = bool(self._literal_acts()) or any(map(self._bind, acts))
         for doing in self._doing(acts) if acts else ():
             yield Test(
-                [doing, *["plainly()"] * bool(names)],
+                [doing, *["plainly()"] * (bool(names) or not is_narrowed)],
                 self._sample(acts[0]) if is_narrowed or is_known else None,
             )
         for act in self._acts if acts and not self._literal_acts() else ():

@@ -44,7 +44,9 @@ def does(situation: Situation, act: str, options: Options | None = None) -> bool
     if is_named(action, act, options.get("tools", ())) or (
         options.get("loosely") and is_open and _is_about(action, act)
     ):
-        return situation.found("wording", f'does "{act}"')
+        # One noun says too little of what may not be done to it.
+        is_plain = options.get("loosely") or len(stems(act)) > 1 or is_named(action, act, ())
+        return situation.found("wording", f'does "{act}"', sure=bool(is_plain or not options.get("with")))
     may_be_it = situation.trace.is_new_tool or (not options.get("tools") and shares_a_word(action, act))
     may_be_it = may_be_it and not (action.only_looks or action.is_mechanical)
     is_found = may_be_it and situation.ask(Question(act))

@@ -30,8 +30,9 @@ _CONDITIONS = frozenset({"if", "unless"})
 def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
     found: list[Clause] = []
     for given in _with_conditions_attached(clauses):
-        clause = _with_sound_literals(given)
+        clause = _without_lead_ins(_with_sound_literals(given), text)
         acts = [each for each in _as_acts(clause.pop("act", []), text) if stems(each) - LIGHT]
+        acts = [each for each in acts if _bare(each) not in map(_bare, clause.get("good", ()))]
         clause |= {"act": acts} if acts else {}
         if not (acts or "cmd" in clause) and (programs := _programs_among(clause)):
             clause = {role: words for role, words in clause.items() if role != "if"} | {"cmd": programs}
@@ -48,12 +49,12 @@ def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
 def with_relative_clauses(models: Models, clauses: Sequence[Clause], text: str) -> list[Clause]:
     """ "Flights that leave the EU" are not all flights, even if the tagger marked no condition."""
     is_bare = len(clauses) == 1 and "act" in clauses[0] and clauses[0].keys() <= {"act", "first", "per"}
-    last = clauses[0]["act"][-1].split()[-1] if is_bare else ""
     try:
-        words = models.parse([text])[0] if last else ()
+        words = models.parse([text])[0] if is_bare else ()
     except ModelUnavailable:  # the receipt says so
         words = ()
-    found = [each for word in words if word.text == last for each in word.rights if each.dep_ == "relcl"]
+    marked = " ".join(each for parts in clauses[0].values() for each in parts) if is_bare else ""
+    found = [word for word in words if word.dep_ == "relcl" and word.text not in marked]
     narrowing = [" ".join(word.text for word in each.subtree) for each in found]
     return [clauses[0] | {"other": narrowing}] if narrowing else list(clauses)
 
@@ -105,6 +106,13 @@ def _with_sound_literals(clause: Clause) -> Clause:
         for role, words in clause.items()
     }
     return {role: words for role, words in found.items() if words}
+
+
+def _without_lead_ins(clause: Clause, text: str) -> Clause:
+    """In "flights that depart before 7am", the time is the whole condition."""
+    tested = [each for role in ("never_at", "only_at", "max", "min") for each in clause.get(role, ())]
+    others = [each for each in clause.get("other", ()) if all(f"{each} {one}" not in text for one in tested)]
+    return {role: words for role, words in (clause | {"other": others}).items() if words}
 
 
 def _programs_among(clause: Clause) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -158,13 +159,17 @@ class RuleWriter:
         rule = CompiledRule(
             kind=reading.kind, place=place, tools_seen=max((t.number for t in tools), default=0)
         )
-        is_advice = reading.kind == "advice" and (place is not None or reading.kinds["advice"] >= ONLY_ADVICE)
+        is_taste = place is None and memory.memory_type is MemoryType.PREFERENCE and _is_own(memory.text)
+        is_sure = place is not None or reading.kinds["advice"] >= ONLY_ADVICE
+        is_advice = reading.kind == "advice" and is_sure and not is_taste
         if reading.kind == "foreign" or (is_advice and memory.memory_type is not MemoryType.IDENTITY):
             return rule
-        clauses = mended(reading.clauses, memory.text, reading.kind)
+        clauses = mended(reading.clauses * (reading.kind != "advice"), memory.text, reading.kind)
         clauses = with_relative_clauses(self.namespace.models, clauses, memory.text)
         if place is not None:
             clauses = confirmed(self.namespace.models, clauses, memory.text, place)
+        elif is_taste:
+            clauses.append({"act": []})  # whatever else it tests, the judge weighs it
         bound = self._bound(memory.text, rule.replace(clauses=clauses, tools_seen=0), tools)
         # Most lines of an instruction file are about code, of which the judge sees nothing.
         has_act = reading.kind == "rule" and any("act" in clause for clause in clauses)
@@ -264,6 +269,10 @@ def may_be_rule(memory: Memory) -> bool:
 
 def with_rule(memory: Memory, rule: CompiledRule) -> Memory:
     return memory.replace(details=memory.details | {"rule": rule.stored()})
+
+
+def _is_own(text: str) -> bool:
+    return not {"i", "my", "me"}.isdisjoint(re.findall(r"\w+", text.lower()))
 
 
 def _is_of_code(clauses: Sequence[Clause], memory: Memory) -> bool:
