@@ -69,8 +69,6 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
             found.append(Comparison(other, Relation.REPLACES))  # one has replaced the other's words before
         elif other.id in theirs:
             olds, news = (theirs[other.id], ours) if is_older else (ours, theirs[other.id])
-            if other.id == nearest[0] and not (rulings or older.derived_from or newer.derived_from):
-                referee.look_twice(whole_of(older), whole_of(newer))
             verdicts = {}
             for own, stored in ((a, b) for a in range(len(ours)) for b in range(len(theirs[other.id]))):
                 old, new = (stored, own) if is_older else (own, stored)
@@ -133,6 +131,7 @@ def _as_wholes(
 ) -> tuple[Assertion, Assertion] | None:
     """Loose talk often contradicts itself between its statements. None if that adds nothing to judge."""
     are_single = [each.text for each in (*olds, *news)] == [older.text, newer.text]
+    are_single |= len(olds) == len(news) == 1 and bool(olds[0].target and news[0].target)
     is_settled = ENDED in older.details or is_hard_rule(older) or is_hard_rule(newer)
     if are_single or is_settled or older.derived_from or newer.derived_from:
         return None

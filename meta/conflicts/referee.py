@@ -18,12 +18,11 @@ if TYPE_CHECKING:
 # Chosen on the held-out examples, with `python -m training.score`.
 REPLACES = 0.6
 LIFTS_RULE = 0.9
-"""A rule that is wrongly retired stops guarding, so it takes more."""
+"""A rule that is wrongly retired stops guarding, so it takes more. So does another relation."""
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
 CONTRADICTS = 0.07
 """Of contradiction alone, in one speaker's loose talk. It is rare, so a little says much."""
-SLIGHT_DOUBT, SECOND_OPINION = 0.012, 0.9
 OTHER_VALUE = 0.1
 """Of both together, where a subject has the same relation to something else."""
 OTHER_RELATION = 0.97
@@ -56,7 +55,6 @@ class Referee:
         self._models = models
         self._weighed: dict[tuple[str, str], Mapping[str, float]] = {}
         self._wanted: dict[tuple[str, str], None] = {}
-        self._worth_a_second_look: set[tuple[str, str]] = set()
 
     @property
     def is_undecided(self) -> bool:
@@ -67,28 +65,15 @@ class Referee:
         pairs, self._wanted = list(self._wanted), {}
         try:
             weights = weighed(self._models, pairs)
-            for pair, each in zip(pairs, weights, strict=True):
-                if pair in self._worth_a_second_look and self._is_contradicted(pair, each):
-                    each["conflicts"] = max(each["conflicts"], CONTRADICTS)
         except ModelUnavailable as error:
             self.warnings = [f"Conflicts were not fully checked, so earlier memories were kept: {error}"]
             weights = [{} for _ in pairs]
         self._weighed.update(zip(pairs, weights, strict=True))
 
-    def _is_contradicted(self, pair: tuple[str, str], weights: Mapping[str, float]) -> bool:
-        """By the larger rule judge, which is asked only where the small one has a slight doubt."""
-        doubt = weights["conflicts"] + weights["replaces"]
-        is_open = weights["conflicts"] < CONTRADICTS and SLIGHT_DOUBT <= doubt < REPLACES
-        return is_open and self._models.judge_actions([pair[::-1]])[0][0] >= SECOND_OPINION
-
-    def look_twice(self, older: Assertion, newer: Assertion) -> None:
-        """Call it before the two are first judged."""
-        self._worth_a_second_look.add(in_like_words(older.text, older, newer))
-
     def rule(self, older: Assertion, newer: Assertion, *, is_rule: bool) -> Ruling:
         if is_rule and newer.passing:  # that a rule was broken once doesn't lift it
             return COMPATIBLE
-        least = LIFTS_RULE if is_rule else REPLACES
+        least = LIFTS_RULE if is_rule or _are_of_other_relations(older, newer) else REPLACES
         whole = self._weigh(older.text, older, newer)
         relation = relation_of(whole, least)
         if older.items and whole.get("replaces", 0) + whole.get("partly", 0) >= TOUCHES_LIST:
@@ -146,15 +131,23 @@ def _clash(older: Assertion, newer: Assertion, weights: Mapping[str, float], rel
     conflicts, replaces = weights.get("conflicts", 0), weights.get("replaces", 0)
     if weights.get("same", 0) > 0.5:
         return False
-    is_own = older.speaker.key in older.names or newer.speaker.key in newer.names
-    if older.target and newer.target and not is_own:
-        if older.frame[1] != newer.frame[1]:
-            return conflicts + replaces >= OTHER_RELATION
-        if older.frame == newer.frame and conflicts + replaces >= OTHER_VALUE:
-            return True
+    if _are_of_other_relations(older, newer):
+        return conflicts + replaces >= OTHER_RELATION
+    is_new_value = _are_links(older, newer) and older.frame == newer.frame
+    if is_new_value and conflicts + replaces >= OTHER_VALUE:
+        return True
     is_loose_talk = older.subject in ("", older.speaker.key) or newer.subject in ("", newer.speaker.key)
     enough = CONTRADICTS if is_loose_talk and older.speaker.key == newer.speaker.key else ENOUGH
     return relation is Relation.CONFLICTS or conflicts >= enough
+
+
+def _are_links(*assertions: Assertion) -> bool:
+    """Whether each joins two entities, and leaves its speaker out."""
+    return all(each.target and each.speaker.key not in each.names for each in assertions)
+
+
+def _are_of_other_relations(older: Assertion, newer: Assertion) -> bool:
+    return _are_links(older, newer) and older.frame[1] != newer.frame[1]
 
 
 def ruled_by_reader(rulings: Rulings, older_id: str, older: Assertion, newer: Assertion) -> Ruling | None:

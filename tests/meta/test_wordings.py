@@ -62,6 +62,10 @@ ADDITIONS = [
     ("Ana's location is Spain.", "Ana's location is Madrid."),
     ("Imke works at Mowbray Rail.", "Imke moved to Utrecht."),
     ("I visit my aunt.", "My aunt no longer visits me."),
+    ("The café sells soup.", "The café sells bagels."),
+    ("Tariq speaks Urdu.", "Tariq speaks Welsh."),
+    ("The van is white.", "The van is insured."),
+    ("I play the cello.", "I also play the oboe."),
 ]
 RULES_THAT_STAND = [
     ("Never deploy on Fridays.", "Never deploy on Sundays."),
