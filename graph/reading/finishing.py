@@ -26,15 +26,23 @@ def finished(models: Models, text: str, marks: Sequence[Mark], *, is_turn: bool)
         mark.lead not in ANSWERS and bool(_GOES_ON.match(text, mark.span.end, limit))
         for mark, limit in zip(marks, limits, strict=False)
     ]
+    has_two_rules = sum(mark.label == "constraint" for mark in marks) > 1
     try:
-        doc = models.parse([text])[0] if any(are_open) else None
+        doc = models.parse([text])[0] if any(are_open) or has_two_rules else None
     except ModelUnavailable:  # reported when its claims are parsed
         doc = None
+    if doc is None:
+        return list(marks)
     wanted = _COMPLEMENTS if is_turn else _COMPLEMENTS | {"prep"}
-    return [
-        mark._replace(span=_to_its_end(doc, mark.span, limit, wanted)) if doc and is_open else mark
-        for mark, limit, is_open in zip(marks, limits, are_open, strict=False)
-    ]
+    conditions = {word.idx for word in doc if word.dep_ == "mark" and word.head.head.i < word.i}
+    found: list[Mark] = []
+    for mark, limit, is_open in zip(marks, limits, are_open, strict=False):
+        span = _to_its_end(doc, mark.span, limit, wanted) if is_open else mark.span
+        if found and span.start in conditions and mark.label == found[-1].label == "constraint":
+            found[-1] = found[-1]._replace(span=Span(found[-1].span.start, span.end))  # "..., unless ..."
+        else:
+            found.append(mark._replace(span=span))
+    return found
 
 
 def _to_its_end(doc: Doc, span: Span, limit: int, wanted: frozenset[str]) -> Span:

@@ -32,11 +32,11 @@ NEAR_ENOUGH, NEAR_ENOUGH_CALL, NEAR_ENOUGH_MECHANICAL = 0.0, 0.1, 0.3
 CLEARLY_NEAR = 0.4
 """From here a hard rule is judged however many are nearer."""
 MOST_JUDGED = 3
-BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.75, 0.5), (0.95, 0.95), (0.97, 0.7)
+BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.6, 0.35), (0.95, 0.95), (0.97, 0.7)
 """For a sentence, a call, and a command, edit or long text: alone, and once a test has pointed to it."""
-BREAKS_SOFT = (0.88, 0.5)
-DOES = 0.85
-SURE = (0.99, 0.9)
+BREAKS_SOFT = (0.92, 0.7)
+DOES, DOES_CALL = 0.5, 0.85
+SURE = (0.99, 0.7)
 """From here the judge may block: alone, and once a test has pointed to a breach."""
 OUT_OF_TIME = "the check ran out of time."
 
@@ -190,11 +190,12 @@ class Inquiry:
         is_opaque = action.is_mechanical or len(self.nearness.pieces) > 1
         least = BREAKS_CALL if action.tool else BREAKS if entry.hard else BREAKS_SOFT
         least = BREAKS_MECHANICAL if is_opaque else least
+        does = least[0] if is_opaque else DOES_CALL if action.tool else DOES
 
         def answer(question: Question) -> bool:
             share = shares.get(question, shares.get(question._replace(is_hinted=not question.is_hinted), 0.0))
-            used.extend([] if question.text else [share >= SURE[question.is_hinted or bool(question.act)]])
-            return share >= (max(DOES, least[0] * is_opaque) if question.act else least[question.is_hinted])
+            used.extend([] if question.text else [share >= SURE[question.is_hinted]])
+            return share >= (does if question.act else least[question.is_hinted])
 
         for place in waiting.places:
             used.clear()

@@ -10,6 +10,7 @@ from graph.errors import ModelUnavailable
 from graph.language.extraction import speaker_entity
 from graph.language.numbers import in_digits, numbers_in
 from graph.reading.statements import Relation, Rulings
+from graph.search.terms import key_terms
 from meta.conflicts.assertions import Assertion, in_like_words
 
 if TYPE_CHECKING:
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
 REPLACES = 0.6
 LIFTS_RULE = 0.9
 """A rule that is wrongly retired stops guarding, so it takes more. So does another relation."""
+RULE_WORDS = 0.33
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
-CONTRADICTS = 0.07
+CONTRADICTS = 0.09
 """Of contradiction alone, in one speaker's loose talk. It is rare, so a little says much."""
 OTHER_VALUE = 0.1
 """Of both together, where a subject has the same relation to something else."""
@@ -83,6 +85,8 @@ class Referee:
             if relation is Relation.PARTLY and len(ended) > 1:
                 ended = _best_named(ended, named_again)
             return Ruling(Relation.REPLACES, ended) if ended else COMPATIBLE
+        if is_rule and relation is Relation.REPLACES and not _speaks_of(newer.text, older.text):
+            return Ruling(Relation.CONFLICTS) if whole["replaces"] >= OTHER_RELATION else COMPATIBLE
         if relation in (Relation.COMPATIBLE, Relation.CONFLICTS):
             return Ruling(Relation.CONFLICTS) if _clash(older, newer, whole, relation) else COMPATIBLE
         if relation is Relation.SAME and _adds_details(older, newer):
@@ -139,6 +143,12 @@ def _clash(older: Assertion, newer: Assertion, weights: Mapping[str, float], rel
     is_loose_talk = older.subject in ("", older.speaker.key) or newer.subject in ("", newer.speaker.key)
     enough = CONTRADICTS if is_loose_talk and older.speaker.key == newer.speaker.key else ENOUGH
     return relation is Relation.CONFLICTS or conflicts >= enough
+
+
+def _speaks_of(newer: str, rule: str) -> bool:
+    """Whether it has a good part of the rule's words. The judge takes any two limits for one."""
+    wanted = {term for term in key_terms(rule) if term.isalpha()}
+    return len(wanted.intersection(key_terms(newer))) >= RULE_WORDS * len(wanted)
 
 
 def _are_links(*assertions: Assertion) -> bool:

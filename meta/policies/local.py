@@ -245,8 +245,6 @@ class _Clause:
                     else:
                         yield Test(sorted([doing, call(function, limit, about)], key=JUDGED.__eq__), example)
                 yield Test([call("lacks_amount", limit, about), JUDGED])
-                if acts and span is None:  # a sentence may word the act in any way
-                    yield Test([JUDGED, _NO_TOOL, call(function, limit, about)])
 
     def _times(self) -> Iterator[Test]:
         for role, function in (("never_at", "during"), ("only_at", "outside")):

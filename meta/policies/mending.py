@@ -30,12 +30,10 @@ _CONDITIONS = frozenset({"if", "unless"})
 def mended(clauses: Sequence[Clause], text: str, kind: str) -> list[Clause]:
     found: list[Clause] = []
     for given in _with_conditions_attached(clauses):
-        clause = _without_lead_ins(_with_sound_literals(given), text)
+        clause = _with_sound_literals(given)
         acts = [each for each in _as_acts(clause.pop("act", []), text) if stems(each) - LIGHT]
         acts = [each for each in acts if _bare(each) not in map(_bare, clause.get("good", ()))]
-        clause |= {"act": acts} if acts else {}
-        if not (acts or "cmd" in clause) and (programs := _programs_among(clause)):
-            clause = {role: words for role, words in clause.items() if role != "if"} | {"cmd": programs}
+        clause = _with_roles_fitted(_without_lead_ins(clause | {"act": acts}, text))
         if found and clause.keys() <= _CONDITIONS:
             continue
         if clause.keys() - {"other", "in"} == {"if"} and kind == "rule" and not found:
@@ -115,10 +113,21 @@ def _without_lead_ins(clause: Clause, text: str) -> Clause:
     return {role: words for role, words in (clause | {"other": others}).items() if words}
 
 
-def _programs_among(clause: Clause) -> list[str]:
-    """The tagger can't know that "yarn" is a program."""
+def _with_roles_fitted(given: Clause) -> Clause:
+    """The tagger can't know that "yarn" is a program or "/tmp" a folder, and the shell's reader can."""
+    clause, acts = dict(given), given.get("act", [])
     names = [*clause.get("if", ()), *clause.get("code", ())]
-    return names if all(each.strip("`").lower() in PROGRAMS for each in names) else []
+    if names and not (acts or "cmd" in clause) and all(each.strip("`").lower() in PROGRAMS for each in names):
+        clause.pop("if", None)
+        clause["cmd"] = names
+    if acts and all("`" in each for each in acts) and clause.keys() <= {"act", "good", "unless", "asked"}:
+        clause["cmd"] = clause.pop("act")
+    others = clause.get("other", [])
+    if others and "cmd" in clause and all(each.strip("`")[:1] in ("/", "~") for each in others):
+        clause["unless"] = [*clause.get("unless", ()), *clause.pop("other")]
+    if "max" in clause and "min" in clause and clause["min"][0].lstrip("-").isdigit():
+        clause["min"] = [clause["min"][0] + clause["max"][0].lstrip("-0123456789,.")]  # "16 to 28 degrees"
+    return clause
 
 
 def _bare(literal: str) -> str:

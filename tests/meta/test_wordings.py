@@ -74,6 +74,8 @@ RULES_THAT_STAND = [
     ("Never push to main.", "I pushed to main yesterday."),
     ("Never restart the server.", "The server has been restarted."),
     ("Always keep backups.", "We lost the backups."),
+    ("Never wire more than $8,000 at once.", "Don't waive any fee greater than $300."),
+    ("No shifts longer than 9 hours.", "Buses only, unless the trip is longer than 4 hours."),
 ]
 
 
