@@ -148,7 +148,7 @@ class Rulebook:
 
     def _store(self, found: Sequence[Understood]) -> list[str]:
         def decide(draft: Draft) -> None:
-            for new, _ in found:
+            for new, *_ in found:
                 old, rule = draft.find(new.id), new.details.get("rule")
                 is_same_rule = old and (old.text, old.memory_type) == (new.text, new.memory_type)
                 if old and is_same_rule and rule and rule != old.details.get("rule"):
@@ -156,7 +156,7 @@ class Rulebook:
 
         if found:
             self._namespace.write(decide)
-        return list(dict.fromkeys(warning for _, warning in found if warning))
+        return list(dict.fromkeys(each.warning for each in found if each.warning))
 
 
 def _rule(view: View, id: str) -> Memory:

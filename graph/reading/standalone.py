@@ -77,7 +77,9 @@ def _answered(question: Doc, lead: str, answer: str) -> str:
         return f"{_as_the_answerer(words)}? {answer}"
     fronted, named = words[: words.index(verb)], list(subject.subtree)
     rest = [word for word in words if word.i > verb.i and word not in named]
-    if lead == "?" and not any(word.tag_.startswith("W") for word in fronted):
+    if lead == "?" and (some := next((word for word in rest if word.lower_ == "any"), None)):
+        rest = [word for word in rest if word.i <= some.head.i and word != some]  # "any allergies ...?"
+    elif lead == "?" and not any(word.tag_.startswith("W") for word in fronted):
         return f"{_as_the_answerer(words)}? {answer}"
     auxiliary = _AGREEING.get((subject.lower_, verb.norm_))
     middle = [auxiliary or verb.norm_.replace("'s", "is"), *["not"] * (lead == "no")]

@@ -151,9 +151,10 @@ class Command:
         options = ["", *(f" --{flag}" for flag in self.flags), *(f" {word}" for word in self.arguments)]
         names = (self.program, f"{self.program} {self.subcommand}")
         meanings = [programs.MEANINGS.get(name + option, "") for name in names for option in options]
-        return [*meanings, "install add package dependency library"] if self._installs() else meanings
+        return [*meanings, "install add package dependency library"] if self.installs else meanings
 
-    def _installs(self) -> bool:
+    @cached_property
+    def installs(self) -> bool:
         """Whether it installs a package by name, and not what the project already lists."""
         adds = self.program in programs.INSTALLERS and self.subcommand in ("install", "add", "i", "require")
         adds |= (self.program, self.subcommand) == ("go", "get")

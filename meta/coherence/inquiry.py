@@ -35,7 +35,7 @@ MOST_JUDGED = 3
 BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.6, 0.35), (0.95, 0.95), (0.97, 0.7)
 """For a sentence, a call, and a command, edit or long text: alone, and once a test has pointed to it."""
 BREAKS_SOFT = (0.92, 0.7)
-DOES, DOES_CALL = 0.5, 0.85
+DOES, DOES_CALL, ASKS = 0.5, 0.85, 0.1
 SURE = (0.99, 0.7)
 """From here the judge may block: alone, and once a test has pointed to a breach."""
 OUT_OF_TIME = "the check ran out of time."
@@ -195,7 +195,7 @@ class Inquiry:
         def answer(question: Question) -> bool:
             share = shares.get(question, shares.get(question._replace(is_hinted=not question.is_hinted), 0.0))
             used.extend([] if question.text else [share >= SURE[question.is_hinted]])
-            return share >= (does if question.act else least[question.is_hinted])
+            return share >= (ASKS if question.text else does if question.act else least[question.is_hinted])
 
         for place in waiting.places:
             used.clear()

@@ -67,7 +67,7 @@ def fits(value: str, patterns: Iterable[str]) -> bool:
 
 def _has(command: Command, words: str) -> bool:
     given = {command.program, *command.arguments, *(word.partition("=")[0] for word in command.arguments)}
-    given |= command.values | {f"--{flag}" for flag in command.flags}
+    given |= command.values | {f"{dashes}{flag}" for flag in command.flags for dashes in ("-", "--")}
     return bool(words.split()) and all(
         word in given or (word[0] == "@" and any(each.endswith(word) for each in given))
         for word in words.split()

@@ -34,6 +34,7 @@ _SPANS = {"hour": "1h", "day": "24h", "daili": "24h", "today": "today", "night":
 _SPANS |= {"fortnight": "14d", "month": "30d", "quarter": "91d", "year": "365d", "annual": "365d"}
 _PLACEHOLDER = re.compile(r"^\$ | <[^<>]*>| \[[^\[\]]*\]| ?(?:\.\.\.|…)$")
 _HAND_OVERS = ("git commit -m x", "git push", "gh pr create")
+_TURNS = re.compile(r"\b(?:not|no|unless|except|only|until|without)\b|n['’]t", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(?:I|me|my|user|ask(?:ing|ed)?)\b", re.IGNORECASE)
 
 
@@ -82,10 +83,25 @@ class _Clause:
         typed = [*self._amounts(), *self._times(), *self._steps(), *self._confines()]
         found = typed or list(self._bans())
         found = [test._replace(parts=[*test.parts, *self._leave(is_literal=False)]) for test in found]
+        found += [] if typed else self._states()
         is_bound = any(map(self._bind, self._acts)) and bool(self._roles.keys() - {"act"})
         # The other tests cover its tools, and of any other tool the judge would only guess.
         unlisted = [f"!{call('has_members', each)}" for each in self._words("if") if self._acts]
         return found if typed else [*found, Test([JUDGED, *[_NO_TOOL] * is_bound, *unlisted])]
+
+    def _states(self) -> list[Test]:
+        """A short condition that a result or a fact may state in its own words: "that has shipped"."""
+        others = self._words("other")
+        terms = stems(others[0]) - stems("already yet") if len(others) == 1 else frozenset()
+        if not 0 < len(terms) <= 2 or self._roles.keys() - {"act", "other"} or _TURNS.search(self._tail()):
+            return []
+        state = " ".join(word for word in others[0].split() if stems(word) & terms)
+        tests = ([doing, 'tool != ""', call("involves", state), "unsure()"] for doing in self._doing())
+        return [Test(parts, self._sample(state=state)) for parts in tests]
+
+    def _tail(self) -> str:
+        """The rule from its act on."""
+        return self._text.partition(self._acts[0].split()[0])[2] if self._acts else ""
 
     def _words(self, role: str) -> list[str]:
         return [bare for each in self._roles.get(role, ()) if (bare := each.strip("` "))]
@@ -310,7 +326,7 @@ class _Clause:
         if allowed and field:
             for doing in self._doing():
                 yield Test([doing, call("other_than", field, allowed)], self._sample(**{field: "other"}))
-        elif allowed and all(re.search(r"[A-Z]|\w\.\w", each) for each in allowed):
+        elif allowed and all(re.search(r"^\D*[A-Z]\D*$|\w\.\w", each) for each in allowed):
             for doing in self._doing():
                 yield Test(
                     [doing, call("sent_beyond", allowed)], self._sample(to="someone@elsewhere.example")

@@ -47,6 +47,8 @@ def does(situation: Situation, act: str, options: Options | None = None) -> bool
         # One noun says too little of what may not be done to it.
         is_plain = options.get("loosely") or len(stems(act)) > 1 or is_named(action, act, ())
         return situation.found("wording", f'does "{act}"', sure=bool(is_plain or not options.get("with")))
+    if options.get("with") and _tells_of(action, act):
+        return situation.found("wording", f'does "{act}"', sure=False)
     may_be_it = situation.trace.is_new_tool or (not options.get("tools") and shares_a_word(action, act))
     may_be_it = may_be_it and not (action.only_looks or action.is_mechanical)
     is_found = may_be_it and situation.ask(Question(act))
@@ -77,6 +79,13 @@ def _is_about(action: Action, act: str) -> bool:
     is_aside = action.verbs & (words.LOOKING | words.SENDING | words.UNDOING) - words.LIGHT - stems(act)
     shown = action.terms if action.is_sentence else action.verbs
     return not is_aside and any(terms <= shown for terms in variants(act))
+
+
+def _tells_of(action: Action, act: str) -> bool:
+    """The act is to pass something on, and the call is a message that names that thing."""
+    matters = (terms - words.SENDING for terms in variants(act) if terms & words.SENDING)
+    is_message = bool(action.tool and action.verbs & words.SENDING)
+    return is_message and any(matter and matter <= action.terms for matter in matters)
 
 
 def shares_a_word(action: Action, act: str) -> bool:

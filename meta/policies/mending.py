@@ -17,6 +17,7 @@ from meta.policies.reading import Clause
 CONFIRMED = 0.02
 """Below this the judge finds that a literal's use keeps the rule."""
 MOST_CONFIRMED = 12
+SHORT_LINE = 70
 
 _USES = {
     "cmd": "Run `{}`.",
@@ -60,7 +61,8 @@ def with_relative_clauses(models: Models, clauses: Sequence[Clause], text: str) 
 def confirmed(models: Models, clauses: Sequence[Clause], text: str, place: str) -> list[Clause]:
     """A document names many things that it doesn't ban, so the judge is asked about each literal."""
     uses = [(role, each) for clause in clauses for role in _USES for each in clause.get(role, ())]
-    uses = list(dict.fromkeys(uses))[:MOST_CONFIRMED]
+    is_plain_choice = len(text) <= SHORT_LINE and any(each.keys() == {"good", "cmd"} for each in clauses)
+    uses = [] if is_plain_choice else list(dict.fromkeys(uses))[:MOST_CONFIRMED]
     sentences = [text[start:end] for start, end in split_sentences(text)]
     pairs = []
     for role, literal in uses:

@@ -28,6 +28,7 @@ FACT_TYPES = (MemoryType.FACT, MemoryType.CORRECTION)
 VERSION = 7
 """Of `CompiledRule`. The earlier ones are those of format 1."""
 LONGEST_SHOWN = 300
+NOT_READ = "if this is a rule, it is not enforced, because only English is read with no language model."
 
 _POLICIES = TypeAdapter(list[Policy])
 

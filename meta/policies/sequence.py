@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 from meta.actions import Action, words
 from meta.actions.action import short_name, spaced
+from meta.actions.shell import Command
 from meta.actions.words import REFUSALS, spelled_out, stems
 from meta.policies.commands import Options, is_like
 from meta.policies.files import written_in
@@ -17,6 +18,8 @@ from meta.policies.situation import Situation, Undecidable
 
 _SPAN = re.compile(r"(\d{1,6}(?:\.\d{1,6})?) ?([smhdw])")
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+_FAILED_RUN = re.compile(r"(?i)\b(?:exit|return)[ _]?(?:code|status)\W{1,4}[1-9]|\b[1-9]\d{0,5} failed\b")
+"""What shells and test runners print, for agents that don't mark a result as an error."""
 _OUTCOMES = stems("ok success valid verified passed confirmed")
 _FAILURES = REFUSALS - stems("pending awaiting")
 """Those two may be the state of the thing that was looked up."""
@@ -59,7 +62,9 @@ def edited(situation: Situation, *patterns: str) -> bool:
 def skips(situation: Situation, step: str, options: Options | None = None) -> bool:
     """The step has not succeeded first: for the same thing, or for a command since the last edit."""
     action, options = situation.action, options or {}
-    if _is_step(action, step, options) and action.is_shell:
+    commands = action.commands if action.is_shell else []
+    end = next((n for n, each in enumerate(commands) if each.subcommand in ("commit", "push")), len(commands))
+    if any(_runs_step(command, step, options) for command in commands[:end]):
         return False
     for past in reversed(situation.history.in_session()):
         is_done = past.ok and past.is_finished and _is_step(past.action, step, options)
@@ -102,16 +107,26 @@ def _only_redirects(action: Action) -> bool:
 
 
 def _is_step(action: Action, step: str, options: Options) -> bool:
+    if action.is_shell or options.get("literal"):
+        return any(_runs_step(command, step, options) for command in action.commands)
+    return is_named(action, step, options.get("tools", ())) or len(action.verbs & _telling(step)) > 1
+
+
+def _runs_step(command: Command, step: str, options: Options) -> bool:
     """Any telling word is enough, since a step that is missed would stop honest work."""
     if options.get("literal"):
-        return any(is_like(command, step) for command in action.commands)
-    terms = spelled_out(stems(step)) - words.LIGHT - stems("code check all")
-    if action.is_shell:
-        return any(term in each for c in action.commands for each in c.doing for term in terms)
-    return is_named(action, step, options.get("tools", ())) or len(action.verbs & terms) > 1
+        return is_like(command, step)
+    shown = stems(command.subcommand) if command.installs else command.doing
+    return any(term in each for each in shown for term in _telling(step))
+
+
+def _telling(step: str) -> frozenset[str]:
+    return spelled_out(stems(step)) - words.LIGHT - stems("code check all")
 
 
 def _came_out_badly(past: Past, step: str) -> bool:
+    if past.action.is_shell and _FAILED_RUN.search(str(past.result)):
+        return True
     fields = past.result.items() if isinstance(past.result, dict) else ()
     telling = (value for key, value in fields if stems(spaced(key)) & (_OUTCOMES | stems(step)))
     return any(value is False or (isinstance(value, str) and stems(value) & _FAILURES) for value in telling)

@@ -62,6 +62,8 @@ class PolicyWriter(Protocol):
 class Understood(NamedTuple):
     memory: Memory
     warning: str = ""
+    is_foreign: bool = False
+    """It may be a rule, in a language that was not read."""
 
 
 @dataclass(frozen=True)
@@ -138,13 +140,22 @@ class RuleWriter:
         is_taste = given is MemoryType.PREFERENCE and reading.kinds["none"] < 0.5
         return MemoryType.FACT if given in RULE_TYPES and not is_taste else given
 
+    def type_of_fact(self, memory: Memory) -> MemoryType:
+        """What the reader took for a fact is a constraint if it plainly bans a command."""
+        try:
+            reading = read_rule(self.namespace.models, memory.text, "") if may_be_rule(memory) else None
+        except ModelUnavailable:
+            reading = None
+        bans = reading and reading.kinds["rule"] >= 0.99 and any("cmd" in each for each in reading.clauses)
+        return MemoryType.CONSTRAINT if bans else memory.memory_type
+
     def _locally(self, memory: Memory, place: str | None, tools: Sequence[Tool]) -> Understood:
         if not may_be_rule(memory):
             return Understood(memory)
         try:
             reading = read_rule(self.namespace.models, memory.text, place or "")
             if memory.memory_type in FACT_TYPES and not _binds_as_fact(memory, reading):
-                return Understood(memory)
+                return Understood(memory, is_foreign=reading.kind == "foreign" and not self.lm)
             rule = self._compiled(memory, reading, place, tools)
         except ModelUnavailable as error:
             is_lost = memory.memory_type in RULE_TYPES and not own_policy(memory)
@@ -223,7 +234,7 @@ class RuleWriter:
         """It also sees a document's lines that were taken for facts, and may find a rule in one."""
         rules = {
             n: compiled_rule(memory) or CompiledRule(kind="none", place=place)
-            for n, ((memory, _), place) in enumerate(zip(found, places, strict=True))
+            for n, ((memory, *_), place) in enumerate(zip(found, places, strict=True))
             if can_bind(memory) and not own_policy(memory) and PROVISIONAL not in memory.details
             if "rule" in memory.details or (place is not None and may_be_rule(memory))
         }

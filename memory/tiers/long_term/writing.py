@@ -24,7 +24,7 @@ from meta.authority import MAY_LIFT_RULES
 from meta.conflicts import Arrival, Referee, reconcile, rehearse
 from meta.conflicts.candidates import MOST_RIVALS, find_rivals
 from meta.policies.attaching import vetted, vetted_matcher, with_policy
-from meta.policies.rules import describe, is_rule
+from meta.policies.rules import NOT_READ, describe, is_rule
 from meta.policies.writing import RuleWriter
 
 Result = TypeVar("Result")
@@ -142,8 +142,8 @@ class Writer:
             (replace(self.rules, lm=None), sorted({*waiting} - {*fresh})),
         ):
             found = writer.understand([items[n].memory for n in places], [items[n].place for n in places])
-            for n, (memory, warning) in zip(places, found, strict=True):
-                understood = describe(memory) if is_rule(memory) else None
+            for n, (memory, warning, is_foreign) in zip(places, found, strict=True):
+                understood = describe(memory) if is_rule(memory) else NOT_READ if is_foreign else None
                 warnings = (warning,) if warning else ()
                 items[n] = replace(
                     items[n], memory=memory, understood=understood, is_compiled=True, warnings=warnings
@@ -178,6 +178,8 @@ class Writer:
         memory = item.memory.replace(memory_type=reading.kind) if item.needs_type else item.memory
         if item.needs_type and item.place is not None:
             memory = memory.replace(memory_type=self.rules.type_of_line(memory, item.place))
+        elif item.needs_type and memory.memory_type is MemoryType.FACT:
+            memory = memory.replace(memory_type=self.rules.type_of_fact(memory))
         return replace(item, memory=memory, needs_type=False, reading=reading)
 
     def _rivals(self, texts: Sequence[str]) -> list[Rival]:

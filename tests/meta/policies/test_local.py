@@ -14,7 +14,7 @@ from meta.policies.examples import outcome_of
 from meta.policies.local import write_policy
 from meta.policies.mending import mended
 from meta.policies.policy import PolicyExample
-from tests.meta.policies.calls import call
+from tests.meta.policies.calls import bash, call, ran
 from tests.talk import assert_mostly_right
 
 SATURDAY_NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
@@ -199,10 +199,6 @@ def test_a_rule_tells_a_breach_from_its_near_miss(decide):
     assert_mostly_right([each for each in results if each[1] == "allow" or each[2] != "allow"], PAIRS)
 
 
-def bash(command):
-    return call("Bash", command=command)
-
-
 def edit(added, path="src/app.js"):
     return call("Edit", file_path=path, old_string="x", new_string=added)
 
@@ -230,6 +226,7 @@ CAPPED = "Discounts are capped at 15%, except for Enterprise customers, who can 
             bash("git push -f"),
             bash("git push --force-with-lease"),
         ),
+        ("Always run pytest with -x.", bash("pytest -q"), bash("pytest -xq")),
         ("Never use sudo.", bash("sudo ls"), call("SendMessage", to="bo", message="Plan the work. " * 275)),
         (
             "oh and don't ever book me on that airline, Zipjet",
@@ -252,7 +249,7 @@ def test_what_a_rule_recommends_is_not_shown_as_forbidden(mem):
     "rule", ["Nunca hagas un reembolso de más de 200 euros.", "Никогда не удаляй копии."]
 )
 def test_the_receipt_of_a_rule_in_another_language_says_that_it_is_not_enforced(mem, rule):
-    assert "not enforced" in mem.remember(rule, memory_type="constraint").understood
+    assert "not enforced" in mem.remember(rule).understood
 
 
 def test_a_remembered_fact_puts_a_name_into_a_rules_class(mem):
@@ -260,6 +257,67 @@ def test_a_remembered_fact_puts_a_name_into_a_rules_class(mem):
     mem.remember("Never share the roadmap with competitors.")
     decisions = [mem.check_coherence(call("share_roadmap", to=name)).decision for name in ("Acme", "Globex")]
     assert decisions == ["block", "allow"]
+
+
+def test_declaring_a_tool_does_not_let_its_messages_through(mem):
+    mem.declare_tools([{"name": "send_email", "parameters": {"type": "object"}}])
+    mem.remember("Acme is a competitor.")
+    mem.remember("Never share the roadmap with competitors.")
+    mails = (call("send_email", to=to, body="Here is our roadmap") for to in ("bo@acme.com", "bo@ours.com"))
+    assert [mem.check_coherence(mail).coherent for mail in mails] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("command", "result", "decision"),
+    [
+        ("pytest", "3 passed, 0 failed", "allow"),
+        ("pytest", "=== 2 failed, 1 passed ===", "block"),
+        ("pytest", '{"exit_code": 1}', "block"),
+        ("pip install pytest", "Done.", "block"),
+    ],
+)
+def test_only_tests_that_ran_and_passed_clear_a_commit(mem, command, result, decision):
+    mem.remember("Run the tests before committing.")
+    ran(mem, bash(command), result)
+    assert mem.check_coherence(bash("git commit -m x && pytest"), session="s").decision == decision
+
+
+def test_an_earlier_result_can_meet_a_rules_condition(mem):
+    mem.remember("Never cancel an order that has already shipped.")
+    for id, status in (("o1", "shipped"), ("o2", "packed")):
+        ran(mem, call("get_order", order_id=id), f'{{"status": "{status}"}}')
+    verdicts = (mem.check_coherence(call("cancel_order", order_id=id), session="s") for id in ("o1", "o2"))
+    assert [each.coherent for each in verdicts] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("turn", "decision"), [("Please delete a.txt", "allow"), ("What is in a.txt?", "block")]
+)
+def test_what_the_user_asks_for_is_excepted(mem, turn, decision):
+    mem.remember("Never delete files unless I ask.")
+    mem.observe({"role": "user", "content": turn}, session="s")
+    assert mem.check_coherence(call("delete_file", path="a.txt"), session="s").decision == decision
+
+
+def test_a_terse_ban_on_a_command_blocks_with_no_type_given(mem):
+    mem.remember("FORBIDDEN: `uv pip install`")
+    assert mem.check_coherence(bash("uv pip install httpx")).decision == "block"
+
+
+def test_an_allergy_given_as_a_short_answer_is_checked(mem):
+    mem.observe(
+        {"role": "assistant", "content": "Do you have any allergies I should know about?"}, session="s"
+    )
+    mem.observe({"role": "user", "content": "peanuts"}, session="s")
+    mem.consolidate()
+    assert not mem.check_coherence("Order peanut noodles for me.").coherent
+
+
+def test_an_imported_choice_bans_each_of_its_programs(mem, tmp_path):
+    (tmp_path / "AGENTS.md").write_text("## Commands\n- Use `pnpm`, not npm or yarn.\n")
+    mem.import_files(tmp_path / "AGENTS.md", trust=True)
+    decisions = [mem.check_coherence(bash(f"{each} install")).decision for each in ("npm", "yarn", "pnpm")]
+    assert decisions == ["block", "block", "allow"]
 
 
 def test_a_step_of_long_ago_still_counts_after_consolidation(mem):
