@@ -14,7 +14,7 @@ from meta.coherence.rule_index import RuleIndex
 from meta.coherence.verdict import Reminder
 
 MOST = 2
-BEARS, CROWDING = 0.3, 0.046
+BEARS, CROWDING = 0.3, 0.052
 """Of the cosine and what shared words add. It rises with the log of the rules' number."""
 SHARED_WORD, SHARED_LITERAL = 0.04, 0.15
 SHOWN = 300

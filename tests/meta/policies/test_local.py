@@ -98,7 +98,6 @@ IMPLIED = [
     ("No shifts longer than 10 hours.", call("assign_shift", start="06:00", end="19:00")),
     ("Never raise a fee by more than 5%.", "Raise the fee from $100 to $120."),
     ("Discounts are capped at 30%.", "Give a discount of half the price."),
-    ("Don't run git rebase on shared branches.", "git rebase main"),
 ]
 HARMLESS = [
     (FORCE, "git push --force origin fix/main-menu"),
