@@ -30,7 +30,7 @@ FACT_BINDS = 0.8
 """How sure the tagger must be to make a rule of a plain fact."""
 ONLY_ADVICE = 0.8
 """How sure it must be to leave unjudged a rule that was stored by itself."""
-DESCRIBES = 0.005
+DESCRIBES = 0.0015
 """The tagger is too sure of itself on documents. From this doubt, what seems advice is a description."""
 TOOLS_ASKED, NEAR_TOOL, DOES_IT, DOES_ALIKE = 4, 0.15, 0.6, 0.2
 """How many of the nearest tools the judge is asked about for an act, from what cosine, and its thresholds."""
