@@ -31,7 +31,8 @@ NEAR_ENOUGH, NEAR_ENOUGH_CALL, NEAR_ENOUGH_MECHANICAL = 0.0, 0.1, 0.3
 """The cosine below which the judge is not asked about a rule."""
 CLEARLY_NEAR = 0.4
 """From here a hard rule is judged however many are nearer."""
-MOST_JUDGED = 3
+MOST_JUDGED, MOST_TRIED = 3, 10
+"""The judged ones are the nearest that wait for it, among so many whose tests are run."""
 BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.6, 0.35), (0.95, 0.95), (0.97, 0.7)
 """For a sentence, a call, and a command, edit or long text: alone, and once a test has pointed to it."""
 BREAKS_SOFT = (0.92, 0.7)
@@ -114,7 +115,13 @@ class Inquiry:
             return set()
         floor = NEAR_ENOUGH_CALL if action.tool else NEAR_ENOUGH
         floor = NEAR_ENOUGH_MECHANICAL if action.is_mechanical else floor
-        rows = np.flatnonzero(self.nearness.to(index) >= floor).tolist()
+        cosines = self.nearness.to(index)
+        near = np.flatnonzero(cosines >= floor)
+        ranked = near[np.argsort(-cosines[near], kind="stable")].tolist()
+        most = len(ranked) if self.nearness.failure else MOST_TRIED
+        rows = ranked[:most] + [
+            row for row in ranked[most:] if cosines[row] >= CLEARLY_NEAR and index.entries[row].hard
+        ]
         return index.tests_among(NEAR, rows) | index.tests_among(NEAR_AND_NEW, rows if may_be_new else ())
 
     def _evaluate(self, index: RuleIndex, tool: int | None, tests: set[tuple[int, int]]) -> None:

@@ -36,6 +36,7 @@ class Facts:
     ) -> None:
         self._namespaces, self._now, self._given = namespaces, now, given
         self._told: dict[str, list[Told]] = {}
+        self._names: dict[str, list[str]] = {}
 
     def is_a(self, name: str, kind: str) -> bool:
         wanted = stems(kind)
@@ -62,6 +63,11 @@ class Facts:
 
     def names_in(self, text: str) -> list[str]:
         """The stored entities that a text names. An address names the firm of its domain too."""
+        if text not in self._names:
+            self._names[text] = self._names_in(text)
+        return self._names[text]
+
+    def _names_in(self, text: str) -> list[str]:
         spelled = f"{text} {' '.join(text.rpartition('@')[2].split('.')[:-1]) if '@' in text else ''}"
         found = [name for name, _, _ in self._given if stems(name) and stems(name) <= stems(spelled)]
         for namespace in self._namespaces:

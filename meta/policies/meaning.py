@@ -145,7 +145,8 @@ def touches_on(situation: Situation, act: str) -> bool:
 
 def judged(situation: Situation) -> bool:
     """The judge finds that it breaks the rule."""
-    return situation.ask(Question(is_hinted=bool(situation.trace.evidence)))
+    trace = situation.trace
+    return situation.ask(Question(is_hinted=bool(trace.evidence) and not trace.open))
 
 
 def plainly(situation: Situation) -> bool:
@@ -176,16 +177,19 @@ def background(situation: Situation, rule: str) -> list[str]:
     return sorted(filter(shared.__getitem__, shared), key=lambda each: -shared[each])[:2]
 
 
-def results_about(situation: Situation) -> Iterator[Past]:
+def results_about(situation: Situation) -> list[Past]:
     """Each tool's latest result for the same thing as the action, newest first."""
-    seen = set()
-    for past in reversed(situation.history.in_session() if situation.action.names else ()):
-        if past.ok and past.tool not in seen and isinstance(past.result, dict):
-            own, other = identifiers(situation.action), identifiers(past.action)
-            shared = own.keys() & other.keys()
-            if shared and all(own[key] == other[key] for key in shared):
-                seen.add(past.tool)
-                yield past
+    action = situation.action
+    if id(action) not in situation.results:
+        found, own = dict[str, Past](), identifiers(action)
+        for past in reversed(situation.history.in_session() if action.names else ()):
+            if past.ok and past.tool not in found and isinstance(past.result, dict):
+                other = identifiers(past.action)
+                shared = own.keys() & other.keys()
+                if shared and all(own[key] == other[key] for key in shared):
+                    found[past.tool] = past
+        situation.results[id(action)] = list(found.values())
+    return situation.results[id(action)]
 
 
 def identifiers(action: Action) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from meta.actions import Action
 from meta.policies.facts import Facts
-from meta.policies.history import History
+from meta.policies.history import History, Past
 
 
 class Question(NamedTuple):
@@ -55,6 +55,8 @@ class Situation:
     history: History
     facts: Facts
     trace: Trace = field(default_factory=Trace)
+    results: dict[int, list[Past]] = field(default_factory=dict)
+    """What `results_about` found, by the action's identity."""
 
     def found(self, kind: str, words: str, *, sure: bool = True) -> bool:
         """Note what the action does, as the words after "The action"."""
