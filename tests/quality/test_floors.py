@@ -11,11 +11,12 @@ import pytest
 from benchmarks.quality.__main__ import SUITES
 from benchmarks.quality.trial import Trial, figures
 
-LEAST_CAPTURED = 0.6
-MOST_STALE = 0.35
-MOST_JUNK = 0.15
+LEAST_CAPTURED = 0.85
+MOST_STALE = 0.2
+MOST_JUNK = 0.1
 LEAST_LINKED = 0.6
-LEAST_MERGED = 0.8
+LEAST_MERGED = 0.9
+MOST_OPEN_CONFLICTS = 0.1
 LEAST_REPLACED = 0.8
 MOST_WRONGLY_RETIRED = 0.05
 
@@ -24,7 +25,7 @@ MOST_WRONGLY_RETIRED = 0.05
     ("suite", "least", "most"),
     [
         ("chats", {"captured": LEAST_CAPTURED}, {"stale": MOST_STALE, "junk": MOST_JUNK}),
-        ("notes", {"linked": LEAST_LINKED, "merged": LEAST_MERGED}, {}),
+        ("notes", {"linked": LEAST_LINKED, "merged": LEAST_MERGED}, {"open_conflicts": MOST_OPEN_CONFLICTS}),
         ("conflicts", {"replaced": LEAST_REPLACED}, {"wrongly_retired": MOST_WRONGLY_RETIRED}),
     ],
     ids=["chats", "notes", "conflicts"],
