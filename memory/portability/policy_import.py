@@ -149,7 +149,7 @@ def _prepared(entry: FileRule, writer: Writer) -> Prepared:
     if not entry.writer:
         return item
     # The file has its policy, so no language model is paid to write one.
-    [(memory, warning)] = replace(writer.rules, lm=None).understand([item.memory], [item.place])
+    [(memory, warning, _)] = replace(writer.rules, lm=None).understand([item.memory], [item.place])
     return replace(item, memory=memory, is_compiled=True, warnings=(warning,) if warning else ())
 
 

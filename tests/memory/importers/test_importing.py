@@ -167,7 +167,7 @@ def test_an_exported_memory_md_comes_back_with_the_same_texts_and_types(mem):
         r"C:\tmp\*.py & <b>a_b</b> use `x` [1](2) | **3** &amp;": "fact",
         "1. is how the list starts": "fact",
         "365) is a year of days": "fact",
-        "2024. A year": "fact",
+        "2024. The boiler was fitted": "fact",
         "# means a comment": "reference",
         "Tea over coffee": "preference",
         RULE: "constraint",
