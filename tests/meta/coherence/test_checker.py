@@ -62,7 +62,9 @@ def test_hard_rules_that_time_leaves_unjudged_are_all_listed(mem):
     rules = [
         Memory(text=f"Never hand out key {n} to a visitor.", memory_type="constraint") for n in range(40)
     ]
-    verdict = Checker(mem._space, timeout=0).check("Greet the visitor.", now=utc_now(), extra_rules=rules)
+    verdict = Checker(mem._space, timeout=0).check(
+        "Ask the visitor for a key.", now=utc_now(), extra_rules=rules
+    )
     assert (verdict.decision, len(verdict.unchecked)) == ("warn", len(rules) - MOST_JUDGED)
 
 
