@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Chosen on the held-out examples, with `python -m training.score`.
 REPLACES = 0.6
+BEYOND_DOUBT, DISAGREES = 0.985, 0.025
+"""Below the first, a replacement needs the second from the rule judge too."""
 LIFTS_RULE = 0.9
 """A rule that is wrongly retired stops guarding, so it takes more. So does another relation."""
 RULE_WORDS = 0.33
@@ -112,7 +114,14 @@ def weighed(models: Models, pairs: Sequence[tuple[str, str]]) -> list[dict[str, 
             older, newer = models.embed(pair)
             odds = math.exp(-UNLIKENESS * max(ALIKE - float(older @ newer), 0))
             each["replaces"] *= odds / (1 - each["replaces"] * (1 - odds))
+        if REPLACES <= each["replaces"] < BEYOND_DOUBT and not _may_disagree(models, pair):
+            each["compatible"], each["replaces"] = each["compatible"] + each["replaces"], 0
     return weights
+
+
+def _may_disagree(models: Models, pair: tuple[str, str]) -> bool:
+    """By the larger rule judge. In idle talk the small one takes two remarks on one topic for a change."""
+    return any(models.judge_actions([each])[0][0] >= DISAGREES for each in (pair[::-1], pair))
 
 
 def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relation:
