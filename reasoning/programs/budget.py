@@ -18,11 +18,10 @@ from dspy.lm15 import Message, RefusalPart, Request, Response
 from dspy.utils.exceptions import DSPyError
 
 from reasoning.programs.failures import TIMED_OUT, ProgramFailure, failure_from
+from reasoning.programs.reply_limit import USUAL_TOKENS, ReplyLimit, reply_limit
 
 CHARACTERS_PER_TOKEN = 3
 """English takes about four, so an estimate errs towards stopping early."""
-REPLY_TOKENS = 4096
-"""The longest reply, unless the model was given a `max_tokens` of its own."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,8 @@ class BoundedLM(dspy.BaseLM):
         self.kwargs = dict(lm.kwargs)
         self.calls_left, self.tokens_left = limits.calls, limits.tokens
         self._deadline = time.monotonic() + limits.seconds
-        self._lock = threading.Lock()
+        self._reserved = 0
+        self._settled = threading.Condition()
         # Retries would be calls that nobody counts. The time-out frees the socket of an abandoned call.
         takes_timeout = isinstance(lm.engine, str) and "timeout" not in lm.kwargs
         self._lm = lm.copy(num_retries=0, **({"timeout": limits.seconds} if takes_timeout else {}))
@@ -65,28 +65,38 @@ class BoundedLM(dspy.BaseLM):
         return build_request(self._lm, prompt, options)
 
     def _complete(self, request: Request, **options: Any) -> Response:
-        longest = request.config.max_tokens or REPLY_TOKENS
         sent = _estimate(request.system, request.messages)
-        allowed = self._reserve(sent, longest)
-        request = replace(request, config=replace(request.config, max_tokens=allowed))
-        response = _within(self.seconds_left, partial(self._lm, request, **options))
-        with self._lock:
+        limit = reply_limit(request, sent)
+        allowed = self._reserve(sent, limit)
+        longest = allowed if allowed < limit.most else limit.unless_short
+        request = replace(request, config=replace(request.config, max_tokens=longest))
+        used = sent + min(allowed, USUAL_TOKENS)  # a call that fails doesn't say what it cost
+        try:
+            response = _within(self.seconds_left, partial(self._lm, request, **options))
             used = response.usage.total_tokens or sent + _estimate(None, [response.message])
-            self.tokens_left += sent + allowed - used
+        finally:
+            with self._settled:
+                self._reserved -= sent + allowed
+                self.tokens_left -= used
+                self._settled.notify_all()
         return _whole(response)
 
-    def _reserve(self, sent: int, longest: int) -> int:
-        """Set aside one call and its tokens, since the sandbox makes calls side by side."""
-        with self._lock:
+    def _reserve(self, sent: int, limit: ReplyLimit) -> int:
+        """Set aside one call and its tokens. The sandbox's calls run side by side as far as those go."""
+        with self._settled:
+            self._settled.wait_for(
+                lambda: not self._reserved or self._reserved + sent + limit.most <= self.tokens_left,
+                self.seconds_left,
+            )
             if not self.seconds_left:
                 raise ProgramFailure(TIMED_OUT)
             if self.calls_left < 1:
                 raise ProgramFailure("the limit on calls was reached")
-            allowed = min(longest, self.tokens_left - sent)
-            if allowed < 1:
+            allowed = min(limit.most, self.tokens_left - self._reserved - sent)
+            if allowed < limit.least:
                 raise ProgramFailure("the limit on tokens was reached")
             self.calls_left -= 1
-            self.tokens_left -= sent + allowed
+            self._reserved += sent + allowed
             return allowed
 
 
@@ -131,7 +141,7 @@ def _within(seconds: float, call: Callable[[], Response]) -> Response:
     except DSPyError:
         raise
     except Exception as error:
-        raise ProgramFailure(f"the language model failed with {type(error).__name__}") from error
+        raise failure_from(error) from error
 
 
 def _whole(response: Response) -> Response:

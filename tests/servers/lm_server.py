@@ -41,11 +41,11 @@ class LMServer(ThreadingHTTPServer):
         self.replies = list(replies)
         self.requests.clear()
 
-    def lm(self, **options):
+    def lm(self, name="openai/scripted", **options):
         import dspy
 
         options = {"cache": False} | options
-        return dspy.LM("openai/scripted", model_type="chat", api_base=self.url, api_key="none", **options)
+        return dspy.LM(name, model_type="chat", api_base=self.url, api_key="none", **options)
 
     @property
     def prompts(self):
@@ -65,9 +65,8 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.hangs:
             self.server.closing.wait()
             return
-        body = json.dumps(
-            _completion(reply) if reply.status == 200 else {"error": {"message": "No."}}
-        ).encode()
+        shape = _claude_message if self.path.endswith("/messages") else _completion
+        body = json.dumps(shape(reply) if reply.status == 200 else {"error": {"message": "No."}}).encode()
         self.send_response(reply.status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -86,6 +85,18 @@ def _completion(reply):
         "model": "scripted",
         "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
         "usage": {"prompt_tokens": reply.tokens - 1, "completion_tokens": 1, "total_tokens": reply.tokens},
+    }
+
+
+def _claude_message(reply):
+    return {
+        "id": "scripted",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [{"type": "text", "text": reply.content}],
+        "stop_reason": "end_turn",
+        "usage": {"input_tokens": reply.tokens - 1, "output_tokens": 1},
     }
 
 
