@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
+from graph.address_space import graphs_that_fit
 from graph.language.models import DEFAULT_EMBEDDER, DEFAULT_ENTAILMENT, DEFAULT_RERANKER, Models
 from graph.validation import Location, Name, Request
 from memory.locations import default_store
@@ -30,8 +31,8 @@ class Settings(Request):
     """Keep the cache and the session locks in Redis."""
     engine: Literal["kuzu", "ladybug"] = "kuzu"
     """The graph engine."""
-    max_open_graphs: PositiveInt = 16
-    """How many namespaces stay open at once."""
+    max_open_graphs: PositiveInt = Field(default_factory=graphs_that_fit)
+    """How many namespaces stay open at once: 16, or under `ulimit -v` one for each 2 GB."""
 
     embedder: str = DEFAULT_EMBEDDER
     """Any sentence-transformers model, by name or folder."""

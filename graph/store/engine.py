@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from graph.address_space import address_space_limit, reservation
 from graph.errors import StoreError
 
 ENGINES = ("kuzu", "ladybug")
@@ -17,8 +18,6 @@ BUFFER_POOL_BYTES = 256 << 20
 POOL_FACTOR = 3
 """A checkpoint may copy a whole column within the pool, so the pool grows with the contents."""
 RESTART_BYTES = 32 << 20
-# Each database reserves this much address space. At the default, 8 TiB, the sixteenth fails to open.
-MAX_DATABASE_BYTES = 64 << 30
 
 
 class GraphFailure(StoreError):
@@ -106,13 +105,13 @@ class Engine:
             database = self._module.Database(
                 ":memory:" if self._path is None else str(self._path),
                 buffer_pool_size=BUFFER_POOL_BYTES + POOL_FACTOR * self._room,
-                max_db_size=MAX_DATABASE_BYTES,
+                max_db_size=reservation(POOL_FACTOR * (self._room + RESTART_BYTES)),
                 max_num_threads=1,
             )
             self._database, self._connection = database, self._module.Connection(database)
         except (RuntimeError, IndexError, MemoryError) as error:
             self._has_failed = True
-            raise GraphFailure(f"Can't open the graph: {error}") from error
+            raise GraphFailure(f"Can't open the graph: {error}{_limit_hint()}") from error
         # A checkpoint on closing could not report a failure, and is wasted on a file that is being dropped.
         self.rows("CALL force_checkpoint_on_close = false")
 
@@ -126,13 +125,18 @@ class Engine:
                 result.close()
         except RuntimeError as error:
             self._has_failed = True
-            raise GraphFailure(f"The graph engine failed: {error}") from error
+            raise GraphFailure(f"The graph engine failed: {error}{_limit_hint()}") from error
 
     def _size_on_disk(self) -> int | None:
         try:
             return self._path.stat().st_size if self._path else None
         except FileNotFoundError:
             return None
+
+
+def _limit_hint() -> str:
+    limit = address_space_limit()
+    return "" if limit is None else f" (`ulimit -v` allows this process {limit >> 20:,} MB of address space.)"
 
 
 def arrow_table(columns: Mapping[str, Any]) -> Any:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from graph.errors import InvalidInput
 from graph.validation import Text, checked
+from graph.whole_input import read_whole_file
 
 
 class LocomoQuestion(NamedTuple):
@@ -38,9 +39,11 @@ def episode(text: str, speaker: str, session: str, at: datetime, key: str) -> di
 
 def read_locomo(path: Path) -> list[Conversation]:
     try:
-        return [_conversation(sample) for sample in json.loads(path.read_bytes())]
+        content = read_whole_file(path)
     except OSError as error:
         raise InvalidInput(f"Can't read {path}: {error.strerror}.") from error
+    try:
+        return [_conversation(sample) for sample in json.loads(content)]
     except KeyError as error:
         raise InvalidInput(f"{path} is not a LoCoMo file: the field {error} is missing") from error
     except (InvalidInput, ValueError, TypeError, AttributeError, RecursionError) as error:

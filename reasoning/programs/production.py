@@ -11,6 +11,7 @@ import dspy
 
 from graph.errors import InvalidInput
 from graph.search.query import Filters
+from graph.whole_input import read_whole_file
 from reasoning.answer import Answer
 from reasoning.programs.explorer import RLMMemoryExplorer
 from reasoning.programs.failures import ProgramFailure
@@ -73,7 +74,7 @@ class ProductionRLMMemory(MemoryProgram):
     def adopt(self, path: Path) -> None:
         """Load the JSON that this program, or any one of its parts, was saved as. Its model is ignored."""
         try:
-            state = json.loads(path.expanduser().read_bytes())
+            state = json.loads(read_whole_file(path.expanduser()))
             for part in (self, self.reasoner, self.synthesizer, self.explorer):
                 names = [name for name, _ in part.named_parameters()]
                 if all(name in state for name in names):

@@ -75,6 +75,11 @@ def run(argv: Sequence[str]) -> int:
     except Error as error:
         say(f"memory: {error}", error=True)
         return BAD_INPUT if isinstance(error, InvalidInput) else FAILED
+    except (MemoryError, ExceptionGroup) as error:  # a server's tasks fail as a group
+        if isinstance(error, ExceptionGroup) and not error.subgroup(MemoryError):
+            raise
+        say("memory: out of memory. Raise the limit (`ulimit -v`), or give a smaller input.", error=True)
+        return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants

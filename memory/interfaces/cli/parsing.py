@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from graph.errors import InvalidInput
+from graph.whole_input import read_whole
 
 if TYPE_CHECKING:
     from memory.manager import MemoryManager
@@ -87,7 +88,13 @@ def text_or_stdin(text: str) -> str:
     """The argument itself, or standard input for `-`."""
     if text != "-":
         return text
+    if sys.stdin is None:
+        raise InvalidInput("Standard input is closed.")
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n").strip()
+        content = read_whole(sys.stdin.buffer, "Standard input")
+    except InvalidInput as error:
+        raise InvalidInput(f"{error} `memory import` takes a long text in parts.") from None
+    try:
+        return content.decode("utf-8-sig").replace("\r\n", "\n").strip()
     except UnicodeDecodeError:
         raise InvalidInput("Standard input is not UTF-8. `memory import` reads other encodings.") from None

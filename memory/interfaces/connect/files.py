@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from graph.errors import Error, InvalidInput
+from graph.whole_input import read_whole_file
 from memory.interfaces.connect.clients import ConfigEdit
 from memory.interfaces.keys import write_private
 
@@ -68,7 +69,7 @@ def apply(change: Change) -> Path | None:
 
 def _read(path: Path) -> str | None:
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return read_whole_file(path).decode("utf-8-sig")
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -71,8 +71,9 @@ def remember(arguments: Arguments) -> None:
 
     options = {name: value for name, value in vars(arguments).items() if name in NewMemory.model_fields}
     options["policy"] = policy_argument(arguments)
+    text = text_or_stdin(options.pop("text"))
     with open_manager(arguments) as mem:
-        receipt = mem.remember(text_or_stdin(options.pop("text")), **options)
+        receipt = mem.remember(text, **options)
         if arguments.json:
             return print_json(receipt)
         outcome = "Stored" if receipt.outcome == "stored" else "Already known:"
