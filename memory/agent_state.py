@@ -7,8 +7,9 @@ from typing import Any, Protocol, TypedDict
 
 from pydantic import BaseModel
 
-from graph.errors import InvalidInput
 from graph.validation import MAX_QUERY_CHARACTERS
+from memory.house_rules import house_rules
+from memory.runs import Run
 from memory.tiers.cache import CachedMemory
 from memory.tiers.context import ContextRequest, build_context
 from memory.tiers.long_term import LongTermMemory
@@ -16,7 +17,6 @@ from memory.tiers.messages import is_blank, turns_of
 from memory.tiers.short_term import ShortTermMemory
 from meta.narrative import NarrativeState, rules_in
 
-DEFAULT_SESSION = "default"
 _REPLY_KEYS = ("content", "response", "output", "answer", "reply", "text", "message", "result")
 
 
@@ -27,7 +27,7 @@ class AgentState(TypedDict, total=False):
     """The latest user message among them is what `get_context_for_agent` recalls for."""
     session_id: str
     user_id: str
-    """Picks the namespace."""
+    """Picks the namespace. The manager's own constraints, commitments and identity still apply."""
     turn_count: int
     conversation_history: list[Any]
     working_memory: dict[str, Any]
@@ -55,42 +55,47 @@ class AgentMemory(Protocol):
     def observe(self, message: Mapping[str, Any], *, session: str) -> object: ...
 
 
-def context_for(manager: AgentMemory, state: AgentState, include_historical: bool = True) -> str:
+def context_for(manager: AgentMemory, state: object, include_historical: bool = True) -> str:
     """Without `include_historical`: only rules, goals, the profile and this session's recent turns."""
-    mem, narrative = _scoped(manager, state), state.get("narrative_state")
-    query = _latest_question(state) if include_historical else None
+    run = Run.of(state)
+    return context_of(manager, _scoped(manager, run), run, include_historical)
+
+
+def context_of(manager: AgentMemory, mem: AgentMemory, run: Run, include_historical: bool = True) -> str:
+    """The context of a user's `mem`, with the rules of the `manager` that it is a scope of."""
+    narrative = run.get("narrative_state")
+    query = _latest_question(run) if include_historical else None
     return build_context(
         mem.long_term,
         mem.short_term,
         mem.cached,
-        ContextRequest.of(query=query, session=_session(state)),
-        extra_rules=() if narrative is None else rules_in(narrative),
+        ContextRequest.of(query=query, session=run.session),
+        extra_rules=[
+            *house_rules(manager.long_term, mem.long_term),
+            *(() if narrative is None else rules_in(narrative)),
+        ],
         general=bool(include_historical),
     )
 
 
 def save_interaction(
-    manager: AgentMemory, state: AgentState, message: object, agent_result: object = None
+    manager: AgentMemory, state: object, message: object, agent_result: object = None
 ) -> None:
     """Observe a message and the agent's reply. The state is left as it is."""
-    mem = _scoped(manager, state)
+    run = Run.of(state)
+    mem = _scoped(manager, run)
     said = [_as_message(message, "user"), *_replies(agent_result)]
     for each in said:  # so that a bad reply doesn't leave half of the exchange stored
         turns_of(each)
     for each in said:
-        mem.observe(each, session=_session(state))
+        mem.observe(each, session=run.session)
 
 
-def _scoped(manager: AgentMemory, state: object) -> AgentMemory:
-    if not isinstance(state, Mapping):
-        raise InvalidInput(f"state: must be an AgentState dict, not {type(state).__name__}")
-    user = state.get("user_id")
+def _scoped(manager: AgentMemory, run: Run) -> AgentMemory:
+    """A node that calls this on a scope has read the config itself, and may name its namespaces otherwise."""
+    is_scope = manager.long_term.namespace.name != manager.long_term.settings.namespace
+    user = run.get("user_id") if is_scope else run.user
     return manager if user is None else manager.scope(str(user))
-
-
-def _session(state: AgentState) -> str:
-    session = state.get("session_id")
-    return DEFAULT_SESSION if session in (None, "") else str(session)
 
 
 def _as_message(entry: object, role: str) -> Any:
@@ -105,8 +110,8 @@ def _as_message(entry: object, role: str) -> Any:
     return entry
 
 
-def _latest_question(state: AgentState) -> str | None:
-    entries = state.get("messages") or state.get("conversation_history") or []
+def _latest_question(run: Run) -> str | None:
+    entries = run.get("messages") or run.get("conversation_history") or []
     for entry in reversed(entries if isinstance(entries, list | tuple) else [entries]):
         message = _as_message(entry, "user")
         for turn in [] if is_blank(message) else turns_of(message):
