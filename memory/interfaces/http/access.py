@@ -21,7 +21,7 @@ from graph.records import Authority
 from graph.validation import Name
 from memory.interfaces.http.problems import RESPONSES
 from memory.interfaces.keys import Key, Role
-from memory.interfaces.views import view_for
+from memory.interfaces.shared_rules import bound_view
 from memory.manager import MemoryManager
 
 _BEARER = HTTPBearer(auto_error=False, description="The store's token, or one from `memory keys create`.")
@@ -40,7 +40,7 @@ _NamespaceName = Annotated[Name | None, Query(description="Whose memories. The d
 def _view(role: Role) -> Callable[..., MemoryManager]:
     def open_view(request: Request, key: CurrentKey, namespace: _NamespaceName = None) -> MemoryManager:
         key.require(role)
-        return view_for(request.app.state.manager, key, namespace)
+        return bound_view(request.app.state.manager, key, namespace)
 
     return open_view
 

@@ -11,7 +11,7 @@ from mcp.server.context import CallNext, HandlerResult, ServerMiddleware, Server
 
 from graph.records import Authority
 from memory.interfaces.keys import Key, Role
-from memory.interfaces.views import view_for
+from memory.interfaces.shared_rules import bound_view
 from memory.manager import MemoryManager
 
 LOCAL_AGENT = Key(id="stdio", name="stdio", role=Role.WRITE, authority=Authority.AGENT)
@@ -42,7 +42,7 @@ def identifying(identify: Callable[[Any], McpCaller]) -> ServerMiddleware[Any]:
 
 def reader() -> MemoryManager:
     caller = _caller.get()
-    return view_for(caller.manager, caller.key, caller.namespace)
+    return bound_view(caller.manager, caller.key, caller.namespace)
 
 
 def writer() -> MemoryManager:
