@@ -18,13 +18,16 @@ LOCAL_BYTES = 32 << 20
 class Backend(Protocol):
     """No call raises: a back end in trouble acts as if it were empty, and `problem` says why."""
 
-    def get(self, key: str) -> bytes | None: ...
+    def get(self, key: str, namespaces: Collection[str]) -> bytes | None: ...
 
     def put(self, key: str, value: bytes, namespaces: Collection[str]) -> None:
         """Keep a value that may hold text from these namespaces."""
 
     def clear(self, namespace: str) -> None:
-        """Drop every value that may hold text from this namespace."""
+        """Drop this namespace's values, as far as that can be done quickly."""
+
+    def purge(self, namespace: str) -> None:
+        """Drop every value that may hold text from this namespace, whatever that takes."""
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         """Keep other processes out, if this back end reaches them."""
@@ -41,7 +44,7 @@ class LocalBackend:
             LOCAL_BYTES, LIFETIME_SECONDS, getsizeof=lambda entry: len(entry[0]) + 512
         )
 
-    def get(self, key: str) -> bytes | None:
+    def get(self, key: str, namespaces: Collection[str]) -> bytes | None:
         with self._lock:
             entry = self._entries.get(key)
         return entry[0] if entry else None
@@ -57,6 +60,8 @@ class LocalBackend:
                 if namespace in self._entries.get(key, (b"", ()))[1]:
                     self._entries.pop(key, None)
             self._entries.expire()
+
+    purge = clear
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         return nullcontext()

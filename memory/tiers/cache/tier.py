@@ -63,7 +63,7 @@ class CachedMemory:
         self._epochs: LRUCache[str, int] = LRUCache(WATCHED_NAMESPACES)
         self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._guard = threading.Lock()
-        storage.sweepers.append(self.clear)
+        storage.sweepers.append(self._backend.purge)
 
     def recall(self, long_term: LongTermMemory, request: Recall) -> list[Hit]:
         """As `long_term.search`. It reinforces nothing."""
@@ -84,7 +84,7 @@ class CachedMemory:
         namespaces = [long_term.namespace, *long_term.shared]
         heads, started = self._heads(namespaces), utc_now()
         envelope = Envelope(repr((self._fixed, heads, question)))
-        if payload := self._look_up(envelope, started):
+        if payload := self._look_up(envelope, list(heads), started):
             return shape.validate_json(payload)
 
         answer = compute()
@@ -97,11 +97,11 @@ class CachedMemory:
             # A purge may have swept the cache while this answer was being worked out.
             for name, head in heads.items():
                 if self._journal.head(name).epoch != head.epoch:
-                    self.clear(name)
+                    self._backend.purge(name)
         return answer
 
     def clear(self, namespace: str) -> None:
-        """Drop every entry that may hold text from this namespace."""
+        """Have this namespace's answers worked out afresh. A purge clears the cache by itself."""
         self._backend.clear(namespace)
 
     @contextmanager
@@ -141,11 +141,11 @@ class CachedMemory:
             with self._guard:
                 known, self._epochs[name] = self._epochs.get(name, head.epoch), head.epoch
             if head.epoch != known:
-                self.clear(name)
+                self._backend.purge(name)
         return heads
 
-    def _look_up(self, envelope: Envelope, now: datetime) -> bytes | None:
-        sealed, payload = self._backend.get(envelope.name), None
+    def _look_up(self, envelope: Envelope, namespaces: Sequence[str], now: datetime) -> bytes | None:
+        sealed, payload = self._backend.get(envelope.name, namespaces), None
         try:
             payload = None if sealed is None else envelope.open(sealed, now)
         except ValueError:
