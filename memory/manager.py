@@ -15,7 +15,6 @@ from graph.namespace import Namespace, Progress
 from graph.records import Authority, Hit, Memory, MemoryStability, MemoryType, Receipt, Usage, utc_now
 from graph.storage import Storage
 from graph.validation import Count, Location, Name, Names, Position, checked, time_or_now
-from graph.view import Draft
 from memory import agent_state, answering
 from memory.agent_state import AgentState
 from memory.capturing.purges import sweep_spool
@@ -28,16 +27,16 @@ from memory.portability.backup import Backup, Transfer, back_up, restore
 from memory.portability.export import export_lines
 from memory.portability.markdown import markdown_lines
 from memory.procedures import Procedures
-from memory.requests import Edit, Listing, NewMemory, Recall
+from memory.requests import Listing, NewMemory, Recall
 from memory.rulebook import Rulebook
 from memory.settings import Settings
 from memory.tiers.cache import CachedMemory
 from memory.tiers.consolidation import Background, ConsolidationReport, Consolidator
 from memory.tiers.context import ContextRequest, build_context
-from memory.tiers.long_term import LongTermMemory, editing, forgetting, provenance, reading, upkeep
+from memory.tiers.long_term import LongTermMemory, forgetting, provenance, reading, settling, upkeep, vouching
 from memory.tiers.short_term import ShortTermMemory
 from meta.coherence import Replayed, Rule, Verdict, guard, list_rules
-from meta.conflicts import Conflict, open_conflicts, reinstate, resolve
+from meta.conflicts import Conflict, open_conflicts
 from meta.goals import Goals
 from meta.narrative import NarrativeState
 from meta.policies import Matcher, Policy
@@ -254,6 +253,10 @@ class MemoryManager:
         )
         return reading.listed(self._space, request)
 
+    def moments(self, *, since: When | None = None, until: When | None = None) -> builtins.list[datetime]:
+        """Each time at which a memory began or ceased to hold, in order: where `as_of` sees a change."""
+        return reading.moments(self._space, Listing.of(since=since, until=until))
+
     def history(self, id: str) -> builtins.list[Memory]:
         """Every version of a memory, oldest first: what it replaced, itself, and what replaced it."""
         return provenance.history(self._space, checked("id", id, Name))
@@ -277,10 +280,12 @@ class MemoryManager:
         self, /, id: str, text: str | None = None, *, authority: Authority | str = "user", **fields: Any
     ) -> Memory:
         """Change a memory's text or other fields of `Edit`. It keeps its id, and `history` its old text."""
-        edit = Edit.of(text=text, **fields)
-        return editing.update(
-            self.long_term.writer.rules, checked("id", id, Name), edit, self.long_term.caller(authority)
-        )
+        return self.long_term.update(id, text, authority=authority, **fields).memory
+
+    def trust(self, id: str, trusted: bool = True, *, authority: Authority | str = "user") -> Memory:
+        """Give your authority to what a tool or an agent said, so that a rule binds. False takes it back."""
+        id, trusted = checked("id", id, Name), checked("trusted", trusted, bool)
+        return vouching.set_trust(self._space, id, self.long_term.caller(authority), trusted=trusted)
 
     def forget(
         self, ids: str | Iterable[str], *, purge: bool = False, authority: Authority | str = "user"
@@ -292,6 +297,13 @@ class MemoryManager:
             purge=checked("purge", purge, bool),
             caller=self.long_term.caller(authority),
         )
+
+    def preview_forget(
+        self, ids: str | Iterable[str], *, purge: bool = False, authority: Authority | str = "user"
+    ) -> builtins.list[forgetting.Consequence]:
+        """The other memories that this `forget` would remove, reword or unlink. It changes nothing."""
+        ids, purge = checked("ids", ids, Names), checked("purge", purge, bool)
+        return forgetting.consequences(self._space, ids, purge=purge, caller=self.long_term.caller(authority))
 
     def erase(self) -> int:
         """Purge this whole namespace, and give the number of memories that it held."""
@@ -345,32 +357,27 @@ class MemoryManager:
         with self._space.read() as view:
             return [pair.detached() for pair in open_conflicts(view, time_or_now("now", now))]
 
-    def resolve(self, *, keep: str, retire: str, authority: Authority | str = "user") -> Memory:
-        """Settle a conflict: `keep` supersedes `retire`."""
+    def resolve(
+        self, *, keep: str, retire: str, if_open: bool = False, authority: Authority | str = "user"
+    ) -> Memory:
+        """Settle a conflict: `keep` supersedes `retire`. With `if_open`, a settled pair is refused."""
         keep, retire = checked("keep", keep, Name), checked("retire", retire, Name)
-        caller = self.long_term.caller(authority)
-
-        def decide(draft: Draft) -> Memory:
-            revived = [memory for memory in draft.many([keep]) if not memory.is_current(utc_now())]
-            caller.require_right_to_change([draft.get(retire), *revived])
-            return resolve(draft, keep, retire)
-
-        return self._space.write(decide).detached()
+        if_open, caller = checked("if_open", if_open, bool), self.long_term.caller(authority)
+        return settling.resolve(self._space, keep, retire, caller, if_open=if_open)
 
     def dismiss_conflict(self, first: str, second: str, *, authority: Authority | str = "user") -> None:
         """Close a conflict between two memories that are both true."""
         first, second = checked("first", first, Name), checked("second", second, Name)
-        editing.dismiss_conflict(self._space, first, second, self.long_term.caller(authority))
+        settling.dismiss(self._space, first, second, self.long_term.caller(authority))
+
+    def reopen_conflict(self, first: str, second: str, *, authority: Authority | str = "user") -> None:
+        """Undo `dismiss_conflict`."""
+        first, second = checked("first", first, Name), checked("second", second, Name)
+        settling.reopen(self._space, first, second, self.long_term.caller(authority))
 
     def reinstate(self, id: str, *, authority: Authority | str = "user") -> Memory:
         """Make a superseded or archived memory current again."""
-        id, caller = checked("id", id, Name), self.long_term.caller(authority)
-
-        def decide(draft: Draft) -> Memory:
-            caller.require_right_to_change([draft.get(id)])
-            return reinstate(draft, id)
-
-        return self._space.write(decide).detached()
+        return settling.reinstate(self._space, checked("id", id, Name), self.long_term.caller(authority))
 
     # Checking actions
 

@@ -107,7 +107,7 @@ class Selection(Request):
     """Ask what was true then."""
     memory_types: Annotated[list[MemoryType], OneOrMore] | None = None
     tags: Tags | None = None
-    """All of them must be present."""
+    """All of them must be present. Letter case and a leading `#` don't count."""
     where: JsonObject | None = None
     """Values that the metadata must equal, key by key."""
     session: Name | None = None

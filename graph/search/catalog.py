@@ -180,6 +180,12 @@ class Catalog:
         soonest = int(ends[ends > ticks(now)].min(initial=NEVER))
         return None if soonest == NEVER else _EPOCH + soonest * _TICK
 
+    def moments(self, since: datetime | None, until: datetime | None) -> list[datetime]:
+        alive = self.table["alive"]
+        times = np.union1d(self.table["at"][alive], self.table["ends_at"][alive])
+        first, last = ticks(since) if since else _ALWAYS, ticks(until) if until else NEVER - 1
+        return [_EPOCH + time * _TICK for time in times[(first <= times) & (times <= last)].tolist()]
+
     def keep(self, keep: Mask) -> None:
         numbers = renumbering(keep)
         self.table.keep(keep)

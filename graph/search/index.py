@@ -157,6 +157,16 @@ class Index:
         """The sessions that have an episode."""
         return [name for name in self._catalog.sessions.names if self._catalog.turns(name)]
 
+    def latest_sessions(self) -> list[str]:
+        """The same, from the one whose last episode was said last."""
+        by_last_turn = {self._catalog.turns(name)[-1]: name for name in self.sessions()}
+        rows = self._catalog.newest_first(np.array(list(by_last_turn), dtype=np.intp))
+        return [by_last_turn[row] for row in rows.tolist()]
+
+    def moments(self, since: datetime | None, until: datetime | None) -> list[datetime]:
+        """Each time at which a memory starts or ends, in order. The bounds are included."""
+        return self._catalog.moments(since, until)
+
     def select(self, filters: Filters) -> list[str]:
         """The memories that pass the filters, newest first."""
         catalog = self._catalog

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -26,7 +27,12 @@ def text_label(text: str) -> str:
 
 def field_labels(tags: Iterable[str], metadata: Mapping[str, Any]) -> list[str]:
     pairs = (json.dumps([key, _canonical(value)], sort_keys=True) for key, value in metadata.items())
-    return [*(_digest("tag " + tag) for tag in tags), *map(_digest, pairs)]
+    return [*map(_tag_label, tags), *map(_digest, pairs)]
+
+
+def _tag_label(tag: str) -> str:
+    """People write one tag as `Work`, `work` and `#work`."""
+    return _digest("tag " + unicodedata.normalize("NFC", tag.casefold()).removeprefix("#"))
 
 
 def _canonical(value: Any) -> Any:

@@ -47,13 +47,16 @@ class EntityGraph:
         *,
         kind: str | None = None,
         as_of: When | None = None,
+        include_history: bool = False,
         limit: int = 50,
     ) -> list[Entity]:
-        """The entities with `search` in one of their names, most mentioned first."""
+        """The entities with `search` in a name: the closest match first, then the most mentioned."""
         search, kind = checked("search", search, Name | None), checked("kind", kind, Name | None)
         part = "" if search is None else entity_key(search) or search
-        with self._reading(as_of) as reader:
-            return reader.entities(reader.most_mentioned(checked("limit", limit, Count), part, kind))
+        limit = checked("limit", limit, Count)
+        with self._reading(as_of, checked("include_history", include_history, bool)) as reader:
+            keys = reader.matching(part, kind)[:limit] if part else reader.most_mentioned(limit, kind=kind)
+            return reader.entities(keys)
 
     def entity(self, name: str, *, as_of: When | None = None) -> Entity:
         """One entity, with its aliases."""

@@ -11,6 +11,7 @@ from graph.errors import NotFound
 from graph.language.names import entity_key
 from graph.search.index import Index
 from graph.store.entities import EntityQueries, FactRow
+from graph.validation import MAX_RESULTS
 from memory.entity_graph.results import Edge, Entity
 
 MEMORIES_AN_EDGE = 10
@@ -58,11 +59,22 @@ class GraphReader:
     def all_keys(self, keys: Iterable[str]) -> set[str]:
         return {name for key in keys for name in self._groups.get(key, [key])}
 
-    def most_mentioned(self, limit: int, containing: str = "", kind: str | None = None) -> list[str]:
-        keys = self._queries.most_mentioned(limit + len(self._groups), containing, kind)
+    def most_mentioned(self, limit: int, kind: str | None = None) -> list[str]:
+        keys = self._queries.most_mentioned(limit + len(self._groups), "", kind)
         keys = list(dict.fromkeys(map(self.main, keys)))
         memories = self.memories_of(keys)
         return sorted(keys, key=lambda key: -len(memories[key]))[:limit]
+
+    def matching(self, part: str, kind: str | None) -> list[str]:
+        """Entities with this in a name: as the name, then as words of it, as a word's start, or anywhere."""
+
+        def distance(entity: str) -> int:
+            names = self.all_keys([entity])
+            tests = (f" {part} ", f" {part}")
+            return 0 if part in names else 3 - sum(any(t in f" {name} " for name in names) for t in tests)
+
+        keys = self._queries.most_mentioned(MAX_RESULTS, part, kind)
+        return sorted(dict.fromkeys(map(self.main, keys)), key=distance)
 
     def everything(self) -> list[str]:
         return sorted({self.main(key) for _, key in self._queries.mentions()})

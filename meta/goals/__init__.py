@@ -3,6 +3,7 @@
 from meta.goals.bearing import drift
 from meta.goals.goals import Goals
 from meta.goals.records import (
+    GoalChange,
     GoalConflict,
     GoalLevel,
     GoalStatus,
@@ -13,6 +14,7 @@ from meta.goals.records import (
 )
 
 __all__ = [
+    "GoalChange",
     "GoalConflict",
     "GoalLevel",
     "GoalStatus",

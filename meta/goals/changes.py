@@ -8,7 +8,10 @@ from typing import Any
 from graph.errors import InvalidInput, PermissionDenied
 from graph.records import Memory
 from meta.goals.plan import Plan
-from meta.goals.records import GoalStatus, Lease, is_active, standing_of, with_standing
+from meta.goals.records import GoalChange, GoalStatus, Lease, is_active, standing_of, with_standing
+
+CLOSED_FROM_ABOVE = "closed_from_above"
+"""In a closed goal's details: whether it closed only because a goal above it did."""
 
 
 def edited(plan: Plan, memory: Memory, fields: dict[str, Any]) -> Memory:
@@ -33,16 +36,35 @@ def closed(plan: Plan, id: str, status: GoalStatus) -> list[Memory]:
     if standing_of(goal).status is not status:
         _require_active(goal, f"be {status}")
     active = filter(is_active, map(plan.memory, plan.branch(id)))
-    return [_with(memory, status=status, lease=None).replace(valid_until=plan.now) for memory in active]
+    marked = (each.replace(details=each.details | {CLOSED_FROM_ABOVE: each.id != id}) for each in active)
+    return [_with(memory, status=status, lease=None).replace(valid_until=plan.now) for memory in marked]
 
 
 def reopened(plan: Plan, id: str) -> list[Memory]:
-    """A closed goal and the closed goals above it, active again."""
-    line = map(plan.memory, plan.lineage(plan.memory(id).id))
+    """A closed goal, the closed goals above it, and the subgoals that closed with it, active again."""
+    goal = plan.memory(id)
+    below = [] if is_active(goal) else _closed_with(plan, goal)
     return [
-        _with(memory, status=GoalStatus.ACTIVE).replace(valid_until=None, archived=False)
-        for memory in line
+        _with(_unmarked(memory), status=GoalStatus.ACTIVE).replace(valid_until=None, archived=False)
+        for memory in (*map(plan.memory, plan.lineage(id)), *below)
         if not is_active(memory)
+    ]
+
+
+def moved(plan: Plan, id: str, status: GoalStatus) -> list[Memory]:
+    return reopened(plan, id) if status is GoalStatus.ACTIVE else closed(plan, id, status)
+
+
+def effects(plan: Plan, id: str, status: GoalStatus) -> list[GoalChange]:
+    """The other goals that would close, open, start waiting or stop waiting, if this one took a status."""
+    later = plan.including(moved(plan, id, status))
+    others = (key for key in plan.memories if key != id and key in later.memories)
+    pairs = (GoalChange(before=plan.goal(key), after=later.goal(key)) for key in others)
+    return [
+        pair
+        for pair in pairs
+        if pair.before.status != pair.after.status
+        or bool(pair.before.blocked_by) != bool(pair.after.blocked_by)
     ]
 
 
@@ -55,6 +77,19 @@ def leased(plan: Plan, id: str, holder: str, ttl: timedelta) -> Memory:
 def released(plan: Plan, id: str, holder: str) -> Memory:
     _require_free_for(plan, id, holder)
     return _with(plan.memory(id), lease=None)
+
+
+def _closed_with(plan: Plan, goal: Memory) -> list[Memory]:
+    found = []
+    for child in map(plan.memory, plan.goal(goal.id).children):
+        # Goals that were closed before the mark existed show it only by ending at the same instant.
+        if child.details.get(CLOSED_FROM_ABOVE, child.valid_until == goal.valid_until):
+            found += [child, *_closed_with(plan, child)]
+    return found
+
+
+def _unmarked(memory: Memory) -> Memory:
+    return memory.replace(details={k: v for k, v in memory.details.items() if k != CLOSED_FROM_ABOVE})
 
 
 def _with(memory: Memory, **standing: Any) -> Memory:

@@ -13,7 +13,15 @@ from graph.validation import Duration, Name, checked, time_or_now
 from meta.authority import require_right_to_goal
 from meta.goals import bearing, changes
 from meta.goals.plan import Plan
-from meta.goals.records import GoalConflict, GoalLevel, GoalStatus, GoalTree, HierarchicalGoal, is_active
+from meta.goals.records import (
+    GoalChange,
+    GoalConflict,
+    GoalLevel,
+    GoalStatus,
+    GoalTree,
+    HierarchicalGoal,
+    is_active,
+)
 from meta.goals.requests import GoalEdit, NewGoal
 
 if TYPE_CHECKING:
@@ -113,8 +121,16 @@ class Goals:
         return self._change(id, lambda plan: changes.closed(plan, id, GoalStatus.ABANDONED), authority)
 
     def reopen(self, id: str, *, authority: Authority | str = "user") -> HierarchicalGoal:
-        """Make a closed goal active again, with the goals above it."""
+        """Make a closed goal active again, with the goals above it and the subgoals that closed with it."""
         return self._change(id, lambda plan: changes.reopened(plan, id), authority)
+
+    def preview(self, id: str, status: GoalStatus | str) -> builtins.list[GoalChange]:
+        """The other goals that completing, abandoning or reopening this one would close, open or (un)block.
+
+        >>> [change.after.text for change in mem.goals.preview(launch.id, "completed")]
+        """
+        id, wanted = checked("id", id, Name), checked("status", status, GoalStatus)
+        return changes.effects(self._read(None), id, wanted)
 
     def next(
         self,

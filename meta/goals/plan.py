@@ -49,6 +49,7 @@ class Plan:
             **dict(self._standing[id]) | {"progress": self._progress(id), "lease": self._lease(id)},
             id=id,
             text=memory.text,
+            authority=memory.authority,
             parent=self._parents.get(id),
             children=self._children[id],
             depends_on=self._dependencies(id),

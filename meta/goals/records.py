@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from pydantic import AliasChoices, Field
 
-from graph.records import Memory, MemoryType, Record, new_id
+from graph.records import Authority, Memory, MemoryType, Record, new_id
 from graph.validation import Share, Time
 
 DETAILS = "goal"
@@ -60,6 +60,8 @@ class HierarchicalGoal(Standing):
 
     id: str = Field(default_factory=new_id)
     text: str = Field(validation_alias=AliasChoices("text", "description", "content"))
+    authority: Authority = Authority.USER
+    """Who added it. A tool's goal binds nobody until the user trusts it."""
     parent: str | None = None
     children: list[str] = Field(default_factory=list)
     depends_on: list[str] = Field(default_factory=list)
@@ -76,6 +78,13 @@ class GoalTree(HierarchicalGoal):
     """A goal with all that is under it."""
 
     subgoals: list[GoalTree] = Field(default_factory=list)
+
+
+class GoalChange(Record):
+    """One goal, before and after a change to another."""
+
+    before: HierarchicalGoal
+    after: HierarchicalGoal
 
 
 class GoalConflict(Record):

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from tempfile import SpooledTemporaryFile
-from typing import IO, Annotated, Any, Literal
+from typing import IO, Annotated, Any, Literal, get_args
 
 from fastapi import Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -53,6 +53,12 @@ def import_file(
         "text_column": text_column,
     }
     return import_stream(mem.long_term, file, name, trust=trust, dry_run=dry_run, **reading)
+
+
+@router.get("/import/formats")
+def list_formats() -> list[str]:
+    """What `format` may be."""
+    return list(get_args(Format))
 
 
 @router.get("/export", response_class=StreamingResponse)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from graph.endings import without_endings
 from graph.errors import InvalidInput
-from graph.namespace import Namespace
-from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, new_id, utc_now
+from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, Receipt, new_id, utc_now
 from graph.view import Draft
 from memory.requests import Edit
 from memory.tiers.long_term.quoting import ask_to_reread
@@ -16,17 +15,24 @@ from memory.tiers.long_term.writing import without_secrets
 from memory.tiers.messages import role_of
 from meta.authority import Caller
 from meta.conflicts import Arrival, Referee, reconcile
+from meta.conflicts.settle import without_dismissals
 from meta.policies.attaching import vetted, vetted_matcher, with_policy
-from meta.policies.rules import FACT_TYPES, is_rule
+from meta.policies.rules import FACT_TYPES, describe, is_rule
 from meta.policies.writing import RuleWriter
 
 
-def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Memory:
-    namespace, (fields, _) = rules.namespace, without_secrets(edit.fields())
+class Revision(NamedTuple):
+    memory: Memory
+    receipt: Receipt
+    """What else the edit did: the secrets that it removed, what it retired, and how a rule is now checked."""
+
+
+def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Revision:
+    namespace, (fields, redactions) = rules.namespace, without_secrets(edit.fields())
     policy = vetted(edit.policy, caller.authority, [namespace, *rules.shared]) if edit.policy else None
     referee, now = Referee(namespace.models), utc_now()
 
-    def decide(draft: Draft) -> Memory:
+    def decide(draft: Draft) -> Revision:
         old = draft.get(memory_id)
         if fields or not (policy and is_rule(old)) or caller.authority is Authority.TOOL:
             caller.require_right_to_change([old])
@@ -40,24 +46,41 @@ def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Mem
             authority = caller.authority if old.authority.outranks(caller.authority) else old.authority
             new = rules.in_draft(draft, new.replace(details=details, authority=authority))
         if new.text == old.text:
-            return old if new == old else draft.put(new, action="update")
+            return told(old if new == old else draft.put(new, action="update"))
 
         # A record keeps its place in time. Anything else holds in its new words from now on.
         since = old.at if old.memory_type in RECORD_TYPES or not old.held_at(now) else now
-        new = without_endings(new).replace(at=since, repeated_at=[], learned_at=now, conflicts=[])
+        new = without_dismissals(without_endings(new))
+        new = new.replace(at=since, repeated_at=[], learned_at=now, conflicts=[])
         if (analysis := namespace.analysis_for(draft, new)) is None:
-            return new
+            return told(new)
         draft.put(_earlier_wording(old, until=since), draft.analysis(old.id), action="version")
         for rival in draft.many(old.conflicts):
             draft.put(rival.replace(conflicts=[key for key in rival.conflicts if key != old.id]))
         draft.put(new, analysis, action="update")
         if role_of(new) == "user":
             ask_to_reread(draft, new.id)
-        if new.is_current(now) and new.memory_type not in RECORD_TYPES:
-            reconcile(draft, Arrival(draft.get(new.id), analysis), referee)
-        return draft.get(new.id)
+        if not new.is_current(now) or new.memory_type in RECORD_TYPES:
+            return told(draft.get(new.id))
+        found = reconcile(draft, Arrival(draft.get(new.id), analysis), referee)
+        touched = {entry.subject for entry in draft.entries if entry.action == "supersede"}
+        partly = [
+            f"It ends a part of memory {key}. Reinstate that one to undo this."
+            for key in sorted(touched - {new.id, *found.superseded})
+        ]
+        return told(draft.get(new.id), superseded=found.superseded, warnings=[*found.warnings, *partly])
 
-    return namespace.write(decide).detached()
+    def told(memory: Memory, **effects: list[str]) -> Revision:
+        receipt = Receipt(
+            id=memory.id,
+            memory_type=memory.memory_type,
+            conflicts=memory.conflicts,
+            redactions=redactions,
+            understood=describe(memory) if is_rule(memory) else None,
+        )
+        return Revision(memory.detached(), receipt.replace(**effects))
+
+    return namespace.write(decide)
 
 
 def _checked_anew(memory: Memory, edit: Edit, policy: dict[str, Any] | None, caller: Caller) -> Memory:
@@ -88,19 +111,6 @@ def _checked_anew(memory: Memory, edit: Edit, policy: dict[str, Any] | None, cal
         details={kind: value for kind, value in details.items() if value is not None},
         memory_type=MemoryType.CONSTRAINT if is_new_rule else memory.memory_type,
     )
-
-
-def dismiss_conflict(namespace: Namespace, first: str, second: str, caller: Caller) -> None:
-    def decide(draft: Draft) -> None:
-        pair = [draft.get(first), draft.get(second)]
-        if second not in pair[0].conflicts:
-            raise InvalidInput(f"Memories {first} and {second} are not in conflict.")
-        caller.require_right_to_change(pair)
-        for memory in pair:
-            others = [key for key in memory.conflicts if key not in (first, second)]
-            draft.put(memory.replace(conflicts=others), action="dismiss")
-
-    namespace.write(decide)
 
 
 def _earlier_wording(memory: Memory, until: datetime) -> Memory:

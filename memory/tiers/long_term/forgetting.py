@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Literal
 
 from graph.namespace import Namespace
-from graph.records import RECORD_TYPES, Authority, Memory, MemoryType
+from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, Record
 from graph.store.lineage import referrers
 from graph.view import Draft, View
 from memory.tiers.long_term import quoting
@@ -25,6 +26,36 @@ SHORTEST_ECHO = 3
 """A statement of fewer words turns up in other turns by chance."""
 
 
+class Consequence(Record):
+    """Another memory that a `forget` changes."""
+
+    change: Literal["forgotten", "reworded", "unlinked"]
+    """`unlinked`: it loses its parent, a dependency or the other side of a conflict."""
+    memory: Memory
+    """As it is now."""
+    text: str | None = None
+    """What a reworded one will say."""
+
+
+def consequences(
+    namespace: Namespace, ids: Collection[str], *, purge: bool, caller: Caller
+) -> list[Consequence]:
+    """What `forget` would do besides removing these. It takes the same steps, and drafts nothing."""
+    with namespace.read() as view:
+        going, turns = _reach(view, ids, purge=purge, caller=caller)
+        doomed, linked = _with_dependants(view, going, turns)
+        caller.require_right_to_change(doomed.values())
+        found = [
+            Consequence(change="forgotten", memory=each) for each in doomed.values() if each.id not in ids
+        ]
+        for old, new in _mended(view, {*linked, *turns}, doomed, turns):
+            if new.text != old.text:
+                found.append(Consequence(change="reworded", memory=old, text=new.text))
+            elif (new.parent, new.depends_on, new.conflicts) != (old.parent, old.depends_on, old.conflicts):
+                found.append(Consequence(change="unlinked", memory=old))
+        return [each.detached() for each in found]
+
+
 def forget(namespace: Namespace, ids: Collection[str], *, purge: bool, caller: Caller) -> int:
     """Remove these memories, and give the number of them that existed."""
     return len(namespace.write(lambda draft: forget_in(namespace, draft, ids, purge=purge, caller=caller)))
@@ -35,12 +66,13 @@ def forget_in(
 ) -> list[str]:
     """Draft the removal of these memories and of their words in turns, and give those that existed."""
     named = draft.many(dict.fromkeys(ids))
-    for memory in named:
-        _keep_ids(draft, HELD_AS + memory.id, _retired_copies(draft, memory))
-    going = {memory.id: memory for memory in (*named, *(_copies_to_purge(draft, ids) if purge else ()))}
-    turns = _turns_marked(draft, going.values(), caller)
-    turns = _turns_blanked(draft, [*ids, *going], turns)
-    remove(namespace, draft, going.values(), purge=purge, caller=caller, turns=turns)
+    going, turns = _reach(draft, ids, purge=purge, caller=caller)
+    copies = dict.fromkeys(ids, ()) if purge else {each.id: _retired_copies(draft, each) for each in named}
+    for key, held_as in copies.items():
+        _keep_ids(draft, HELD_AS + key, held_as)
+    for key in (*ids, *(memory.id for memory in going)):
+        _keep_ids(draft, SAID_IN + key, ())
+    remove(namespace, draft, going, purge=purge, caller=caller, turns=turns)
     return [memory.id for memory in named]
 
 
@@ -58,11 +90,8 @@ def remove(
     doomed, linked = _with_dependants(draft, memories, turns)
     caller.require_right_to_change(doomed.values())
     edited = {gone.revision_of for gone in doomed.values() if gone.revision_of}
-    unquotable = {*doomed, *turns, *edited}
     reworded = set(draft.state(REWORDED) or ())
-    for old in draft.many(sorted({*linked, *turns, *(reworded if purge else ())} - doomed.keys())):
-        new = _without_words_of(turns.get(old.id, old), doomed, unquotable, draft)
-        new = _without_links_to(new, doomed)
+    for old, new in _mended(draft, {*linked, *turns, *(reworded if purge else ())}, doomed, turns):
         if new.text != old.text:
             reworded.add(new.id)
             new = RuleWriter(namespace).in_draft(draft, new)
@@ -81,6 +110,29 @@ def remove(
     draft.delete(doomed, purge=purge)
 
 
+def _reach(
+    view: View, ids: Collection[str], *, purge: bool, caller: Caller
+) -> tuple[list[Memory], dict[str, Memory]]:
+    """The memories that a call takes, and the turns that said them, without those words."""
+    copies = _copies_to_purge(view, ids) if purge else []
+    going = {memory.id: memory for memory in (*view.many(ids), *copies)}
+    turns, said_in = _turns_marked(view, going.values(), caller)
+    for key in dict.fromkeys([*ids, *going]):
+        for turn in view.many(said_in.get(key) or view.state(SAID_IN + key) or ()):
+            turns[turn.id] = quoting.blanked(turns.get(turn.id, turn), key)
+    return list(going.values()), turns
+
+
+def _mended(
+    view: View, ids: Iterable[str], doomed: Mapping[str, Memory], turns: Mapping[str, Memory]
+) -> Iterator[tuple[Memory, Memory]]:
+    """Each of these that stays, as it is and as it will be."""
+    unquotable = {*doomed, *turns, *(gone.revision_of for gone in doomed.values() if gone.revision_of)}
+    for old in view.many(sorted(set(ids) - doomed.keys())):
+        new = _without_words_of(turns.get(old.id, old), doomed, unquotable, view)
+        yield old, _without_links_to(new, doomed)
+
+
 def _retired_copies(view: View, memory: Memory) -> list[str]:
     """What was said, replaced and said again is two memories with the same words."""
     if memory.memory_type in RECORD_TYPES:
@@ -93,37 +145,29 @@ def _retired_copies(view: View, memory: Memory) -> list[str]:
     ]
 
 
-def _copies_to_purge(draft: Draft, ids: Iterable[str]) -> list[Memory]:
+def _copies_to_purge(view: View, ids: Iterable[str]) -> list[Memory]:
     copies = []
     for key in ids:
-        copies += draft.many(draft.state(HELD_AS + key) or ())
-        _keep_ids(draft, HELD_AS + key, ())
+        memory = view.find(key)
+        copies += view.many(_retired_copies(view, memory) if memory else view.state(HELD_AS + key) or ())
     return [copy for copy in copies if copy.superseded_at]  # one may have been reinstated since
 
 
-def _turns_marked(draft: Draft, memories: Iterable[Memory], caller: Caller) -> dict[str, Memory]:
-    """The turns that said these memories, each with a mark on the sentences that did."""
+def _turns_marked(
+    view: View, memories: Iterable[Memory], caller: Caller
+) -> tuple[dict[str, Memory], dict[str, set[str]]]:
+    """The turns that said these memories, each with a mark on the sentences that did, and whose they are."""
     turns: dict[str, Memory] = {}
+    said_in: dict[str, set[str]] = {}
     for memory in memories:
         if memory.memory_type in RECORD_TYPES or memory.memory_type is MemoryType.INSIGHT:
             continue
-        said_in = []
-        for wording in _wordings(draft, memory):
-            for turn, sentences in _sayings(draft, wording):
+        for wording in _wordings(view, memory):
+            for turn, sentences in _sayings(view, wording):
                 if caller.authority is not Authority.TOOL or turn.authority is Authority.TOOL:
                     turns[turn.id] = quoting.marked(turns.get(turn.id, turn), memory.id, sentences)
-                    said_in.append(turn.id)
-        _keep_ids(draft, SAID_IN + memory.id, said_in)
-    return turns
-
-
-def _turns_blanked(draft: Draft, ids: Iterable[str], marked: Mapping[str, Memory]) -> dict[str, Memory]:
-    turns = dict(marked)
-    for key in dict.fromkeys(ids):
-        for turn in draft.many(draft.state(SAID_IN + key) or ()):
-            turns[turn.id] = quoting.blanked(turns.get(turn.id, turn), key)
-        _keep_ids(draft, SAID_IN + key, ())
-    return turns
+                    said_in.setdefault(memory.id, set()).add(turn.id)
+    return turns, said_in
 
 
 def _wordings(view: View, memory: Memory) -> list[Memory]:

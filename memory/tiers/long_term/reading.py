@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from graph.language.models import Models
@@ -54,6 +55,11 @@ def listed(namespace: Namespace, request: Listing) -> list[Memory]:
     with namespace.read() as view:
         ids = view.index.select(filters)[request.offset :][: request.limit]
         return [memory.detached() for memory in view.many(ids)]
+
+
+def moments(namespace: Namespace, request: Listing) -> list[datetime]:
+    with namespace.read() as view:
+        return view.index.moments(request.since, request.until)
 
 
 def _distinct(search: Callable[[int], list[Hit]], k: int, min_score: float) -> list[Hit]:

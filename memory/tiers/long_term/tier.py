@@ -12,12 +12,12 @@ from graph.namespace import Namespace, Progress
 from graph.records import Authority, Hit, Memory, Receipt
 from graph.validation import Name, checked, time_or_now
 from memory.assistants import assistants_for
-from memory.requests import NewMemory, Recall
+from memory.requests import Edit, NewMemory, Recall
 from memory.settings import Settings
-from memory.tiers.long_term import reading
+from memory.tiers.long_term import editing, reading, vouching
 from memory.tiers.long_term.writing import Writer
 from meta.authority import Caller
-from meta.coherence import Checker, Verdict
+from meta.coherence import Checker, Rule, Verdict, list_rules
 from meta.narrative import NarrativeState, rules_in
 from meta.policies.writing import RuleWriter
 
@@ -50,6 +50,13 @@ class LongTermMemory:
         requests = [_request(position, item) for position, item in enumerate(items)]
         return self.writer.write([self.writer.prepare(request) for request in requests], progress)
 
+    def update(
+        self, /, id: str, text: str | None = None, *, authority: Authority | str = "user", **fields: Any
+    ) -> editing.Revision:
+        """As `MemoryManager.update`, and with a receipt for what else the edit did."""
+        edit = Edit.of(text=text, **fields)
+        return editing.update(self.writer.rules, checked("id", id, Name), edit, self.caller(authority))
+
     def recall(self, query: str, k: int = 5, **arguments: Any) -> list[Hit]:
         """As `MemoryManager.recall`."""
         request = Recall.of(query=query, k=k, **arguments)
@@ -81,6 +88,18 @@ class LongTermMemory:
             extra_rules=() if narrative_state is None else rules_in(narrative_state),
             session=checked("session", session, Name | None),
         )
+
+    def shared_rules(self, *, now: datetime | str | None = None) -> dict[str, list[Rule]]:
+        """For each shared namespace, the rules that it has in force. They bind here too."""
+        moment, rules = time_or_now("now", now), {}
+        for namespace in self.shared:
+            with namespace.read() as view:
+                rules[namespace.name] = list_rules(view, moment)
+        return rules
+
+    def untrusted_rules(self) -> list[Memory]:
+        """The rules that are not enforced because a tool or an untrusted file said them."""
+        return vouching.untrusted_rules(self.namespace)
 
     def checker(self) -> Checker:
         return Checker(

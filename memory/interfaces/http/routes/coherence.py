@@ -1,6 +1,7 @@
 """Checking actions against rules, and settling conflicts."""
 
 import fastapi
+from pydantic import StrictBool
 
 from graph.records import Authority, Memory
 from graph.validation import Name, Request, Time
@@ -16,6 +17,8 @@ router = api_router("coherence")
 class Resolution(Request):
     keep: Name
     retire: Name
+    if_open: StrictBool = False
+    """Refuse a pair that is not in conflict, as when another caller has settled it."""
 
 
 class Dismissal(Request):
@@ -26,9 +29,10 @@ class Dismissal(Request):
 
 
 @router.post("/check")
-def check_action(body: Check, mem: ReadAccess, request: fastapi.Request) -> Verdict:
-    """Check an action against remembered rules and goals. With a read key, the verdict is not recorded."""
-    verdict = mem.check_coherence(**dict(body))
+def check_action(body: Check, mem: ReadAccess, request: fastapi.Request, record: bool = True) -> Verdict:
+    """Check an action against rules and goals. With a read key or `record=false`, it leaves no event."""
+    view = mem if record else mem.scope(mem.namespace, read_only=True)
+    verdict = view.check_coherence(**dict(body))
     request.app.state.metrics.verdicts.labels(verdict.decision).inc()
     return verdict
 
@@ -37,6 +41,18 @@ def check_action(body: Check, mem: ReadAccess, request: fastapi.Request) -> Verd
 def list_rules(mem: ReadAccess, page: Page, now: Time | None = None) -> list[Rule]:
     """The rules in force, each with how it is checked."""
     return mem.rules(now=now)[page]
+
+
+@router.get("/rules/shared")
+def list_shared_rules(mem: ReadAccess, now: Time | None = None) -> dict[str, list[Rule]]:
+    """For each shared namespace that the key reaches, its rules. They bind this namespace too."""
+    return mem.long_term.shared_rules(now=now)
+
+
+@router.get("/rules/untrusted")
+def list_untrusted_rules(mem: ReadAccess, page: Page) -> list[Memory]:
+    """The rules that are not enforced because a tool or an untrusted file said them."""
+    return mem.long_term.untrusted_rules()[page]
 
 
 @router.get("/conflicts")
@@ -55,3 +71,9 @@ def resolve_conflict(body: Resolution, mem: WriteAccess, key: CurrentKey) -> Mem
 def dismiss_conflict(body: Dismissal, mem: WriteAccess, key: CurrentKey) -> None:
     """Close a conflict whose two memories are both true."""
     mem.dismiss_conflict(**written_by(key, body))
+
+
+@router.post("/conflicts/reopen", status_code=204)
+def reopen_conflict(body: Dismissal, mem: WriteAccess, key: CurrentKey) -> None:
+    """Undo a dismissal."""
+    mem.reopen_conflict(**written_by(key, body))

@@ -32,10 +32,11 @@ def list_entities(
     search: Name | None = None,
     kind: Name | None = None,
     as_of: Time | None = None,
+    include_history: bool = False,
     limit: Limit = 50,
 ) -> list[Entity]:
-    """The entities with `search` in one of their names, most mentioned first."""
-    return mem.graph.entities(search, kind=kind, as_of=as_of, limit=limit)
+    """The entities with `search` in a name: the closest match first, then the most mentioned."""
+    return mem.graph.entities(search, kind=kind, as_of=as_of, include_history=include_history, limit=limit)
 
 
 @router.get("/graph/entity")

@@ -6,7 +6,7 @@ from graph.validation import Duration, Name, Request
 from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
 from memory.interfaces.http.paging import Page
 from meta.goals.goals import DEFAULT_LEASE
-from meta.goals.records import GoalConflict, GoalLevel, GoalTree, HierarchicalGoal
+from meta.goals.records import GoalChange, GoalConflict, GoalLevel, GoalStatus, GoalTree, HierarchicalGoal
 from meta.goals.requests import GoalEdit, NewGoal
 
 router = api_router("goals")
@@ -75,6 +75,12 @@ def update_goal(id: Name, body: GoalEdit, mem: WriteAccess, key: CurrentKey) -> 
     return mem.goals.update(id, **written_by(key, body))
 
 
+@router.get("/goals/{id}/preview")
+def preview_goal(id: Name, status: GoalStatus, mem: ReadAccess) -> list[GoalChange]:
+    """The other goals that would close, open or be blocked or unblocked, if this one took a status."""
+    return mem.goals.preview(id, status)
+
+
 @router.post("/goals/{id}/complete")
 def complete_goal(id: Name, mem: WriteAccess, key: CurrentKey) -> HierarchicalGoal:
     """Mark a goal and its active subgoals as reached."""
@@ -89,7 +95,7 @@ def abandon_goal(id: Name, mem: WriteAccess, key: CurrentKey) -> HierarchicalGoa
 
 @router.post("/goals/{id}/reopen")
 def reopen_goal(id: Name, mem: WriteAccess, key: CurrentKey) -> HierarchicalGoal:
-    """Make a closed goal active again."""
+    """Make a closed goal active again, with the goals above it and the subgoals that closed with it."""
     return mem.goals.reopen(id, authority=key.authority)
 
 

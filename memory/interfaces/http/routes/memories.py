@@ -1,5 +1,6 @@
 """Storing, reading, editing and forgetting memories."""
 
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Query
@@ -9,8 +10,10 @@ from graph.records import Memory, MemoryType, Receipt, Record
 from graph.validation import JsonObject, Name, Position, Request, Time, checked
 from memory.interfaces.calls import MAX_PAGE, Limit, Removed
 from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
+from memory.interfaces.http.paging import Page
 from memory.interfaces.views import forget_as
 from memory.requests import Edit, NewMemory
+from memory.tiers.long_term.forgetting import Consequence
 from memory.tiers.long_term.provenance import AuditEntry, Explanation
 
 router = api_router("memories")
@@ -26,8 +29,18 @@ class Forget(Request):
     """Also wipe their bytes from the store."""
 
 
+class Trust(Request):
+    trusted: StrictBool
+    """False takes the trust back."""
+
+
 class Feedback(Request):
     useful: StrictBool
+
+
+class EditedMemory(Memory):
+    receipt: Receipt
+    """What else the edit did: the secrets that it removed, what it retired, and how a rule is now checked."""
 
 
 class MemoryPage(Record):
@@ -95,9 +108,10 @@ def get_memory(id: Name, mem: ReadAccess) -> Memory:
 
 
 @router.patch("/memories/{id}")
-def update_memory(id: Name, body: Edit, mem: WriteAccess, key: CurrentKey) -> Memory:
+def update_memory(id: Name, body: Edit, mem: WriteAccess, key: CurrentKey) -> EditedMemory:
     """Change a memory. It keeps its id, and its history keeps the old text."""
-    return mem.update(id, **written_by(key, body))
+    memory, receipt = mem.long_term.update(id, **written_by(key, body))
+    return EditedMemory(**dict(memory), receipt=receipt)
 
 
 @router.delete("/memories/{id}")
@@ -110,6 +124,23 @@ def forget_memory(id: Name, mem: WriteAccess, key: CurrentKey, purge: bool = Fal
 def forget_many(body: Forget, mem: WriteAccess, key: CurrentKey) -> Removed:
     """Remove several memories, all or none."""
     return Removed(removed=forget_as(mem, key.authority, body.ids, purge=body.purge))
+
+
+@router.get("/forget/preview")
+def preview_forget(
+    mem: ReadAccess,
+    key: CurrentKey,
+    ids: Annotated[list[Name], Query(max_length=MAX_PAGE)],
+    purge: bool = False,
+) -> list[Consequence]:
+    """The other memories that forgetting these would remove, reword or unlink."""
+    return mem.preview_forget(ids, purge=purge, authority=key.authority)
+
+
+@router.post("/memories/{id}/trust")
+def trust_memory(id: Name, body: Trust, mem: WriteAccess, key: CurrentKey) -> Memory:
+    """Give the user's authority to what a tool or an agent said. It needs a key with that authority."""
+    return mem.trust(id, body.trusted, authority=key.authority)
 
 
 @router.post("/memories/{id}/reinstate")
@@ -134,6 +165,14 @@ def get_history(id: Name, mem: ReadAccess) -> list[Memory]:
 def explain_memory(id: Name, mem: ReadAccess) -> Explanation:
     """Why a memory is held, who said it, and how it is linked to others."""
     return mem.explain(id)
+
+
+@router.get("/moments")
+def list_moments(
+    mem: ReadAccess, page: Page, since: Time | None = None, until: Time | None = None
+) -> list[datetime]:
+    """Each time at which a memory began or ceased to hold, in order: where `as_of` sees a change."""
+    return mem.moments(since=since, until=until)[page]
 
 
 @router.get("/audit")

@@ -1,19 +1,18 @@
 """Conversations: taking in turns, reading them back, and promoting what matters in them."""
 
 import json
-from datetime import datetime
 from typing import Any
 
 from pydantic import field_validator
 
 from graph.errors import PermissionDenied
-from graph.records import Memory, Receipt, Record
+from graph.records import Memory, Receipt
 from graph.validation import Name, Note, Position, Request, Time
-from graph.view import View
 from memory.interfaces.calls import Limit
 from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router
-from memory.interfaces.http.routes.memories import MemoryPage
 from memory.tiers.consolidation import ConsolidationReport
+from memory.tiers.long_term import sessions
+from memory.tiers.long_term.sessions import SessionPage, TurnPage
 from memory.tiers.messages import turns_of
 
 router = api_router("sessions")
@@ -36,19 +35,6 @@ class Observation(Request):
         return message
 
 
-class Session(Record):
-    name: str
-    turns: int
-    started_at: datetime
-    last_at: datetime
-
-
-class SessionPage(Record):
-    items: list[Session]
-    next_offset: int | None
-    """The `offset` of the next page, or null on the last."""
-
-
 @router.post("/observe")
 def observe(body: Observation, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Take in one turn. A user's turn can set and lift rules, so it needs a key with `user` authority."""
@@ -68,28 +54,19 @@ def consolidate(mem: WriteAccess) -> ConsolidationReport:
 
 @router.get("/sessions")
 def list_sessions(mem: ReadAccess, limit: Limit = 50, offset: Position = 0) -> SessionPage:
-    """Sessions, from the one that the store met last."""
-    with mem.long_term.namespace.read() as view:
-        names = view.index.sessions()[::-1]
-        items = [_session(view, name) for name in names[offset:][:limit]]
-    return SessionPage(items=items, next_offset=offset + limit if len(names) > offset + limit else None)
+    """Sessions, from the one whose last turn was said last."""
+    return sessions.sessions(mem.long_term.namespace, limit=limit, offset=offset)
 
 
 @router.get("/sessions/turns")
-def list_turns(mem: ReadAccess, session: Name, limit: Limit = 100, offset: Position = 0) -> MemoryPage:
-    """A session's turns, in the order that they were said."""
-    with mem.long_term.namespace.read() as view:
-        ids = view.index.session(session)
-        items = [turn.detached() for turn in view.many(ids[offset:][:limit])]
-    return MemoryPage(items=items, next_offset=offset + limit if len(ids) > offset + limit else None)
+def list_turns(
+    mem: ReadAccess, session: Name, limit: Limit = 100, offset: Position = 0, holding: Name | None = None
+) -> TurnPage:
+    """A session's turns, in the order that they were said. With `holding`, the page that has that turn."""
+    return sessions.turns(mem.long_term.namespace, session, limit=limit, offset=offset, holding=holding)
 
 
 @router.get("/sessions/window")
 def get_window(mem: ReadAccess, session: Name) -> list[Memory]:
     """The turns in a session's short-term window."""
     return mem.short_term.window(session)
-
-
-def _session(view: View, name: str) -> Session:
-    ids = view.index.session(name)
-    return Session(name=name, turns=len(ids), started_at=view.get(ids[0]).at, last_at=view.get(ids[-1]).at)

@@ -29,6 +29,8 @@ class NamespaceHead(Record):
     entry_id: str
     last_event: str | None
     """The newest event's id. Events don't move the journal's head."""
+    shared: list[str]
+    """The `entry_id` of each shared namespace, whose memories and rules count here too."""
 
 
 class Erasure(Request):
@@ -53,9 +55,12 @@ def list_namespaces(request: fastapi.Request, key: CurrentKey) -> Namespaces:
 @router.get("/head")
 def get_head(mem: ReadAccess) -> NamespaceHead:
     """Cheap enough to poll: it opens no graph and loads no model."""
-    head = mem.long_term.namespace.storage.journal.head(mem.namespace)
+    journal = mem.long_term.namespace.storage.journal
+    head, shared = journal.head(mem.namespace), [journal.head(each.name) for each in mem.long_term.shared]
     newest = next((event.id for event in mem.events.list(limit=1)), None)
-    return NamespaceHead(seq=head.seq, entry_id=head.entry_id, last_event=newest)
+    return NamespaceHead(
+        seq=head.seq, entry_id=head.entry_id, last_event=newest, shared=[each.entry_id for each in shared]
+    )
 
 
 @router.get("/stats")
