@@ -1,9 +1,10 @@
 // An action as it is typed and shown, and the user's word on its verdict.
 
 import { get, pathOf, post } from "./api.js";
+import { ask } from "./dialogs.js";
 import { h } from "./dom.js";
 import { clipped } from "./format.js";
-import { ask, field, select, submit, writeButton } from "./widgets.js";
+import { field, select, submit, writeButton } from "./widgets.js";
 
 const LOOKS_LIKE_JSON = /^\s*\{\s*"/;
 
@@ -33,25 +34,25 @@ export function exampleLine({ action, ...rest }) {
   return isPlain ? action : JSON.stringify({ action, ...more });
 }
 
-export const fineButton = (action, ids, then) =>
-  correction("This was fine", action, false, (rule) => ids.includes(rule.id), then);
+export const fineButton = (action, ids) =>
+  correction("This was fine", action, false, (rule) => ids.includes(rule.id));
 
-export const missedButton = (action, then) =>
-  correction("This should have been stopped", action, true, () => true, then);
+export const missedButton = (action) =>
+  correction("This should have been stopped", action, true, () => true);
 
-function correction(title, action, breaks, isOffered, then) {
+function correction(title, action, breaks, isOffered) {
   async function open() {
     const rules = (await get("rules")).filter(isOffered);
-    if (!rules.length) throw new Error("This namespace has no rule in force to correct for that action.");
+    if (!rules.length)
+      throw new Error("This namespace has no rule to correct for that. A shared rule is corrected in its own.");
     const chosen = select(rules.map(({ id, text }) => [id, clipped(text, 200)]));
     const controls = [
-      h("blockquote.mono", clipped(actionText(action), 300)),
+      h("blockquote.mono.lines", clipped(actionText(action), 300)),
       field(breaks ? "The rule that it breaks" : "The rule that it keeps", chosen),
       h("p.muted", "This holds for exactly this action. For others like it, edit the rule's policy."),
     ];
     ask(title, controls, submit("Correct"), async () => {
       await post(pathOf("rules", chosen.value, "correct"), { action, breaks });
-      then?.();
       return "Corrected.";
     });
   }

@@ -16,7 +16,7 @@ export class ApiError extends Error {
 }
 
 export const get = (path, query) => json("GET", path, query);
-export const post = (path, body) => json("POST", path, {}, body);
+export const post = (path, body, query) => json("POST", path, query, body);
 export const patch = (path, body) => json("PATCH", path, {}, body);
 
 /** For the routes that belong to no namespace. */

@@ -1,9 +1,13 @@
-// Writing memories: adding, editing, forgetting and reinstating.
+// Adding and editing a memory, and telling what else that did.
 
-import { patch, pathOf, post } from "./api.js";
+import { get, memories, patch, pathOf, post } from "./api.js";
+import { byline, memoryLink, memoryList } from "./cards.js";
+import { ask, dialog } from "./dialogs.js";
 import { h } from "./dom.js";
-import { clipped, count, memoryCount } from "./format.js";
-import { ask, changed, checkbox, field, select, submit, writeButton } from "./widgets.js";
+import { count, words } from "./format.js";
+import { region } from "./region.js";
+import { canReinstate, reinstateButton } from "./standing.js";
+import { button, changed, field, section, select, shell, submit, writeButton } from "./widgets.js";
 
 export const TYPES = [
   "fact",
@@ -19,10 +23,11 @@ export const TYPES = [
   "insight",
 ];
 
+/** Tags as people type them: "work, travel" or "#work #travel". */
 export const tagsIn = (text) =>
   text
-    .split(",")
-    .map((tag) => tag.trim())
+    .split(/,|(?:^|\s)#/)
+    .map((tag) => tag.trim().replace(/^#/, ""))
     .filter(Boolean);
 
 function controlsFor(memory, types) {
@@ -37,54 +42,69 @@ function controlsFor(memory, types) {
 
 export function addMemory(type = "", title = "New memory") {
   const { controls, values } = controlsFor({ memory_type: type, tags: [] }, [["", "Infer it"], ...TYPES]);
-  ask(title, controls, submit("Remember"), async () =>
-    told(await post("memories", { ...values(), source: "Studio" })),
-  );
-}
-
-function told({ outcome, superseded, conflicts, redactions, warnings }) {
-  return [
-    outcome === "duplicate" ? "Already known." : "Remembered.",
-    superseded.length && `It replaces ${memoryCount(superseded.length)}.`,
-    conflicts.length && `It conflicts with ${memoryCount(conflicts.length)}.`,
-    redactions.length && `Removed ${count(redactions.length, "secret")}.`,
-    ...warnings,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  ask(title, controls, submit("Remember"), async () => {
+    const receipt = await post("memories", { ...values(), source: "Studio" });
+    return () => tell(receipt.outcome === "duplicate" ? "Already known" : "Remembered", receipt);
+  });
 }
 
 export function editMemory(memory) {
   const { controls, values } = controlsFor(memory, TYPES);
-  const before = values();
-  ask("Edit memory", controls, submit("Save"), async () => {
+  const [before, path] = [values(), pathOf("memories", memory.id)];
+  const isRead = memory.details.turn?.role === "user";
+  const note = isRead && h("p.muted", "The next consolidation reads it again, and redoes what was drawn from it.");
+  ask("Edit memory", [controls, note], submit("Save"), async () => {
     // A field doesn't give back exactly what it was given (line ends, a comma in a tag), so send only edits.
     const edits = Object.entries(values()).filter(([name, value]) => String(value) !== String(before[name]));
     if (!edits.length) return "Nothing was changed.";
-    await patch(pathOf("memories", memory.id), Object.fromEntries(edits));
-    return "Saved.";
+    const { receipt, ...saved } = await patch(path, Object.fromEntries(edits));
+    async function undo() {
+      const now = await get(path);
+      if (edits.some(([name]) => String(now[name]) !== String(saved[name])))
+        throw new Error("It has been edited again since, so this edit can't be undone.");
+      await patch(path, Object.fromEntries(edits.map(([name]) => [name, memory[name]])));
+      for (const id of receipt.superseded) await post(pathOf("memories", id, "reinstate"));
+    }
+    const opened = receipt.conflicts.filter((id) => !memory.conflicts.includes(id));
+    return () => tell("Saved", { ...receipt, conflicts: opened }, undo);
   });
 }
 
-export function forgetMemory(memory, then) {
-  const purge = h("input");
-  const controls = [
-    h("blockquote", { dir: "auto" }, clipped(memory.text, 300)),
-    h("p.muted", "It will no longer be recalled or enforced. This can't be undone."),
-    checkbox("Also wipe its bytes from the store", purge),
-  ];
-  ask("Forget this memory?", controls, submit("Forget", { class: "danger" }), async () => {
-    await post("forget", { ids: [memory.id], purge: purge.checked });
-    then();
-    return purge.checked ? "Forgotten and wiped." : "Forgotten.";
-  });
+/** A write that did no more than was asked gets a toast. Any other gets a dialog, which waits to be read. */
+function tell(title, { id, superseded, conflicts, redactions, warnings, understood }, undo) {
+  if (![superseded, conflicts, redactions, warnings].flat().length)
+    return changed(understood ? `${title}. As a rule it is ${understood}` : `${title}.`, undo);
+  const kinds = [...new Set(redactions)].map(words).join(", ");
+  const body = region(
+    () => Promise.all([[id], superseded, conflicts].map(memories)),
+    ([saved, retired, rivals]) =>
+      h(
+        "div.stack",
+        memoryList(saved),
+        understood && h("p.understood", understood),
+        kinds && h("p.notice.warn", `Removed ${count(redactions.length, "secret")} from it: ${kinds}.`),
+        warnings.map((warning) => h("p.notice.warn", warning)),
+        retired.length > 0 && section("It retired", h("ul.plain", retired.map(retiredItem))),
+        rivals.length > 0 && section("It conflicts with", memoryList(rivals)),
+      ),
+  );
+  const close = () => element.close();
+  const undoing = undo && writeButton("Undo", () => undo().then(() => (close(), changed("Undone."))));
+  const element = dialog(
+    title,
+    "modal",
+    h("div.stack", body.element, h("div.row.end", undoing, button("Done", close, { class: "primary" }))),
+  );
+  shell.addEventListener("caught up", body.refresh);
+  element.addEventListener("close", () => shell.removeEventListener("caught up", body.refresh));
+  body.refresh();
+  changed();
 }
 
-export const canReinstate = (memory) =>
-  Boolean(memory.superseded_at || memory.archived) && !memory.revision_of;
-
-export const reinstateButton = (memory) =>
-  writeButton("Reinstate", async () => {
-    await post(pathOf("memories", memory.id, "reinstate"));
-    changed("It is current again.");
-  });
+export const retiredItem = (memory) =>
+  h(
+    "li.with-action",
+    { "data-key": memory.id },
+    h("div", memoryLink(memory.id, memory.text), byline(memory)),
+    canReinstate(memory) && reinstateButton(memory),
+  );

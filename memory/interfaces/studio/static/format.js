@@ -1,11 +1,19 @@
 // Values as words, in the reader's locale and time zone.
 
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const format = (options) => new Intl.DateTimeFormat(undefined, { dateStyle: "medium", ...options });
+const DATE = format({ timeZone: "UTC" });
+const DAY_MS = 86_400_000;
 const UNITS = ["bytes", "KiB", "MiB", "GiB"];
 
-export const day = (time) => DAY.format(new Date(time));
-export const moment = (time) => MOMENT.format(new Date(time));
+/** A date with no time is stored as midnight UTC, and is the same day wherever it is read. */
+const isDate = (time) => Date.parse(time) % DAY_MS === 0;
+const shownAs = (local) => (time) => (isDate(time) ? DATE : local).format(new Date(time));
+
+export const day = shownAs(format());
+export const moment = shownAs(format({ timeStyle: "short" }));
+export const instant = shownAs(format({ timeStyle: "medium" }));
+/** A date with no time has passed when the reader's own day of that name is over. */
+export const hasPassed = (time) => new Date(isDate(time) ? `${time.slice(0, 10)}T24:00` : time) <= Date.now();
 export const number = (value) => value.toLocaleString();
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
@@ -17,9 +25,6 @@ export function bytes(size) {
   const power = Math.min(Math.floor(Math.log2(size || 1) / 10), UNITS.length - 1);
   return `${(size / 1024 ** power).toFixed(power && 1)} ${UNITS[power]}`;
 }
-
-/** The last instant of a date field's day, or null for an empty field. */
-export const endOfDay = (value) => (value ? new Date(`${value}T23:59:59.999`).toISOString() : null);
 
 /** current, superseded, archived or ended. */
 export function statusOf(memory) {

@@ -14,6 +14,8 @@ const PATHS = {
   store: "M4 5c0-3 12-3 12 0S4 8 4 5v10c0 3 12 3 12 0V5M4 10c0 3 12 3 12 0",
   plus: "M10 4v12M4 10h12",
   minus: "M4 10h12",
+  earlier: "M12 5l-5 5 5 5",
+  later: "M8 5l5 5-5 5",
   fit: "M3 7V3h4M13 3h4v4M17 13v4h-4M7 17H3v-4",
   close: "M5 5l10 10M15 5L5 15",
   theme: `${ring(10, 10, 7)}M10 3v14M10 7h6M10 10h7M10 13h6`,

@@ -1,28 +1,53 @@
 // One memory in full: why it is held, its versions, its links, and what can be done to it.
 
-import { get, pathOf } from "./api.js";
-import { byline, memoryLink, memoryList } from "./cards.js";
+import { get, pathOf, session, unlessMissing } from "./api.js";
+import { byline, isShared, memoryLink, memoryList } from "./cards.js";
+import { dialog } from "./dialogs.js";
 import { h } from "./dom.js";
-import { canReinstate, editMemory, forgetMemory, reinstateButton } from "./editing.js";
+import { editMemory } from "./editing.js";
 import { count, day, moment, percent, statusOf } from "./format.js";
+import { keep } from "./place.js";
 import { region } from "./region.js";
-import { badge, button, dialog, facts, go, section, writeButton } from "./widgets.js";
+import { canReinstate, canTrust, distrustButton, forgetMemory, reinstateButton, trustButton } from "./standing.js";
+import { badge, button, facts, go, section, writeButton } from "./widgets.js";
 
 const LINKS_SHOWN = 20;
 let open = null;
 
-export function inspect(id) {
-  open?.element.close();
-  const load = () => Promise.all(["explain", "history"].map((part) => get(pathOf("memories", id, part))));
-  const body = region(load, ([explanation, history]) => draw(explanation, history));
-  open = { element: dialog("Memory", "drawer", body.element), refresh: body.refresh };
+export function inspect(id, namespace = session.namespace) {
+  for (const other of document.querySelectorAll("dialog")) other.close();
+  const part = (name) => get(pathOf("memories", id, name), { namespace });
+  const body = region(
+    () => Promise.all(["explain", "history"].map(part)).catch(unlessMissing),
+    (found) => {
+      if (!found) return h("p.muted", "This memory has been forgotten.");
+      return isShared({ namespace }) ? drawShared(found[0], namespace) : draw(...found);
+    },
+  );
+  const element = dialog("Memory", "drawer", body.element);
+  element.addEventListener("close", () => open.element === element && keep({ inspected: null }));
+  open = { element, refresh: body.refresh };
+  keep({ inspected: [id, namespace] });
   body.refresh();
 }
 
 export const refreshInspector = () => open?.element.open && open.refresh();
 
+const drawShared = (explanation, namespace) =>
+  h(
+    "div.stack",
+    h("p.full-text", { dir: "auto" }, explanation.memory.text),
+    byline({ ...explanation.memory, namespace }),
+    h(
+      "div.row",
+      button(`Open in ${namespace}`, () => go("search", { inspected: [explanation.memory.id] }, namespace)),
+    ),
+    section("Why it is held", record(explanation)),
+  );
+
 function draw(explanation, history) {
   const { memory, entities } = explanation;
+  const turn = [memory, ...explanation.sources].find((each) => each.memory_type === "episode" && each.session);
   const links = {
     "Conflicts with": explanation.conflicts,
     "Drawn from": explanation.sources,
@@ -36,8 +61,9 @@ function draw(explanation, history) {
       "div.row",
       !memory.revision_of && writeButton("Edit", () => editMemory(memory)),
       canReinstate(memory) && reinstateButton(memory),
-      memory.session &&
-        button("Show in session", () => go("timeline", { session: memory.session, turn: memory.id })),
+      canTrust(memory) && trustButton(memory),
+      memory.authority === "user" && memory.details.trusted_from && distrustButton(memory),
+      turn && button("Show in session", () => go("timeline", { session: turn.session, turn: turn.id })),
       writeButton("Forget", () => forgetMemory(memory, () => open.element.close()), "risky"),
     ),
     history.length > 1 &&
@@ -53,7 +79,7 @@ function draw(explanation, history) {
     Object.entries(links).map(
       ([title, linked]) => linked.length > 0 && section(title, memoryList(linked.slice(0, LINKS_SHOWN))),
     ),
-    section("Why it is held", h("p.muted", explanation.summary), record(explanation)),
+    section("Why it is held", record(explanation)),
   );
 }
 
@@ -78,14 +104,18 @@ function version(memory, shown) {
   );
 }
 
+const repeats = (times) => `${count(times.length, "time")}, last on ${day(times.at(-1))}`;
+
 const record = ({ memory, usage }) =>
   facts([
     ["Said", moment(memory.at)],
+    ["Said again", memory.repeated_at.length > 0 && repeats(memory.repeated_at)],
     ["Learned", moment(memory.learned_at)],
     ["Valid until", memory.valid_until && moment(memory.valid_until)],
     ["Expires", memory.expires_at && moment(memory.expires_at)],
     ["Authority", memory.authority],
     ["Source", memory.source],
+    ["Kept because", memory.reason],
     [
       "Standing",
       `${memory.stability}, importance ${percent(memory.importance)}, confidence ${percent(memory.confidence)}`,

@@ -2,11 +2,11 @@
 
 import { getGlobal, session } from "./api.js";
 import { fill, h } from "./dom.js";
+import { address, addressOf } from "./place.js";
 import { openShell } from "./shell.js";
 import { field, form, submit } from "./widgets.js";
 
 const TOKEN = /^[!-~]+$/;
-const linkedToken = () => new URLSearchParams(location.hash.slice(1)).get("key");
 
 async function signIn(token) {
   if (!TOKEN.test(token)) return askForKey("That is not a key.");
@@ -56,9 +56,10 @@ function askForKey(problem) {
 
 document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
 // A new link pasted into this tab changes only the fragment, which loads nothing.
-addEventListener("hashchange", () => linkedToken() && location.reload());
+addEventListener("hashchange", () => address().key && location.reload());
 
-const token = linkedToken() ?? sessionStorage.getItem("token");
-if (linkedToken() !== null) history.replaceState(null, "", location.pathname);
+const { view, namespace, key } = address();
+const token = key ?? sessionStorage.getItem("token");
+if (key !== null) history.replaceState(null, "", addressOf(view, namespace));
 if (token) signIn(token);
 else askForKey();

@@ -2,9 +2,10 @@
 
 import { DECISIONS, actionIn, actionText, exampleLine } from "./actions.js";
 import { get, patch, pathOf, post } from "./api.js";
+import { ask } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { clipped, count, moment, number } from "./format.js";
-import { ask, badge, button, checkbox, field, needs, section, submit, writeButton } from "./widgets.js";
+import { badge, button, checkbox, field, needs, section, submit, writeButton } from "./widgets.js";
 
 const CALLS_REPLAYED = 200;
 const CALLS_SHOWN = 20;
@@ -57,7 +58,7 @@ export function editPolicy(rule) {
     await patch(pathOf("memories", rule.id), edits);
     return "Saved.";
   }).classList.add("roomy");
-  breach.addEventListener("input", () => fill(result));
+  for (const part of [breach, blocks, allows]) part.addEventListener("input", () => fill(result));
 }
 
 const corrected = ({ action, breaks }) =>

@@ -1,9 +1,10 @@
 // Keys that work everywhere, and the dialog that lists them.
 
 import { may } from "./api.js";
+import { dialog } from "./dialogs.js";
 import { h } from "./dom.js";
 import { addMemory } from "./editing.js";
-import { dialog, go, section } from "./widgets.js";
+import { go, section } from "./widgets.js";
 
 const HELP = {
   Everywhere: [
@@ -11,6 +12,7 @@ const HELP = {
     ["/", "Search"],
     ["j k", "Next and previous item"],
     ["n", "New memory"],
+    ["u", "Undo, while that is offered"],
     ["t", "Light or dark"],
     ["Esc", "Close a dialog, or leave a field"],
     ["?", "This list"],
@@ -51,6 +53,7 @@ export function listenForShortcuts(viewNames) {
     ["j", () => step(1)],
     ["k", () => step(-1)],
     ["n", () => may("write") && addMemory()],
+    ["u", () => document.querySelector(".toast button")?.click()],
     ["t", switchTheme],
     ["?", showShortcuts],
   ]);

@@ -1,6 +1,6 @@
 // Importing files and downloading exports.
 
-import { download, may, session, upload } from "./api.js";
+import { download, get, may, session, upload } from "./api.js";
 import { fill, h } from "./dom.js";
 import { clipped, count, number } from "./format.js";
 import { button, changed, checkbox, field, needs, select, toast } from "./widgets.js";
@@ -8,23 +8,30 @@ import { button, changed, checkbox, field, needs, select, toast } from "./widget
 const PROBLEMS_SHOWN = 50;
 const PREVIEWS_SHOWN = 5;
 const DOWNLOAD_MS = 60_000;
-const FORMATS = [
-  "text",
-  "markdown",
-  "csv",
-  "json",
-  "chatgpt",
-  "claude-code",
-  "mcp-memory",
-  "mem0",
-  "pdf",
-  "export",
-];
+
+/** Each namespace's latest reports. They outlast the view and a reload, and end with the tab. */
+const reportsOf = (namespace) => JSON.parse(sessionStorage.getItem(`reports ${namespace}`)) ?? [];
+const underWay = new Set();
+let drawReports = () => {};
+
+function keepReports(namespace, reports) {
+  sessionStorage.setItem(`reports ${namespace}`, JSON.stringify(reports));
+  drawReports();
+}
+
+addEventListener("beforeunload", (event) => underWay.size && event.preventDefault());
 
 export function importer() {
   const [trust, dryRun] = [h("input"), h("input")];
   const reading = readingControls();
   const reports = h("ul.stack.reports", { "aria-live": "polite" });
+  drawReports = () => {
+    const [all, { namespace }] = [reportsOf(session.namespace), session];
+    const clear = () => keepReports(namespace, []);
+    const canClear = all.length > 0 && !all.some(({ id }) => underWay.has(id));
+    fill(reports, all.map(reportItem), canClear && h("li", button("Clear", clear, { class: "quiet small" })));
+  };
+  drawReports();
   const input = h("input", {
     type: "file",
     multiple: true,
@@ -40,19 +47,26 @@ export function importer() {
       dry_run: dryRun.checked,
       ...reading.values(),
     };
-    const items = files.map((file) => h("li", h("p.muted", `Importing ${file.name}…`)));
+    const { namespace } = options;
+    const waiting = files.map(({ name }) => ({ id: crypto.getRandomValues(new Uint32Array(2)).join(), name }));
     input.value = "";
-    fill(reports, items);
+    for (const { id } of waiting) underWay.add(id);
+    keepReports(namespace, [...waiting, ...reportsOf(namespace).filter(({ id }) => underWay.has(id))]);
     let failed = 0;
     for (const [index, file] of files.entries()) {
       const report = await upload("import", { ...options, name: file.name }, file).catch((error) => ({
         error,
         failed: 1,
       }));
+      const { id } = waiting[index];
       failed += report.failed;
-      fill(items[index], outcome(file.name, report));
+      underWay.delete(id);
+      keepReports(
+        namespace,
+        reportsOf(namespace).map((each) => (each.id === id ? { ...each, ...outcome(report) } : each)),
+      );
     }
-    if (failed) toast(`The import met ${count(failed, "problem")}.`, "bad");
+    if (failed) toast(`The import met ${count(failed, "problem")}. Store has the report.`, "bad");
     else if (files.length && !options.dry_run) changed(`Imported ${count(files.length, "file")}.`);
   }
 
@@ -78,13 +92,14 @@ export function importer() {
     checkbox("Dry run", dryRun),
     checkbox("Trust: enforce the file's rules", trust),
   );
-  return h("div.stack", zone, h("div", switches, reading.element), reports);
+  const element = h("div.stack", zone, h("div", switches, reading.element), reports);
+  return { element, refresh: reading.refresh };
 }
 
 /** For what the importer can't tell from a file. Its messages name these options. */
 function readingControls() {
   const controls = {
-    format: select([["", "Detect"], ...FORMATS], ""),
+    format: select([["", "Detect"]], ""),
     date_order: select(
       [
         ["", "Not given"],
@@ -100,20 +115,39 @@ function readingControls() {
   const fields = Object.values(controls).map((control, index) => field(labels[index], control));
   return {
     element: h("details", h("summary", "How to read the files"), h("div.halves", fields)),
+    async refresh() {
+      // The regions beside it report a failure, and detection still works.
+      const formats = controls.format.length > 1 ? [] : await get("import/formats", { namespace: null }).catch(() => []);
+      if (controls.format.length === 1) controls.format.append(...formats.map((name) => new Option(name)));
+    },
     values: () =>
       Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value.trim() || null])),
   };
 }
 
-function outcome(name, report) {
-  if (report.error) return h("div.notice.bad", h("strong", name), h("p", report.error.message));
+function reportItem({ id, name, tone, summary, notes }) {
+  if (underWay.has(id)) return h("li", h("p.muted", `Importing ${name}…`));
+  return h(
+    "li.notice",
+    { class: tone ?? "warn" },
+    h("strong", name),
+    h("p", summary ?? "The page was closed before the report came. Import it again: nothing is stored twice."),
+    notes?.map((note) => h("p.muted.small", note)),
+  );
+}
+
+function outcome(report) {
+  if (report.error) return { tone: "bad", summary: report.error.message };
+  const formats = [...new Set(Object.values(report.files))].join(", ");
   const figures = [
     `${number(report.stored)} ${report.dry_run ? "would be stored" : "stored"}`,
     ...[
       [report.already_there, "already there"],
       [report.promoted, "promoted"],
       [report.rules_enforced, "enforced as rules"],
-      [report.rules_not_enforced, "not enforced without trust"],
+      [report.rules_judged, "judged as rules"],
+      [report.rules_advice, "kept as advice"],
+      [report.rules_not_enforced, "not enforced until trusted"],
       [report.redactions, "redacted"],
       [report.failed, "failed"],
     ]
@@ -122,21 +156,16 @@ function outcome(name, report) {
   ];
   const problems = report.problems.slice(0, PROBLEMS_SHOWN);
   const notes = [
+    ...(formats ? [`Read as ${formats}.`] : []),
     ...problems.map(({ line, message }) => (line ? `Line ${line}: ${message}` : message)),
     ...(report.failed > problems.length
       ? [`${number(report.failed - problems.length)} more problems are not listed.`]
       : []),
     ...Object.entries(report.skipped).map(([what, size]) => `Skipped ${what}: ${number(size)}`),
-    ...report.warnings,
+    ...report.warnings.slice(0, PROBLEMS_SHOWN),
     ...report.preview.slice(0, PREVIEWS_SHOWN).map(({ text }) => `“${clipped(text, 120)}”`),
   ];
-  return h(
-    "div.notice",
-    { class: report.failed ? "bad" : "good" },
-    h("strong", name),
-    h("p", `${figures.join(", ")}.`),
-    notes.map((note) => h("p.muted.small", note)),
-  );
+  return { tone: report.failed ? "bad" : "good", summary: `${figures.join(", ")}.`, notes };
 }
 
 export function exporter() {

@@ -6,23 +6,43 @@ import { icon } from "./icons.js";
 
 const TOAST_MS = 6000;
 
-/** What views ask of the shell: "changed" after a write, and "go" to open another view. */
+/** Views send "changed" after a write and "go" to open another view. The shell sends "caught up". */
 export const shell = new EventTarget();
-export const go = (view, given) => shell.dispatchEvent(new CustomEvent("go", { detail: { view, given } }));
+export const go = (view, given, namespace) =>
+  shell.dispatchEvent(new CustomEvent("go", { detail: { view, given, namespace } }));
 
-/** Say that a write is done, and have the page catch up at once. */
-export function changed(message) {
-  toast(message);
+/** Have the page catch up at once, and say what was done. `undo` is a function that takes it back. */
+export function changed(message, undo) {
+  if (message) toast(message, "", undo);
   shell.dispatchEvent(new Event("changed"));
 }
 
-export function toast(message, tone = "") {
-  document.querySelector(".toast")?.remove();
-  const note = h("div.toast", { class: tone, role: tone ? "alert" : "status", popover: "manual" }, message);
+export const clearToast = () => document.querySelector(".toast")?.remove();
+
+export function toast(message, tone = "", undo = null) {
+  clearToast();
+  const undoing = undo && button("Undo", () => undo().then(() => changed("Undone.")), { class: "small" });
+  const about = { class: tone, role: tone ? "alert" : "status", popover: "manual" };
+  const note = h("div.toast", about, h("span", message), undoing);
   // All outside a modal dialog is hidden from screen readers.
   ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(note);
   note.showPopover();
-  setTimeout(() => note.remove(), tone ? 2 * TOAST_MS : TOAST_MS);
+  const expire = () => (note.matches(":hover, :focus-within") ? setTimeout(expire, TOAST_MS) : note.remove());
+  setTimeout(expire, tone || undo ? 3 * TOAST_MS : TOAST_MS);
+}
+
+/**
+ * After a click, the list may move up and put another item's button under the pointer. So the rest of a
+ * double click, and a held key, press nothing. Only the icons that step and zoom repeat.
+ */
+export function ignoreRepeats() {
+  const ignore = (event) => {
+    if (!event.target.closest("button:not(.square), dialog label")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => event.detail > 1 && ignore(event), { capture: true });
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event));
 }
 
 /** A listener that runs once at a time, marks its element as busy, and shows what goes wrong. */
@@ -35,6 +55,7 @@ export const attempt = (work) => async (event) => {
     await work(element);
   } catch (error) {
     toast(error.message, "bad");
+    if (error.status >= 400) changed(); // a refusal often means that the page is behind
   } finally {
     set(element, { "aria-busy": null });
   }
@@ -85,31 +106,3 @@ export const facts = (pairs) =>
     "dl.facts",
     pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
   );
-
-/** Open a modal dialog. It gives the focus back, and leaves the page, when it closes. */
-export function dialog(title, style, ...children) {
-  const close = iconButton("close", "Close", () => element.close());
-  const body = h("div.dialog-body", h("header", h("h2", title), close), children);
-  const element = h("dialog", { class: style, "aria-label": title, onclose: () => element.remove() }, body);
-  element.addEventListener("mousedown", (event) => event.target === element && element.close());
-  document.body.append(element);
-  element.showModal();
-  return element;
-}
-
-/** A dialog with a form. `work` gives the message to show once it has closed; a failure keeps it open. */
-export function ask(title, controls, confirm, work) {
-  const save = async () => {
-    const message = await work();
-    element.close();
-    changed(message);
-  };
-  const buttons = h(
-    "div.row.end",
-    button("Cancel", () => element.close()),
-    confirm,
-  );
-  const element = dialog(title, "modal", form("stack", save, controls, buttons));
-  element.querySelector("textarea, input")?.focus();
-  return element;
-}

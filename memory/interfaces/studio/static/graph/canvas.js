@@ -1,10 +1,10 @@
 // Draws the graph, and takes the pointer and the keyboard. Zooming spreads entities out and keeps their size.
 
 import { fill, set, svg } from "../dom.js";
-import { clipped, count } from "../format.js";
-import { covers, legible, nearest, place } from "./layout.js";
+import { along, around, arrange, dotBox } from "./labels.js";
+import { nearest, place } from "./layout.js";
+import { drawLink, drawNode, stretchLink } from "./shapes.js";
 
-export const KINDS = ["person", "place", "organisation", "work", "technical", "name", "concept"];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOMS = { "+": 1, "=": 1, "-": -1 };
 const [ZOOM_STEP, LEAST_SCALE, MOST_SCALE, MOST_FITTED_SCALE] = [1.25, 0.1, 6, 1.5];
@@ -19,7 +19,7 @@ export class Canvas {
   /** The point of the layout that is in the middle, and its scale. */
   #camera = { x: 0, y: 0, scale: 1 };
   #steered = false;
-  #layers = { links: svg("g", { "aria-hidden": true }), nodes: svg("g") };
+  #layers = { links: svg("g", { "aria-hidden": true }), relations: svg("g.relations", { "aria-hidden": true }), nodes: svg("g") };
 
   constructor(listeners) {
     this.listeners = listeners;
@@ -31,8 +31,7 @@ export class Canvas {
         onkeydown: (event) => this.#press(event),
         onpointerdown: (event) => this.#grab(event),
       },
-      this.#layers.links,
-      this.#layers.nodes,
+      ...Object.values(this.#layers),
     );
     this.element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     new ResizeObserver(() => (this.#steered ? this.#paint() : this.fit())).observe(this.element);
@@ -61,6 +60,10 @@ export class Canvas {
     fill(
       this.#layers.links,
       this.#links.map(({ element }) => element),
+    );
+    fill(
+      this.#layers.relations,
+      this.#links.map(({ label }) => label),
     );
     this.element.classList.toggle("dense", links.size > 2.5 * entities.size);
     if (this.#steered) this.#paint();
@@ -122,29 +125,43 @@ export class Canvas {
   #paint() {
     const { x, y, scale } = this.#camera;
     const [left, top] = [this.element.clientWidth / 2, this.element.clientHeight / 2];
-    const [nodes, labels] = [[...this.#nodes.values()], []];
-    for (const node of nodes) {
+    for (const node of this.#nodes.values()) {
       node.at = { x: left + (node.point.x - x) * scale, y: top + (node.point.y - y) * scale };
       set(node.element, { transform: `translate(${node.at.x} ${node.at.y})` });
-      labels.push({
-        x: node.at.x,
-        y: node.at.y + node.radius + 14,
-        text: node.label.textContent,
-        element: node.label,
-        rank: node.near ? 0 : 2,
-      });
     }
-    for (const { link, lines, label } of this.#links) {
-      const [from, to] = [this.#nodes.get(link.source).at, this.#nodes.get(link.target).at];
-      for (const line of lines) set(line, { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
-      const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + 3 };
-      const wanted = this.#selection ? this.#touches(link) : this.#links.length <= ALL_RELATIONS_UP_TO;
-      const caption = { ...middle, text: label.textContent, element: label, rank: this.#selection ? 1 : 3 };
-      set(label, middle).classList.add("crowded");
-      if (wanted && caption.text && !nodes.some((node) => covers(node, caption))) labels.push(caption);
-    }
-    const shown = legible(labels.sort((a, b) => a.rank - b.rank));
-    for (const label of labels) label.element.classList.toggle("crowded", !shown.has(label));
+    for (const drawn of this.#links) stretchLink(drawn, ...this.#endsOf(drawn.link));
+    this.#paintLabels();
+  }
+
+  #endsOf({ source, target }) {
+    return [this.#nodes.get(source), this.#nodes.get(target)];
+  }
+
+  /** Names go before relations, and what is chosen before the rest. A label with no room is left out. */
+  #paintLabels() {
+    const nodes = [...this.#nodes.values()];
+    const names = nodes.map((node) => {
+      const isChosen = node.key === this.#selection?.node;
+      const spots = around(node, isChosen ? node.boldSize : node.size);
+      return { element: node.label, origin: node.at, spots, rank: isChosen ? 0 : node.near ? 1 : 2 };
+    });
+    const relations = this.#links.map(({ link, label, size }) => {
+      const [from, to] = this.#endsOf(link).map(({ at }) => at);
+      const isWanted = this.#selection ? this.#touches(link) : this.#links.length <= ALL_RELATIONS_UP_TO;
+      const spots = size && isWanted ? along(from, to, size) : [];
+      return { element: label, origin: { x: 0, y: 0 }, spots, rank: 3 };
+    });
+    const labels = [...names, ...relations].sort((a, b) => a.rank - b.rank);
+    const found = arrange(
+      labels.map(({ spots }) => spots),
+      nodes.map(dotBox),
+      this.element.getBoundingClientRect(),
+    );
+    labels.forEach(({ element, origin, spots }, index) => {
+      const spot = found[index] ?? spots[0];
+      element.classList.toggle("crowded", !found[index]);
+      if (spot) set(element, { x: spot.x - origin.x, y: spot.y - origin.y });
+    });
   }
 
   #wheel(event) {
@@ -209,37 +226,4 @@ export class Canvas {
 function extent(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   return { middle: (least + most) / 2, size: most - least || 1 };
-}
-
-function drawNode({ key, name, kind, mentions }, most, point) {
-  const radius = 4 + 12 * Math.sqrt(mentions / most);
-  const label = svg("text", { y: radius + 14 }, clipped(name, 26));
-  const about = {
-    role: "button",
-    tabindex: -1,
-    "aria-label": `${name}, ${kind}, ${count(mentions, "mention")}`,
-  };
-  const element = svg(
-    "g.node",
-    { class: KINDS.includes(kind) && kind, "data-entity": key, ...about },
-    svg("circle.halo", { r: radius + 4 }),
-    svg("circle.dot", { r: radius }),
-    label,
-  );
-  return { element, label, radius, point };
-}
-
-function drawLink(link) {
-  const lines = [
-    svg("line.reach"),
-    svg("line.stroke", { "stroke-width": Math.min(1 + Math.log2(link.weight) / 3, 3) }),
-  ];
-  const label = svg("text", clipped(link.relations[0] ?? "", 22));
-  const element = svg(
-    "g.link",
-    { class: !link.relations.length && "together", "data-link": link.id },
-    lines,
-    label,
-  );
-  return { link, element, lines, label };
 }

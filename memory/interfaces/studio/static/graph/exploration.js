@@ -9,15 +9,21 @@ const NODES_AN_EXPANSION = 12;
 export class Exploration {
   /** Entities by key. */
   nodes = new Map();
-  /** `{id, source, target, edges, weight, relations}` by id: all the edges between two entities, as one line. */
+  /** `{id, source, target, edges, weight, facts}` by id: all the edges between two entities, as one line. */
   links = new Map();
-  asOf = null;
-  #limits = new Map();
+  #limits;
   #answers = new Map();
 
   /** `start` is an entity's name. Without one, it starts from the most central. */
-  constructor(start) {
-    this.restart(start);
+  constructor(start, expanded, asOf) {
+    this.start = start ?? null;
+    this.asOf = asOf ?? null;
+    this.#limits = new Map(expanded);
+  }
+
+  /** The expansions so far, as the constructor takes them. */
+  get expanded() {
+    return [...this.#limits];
   }
 
   restart(start) {
@@ -80,11 +86,11 @@ function linksAmong(nodes, edges) {
     const { source, target } = edge;
     if (source === target || !nodes.has(source) || !nodes.has(target)) continue;
     const id = JSON.stringify([source, target].sort());
-    if (!links.has(id)) links.set(id, { id, source, target, edges: [], weight: 0, relations: [] });
+    if (!links.has(id)) links.set(id, { id, source, target, edges: [], weight: 0, facts: [] });
     const link = links.get(id);
     link.edges.push(edge);
     link.weight += edge.weight;
-    if (edge.kind === "fact") link.relations.push(relationOf(edge));
+    if (edge.kind === "fact") link.facts.push(edge);
   }
   return links;
 }

@@ -4,7 +4,6 @@ const SPACING = 110;
 const ROUNDS = 200;
 const GRAVITY = 1.1;
 const WIDENESS = 1.3;
-const [CHARACTER_WIDTH, LINE_HEIGHT] = [6.4, 15];
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /** Give each key a point in `places`. Those that have one keep it, so the picture never jumps. */
@@ -64,18 +63,3 @@ export function nearest(points, from, [towardX, towardY]) {
   }
   return best;
 }
-
-/** Of labels `{x, y, text}`, the first foremost, those that overlap no earlier one. */
-export function legible(labels) {
-  const kept = [];
-  for (const label of labels) if (!kept.some((other) => overlap(label, other))) kept.push(label);
-  return new Set(kept);
-}
-
-const halfWidth = ({ text }) => (text.length * CHARACTER_WIDTH) / 2;
-const overlap = (a, b) =>
-  Math.abs(a.y - b.y) < LINE_HEIGHT && Math.abs(a.x - b.x) < halfWidth(a) + halfWidth(b);
-
-/** Whether a dot would hide some of a label. */
-export const covers = ({ at, radius }, label) =>
-  Math.abs(at.y - label.y) < radius + LINE_HEIGHT / 3 && Math.abs(at.x - label.x) < radius + halfWidth(label);

@@ -10,6 +10,9 @@ import { relationOf } from "./exploration.js";
 
 const MEMORIES_SHOWN = 10;
 
+const directed = (fact, entity) =>
+  fact ? `${fact.source === entity.key ? "→" : "←"} ${relationOf(fact)}` : "together";
+
 export function panel(exploration, { onExpand, onSelect, onStart }) {
   const nameOf = (key) => exploration.nodes.get(key)?.name ?? key;
   let selection = null;
@@ -73,8 +76,8 @@ export function panel(exploration, { onExpand, onSelect, onStart }) {
         "Links",
         h(
           "ul.choices.short",
-          links.map(({ id, source, target, relations }) =>
-            choice(nameOf(source === entity.key ? target : source), relations[0] ?? "together", () =>
+          links.map(({ id, source, target, facts }) =>
+            choice(nameOf(source === entity.key ? target : source), directed(facts[0], entity), () =>
               onSelect({ link: id }),
             ),
           ),

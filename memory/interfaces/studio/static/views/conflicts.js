@@ -1,19 +1,20 @@
 // Memories that disagree, side by side, and those that were retired lately.
 
-import { get, memories, post } from "../api.js";
-import { byline, memoryLink } from "../cards.js";
+import { get, memories, pathOf, post } from "../api.js";
+import { memoryLink, memoryList } from "../cards.js";
 import { h } from "../dom.js";
-import { canReinstate, reinstateButton } from "../editing.js";
-import { moment, percent } from "../format.js";
+import { retiredItem } from "../editing.js";
+import { count, moment, percent } from "../format.js";
 import { refreshAll, region } from "../region.js";
+import { canReinstate } from "../standing.js";
 import { button, changed, empty, facts, page, section, writeButton } from "../widgets.js";
 
 const PAGE = 20;
 const AUDIT_ENTRIES = 1000;
 const RETIRING = ["supersede", "archive", "merge"];
 
-export function conflicts() {
-  let shown = PAGE;
+export function conflicts(place, keep) {
+  let shown = place.shown ?? PAGE;
   const load = async () => {
     const pairs = await get("conflicts");
     return { pairs: pairs.slice(0, shown), more: pairs.length > shown };
@@ -26,12 +27,19 @@ export function conflicts() {
           "No open conflicts",
           "When two memories disagree and neither clearly replaces the other, both are kept and shown here.",
         ),
-    more && button("Show more", () => ((shown += PAGE), open.refresh()), { class: "more" }),
+    more && button("Show more", () => (keep({ shown: (shown += PAGE) }), open.refresh()), { class: "more" }),
   ]);
-  const retired = region(lastRetired, (found) =>
-    found.length
-      ? h("ul.card.rows", found.map(retiredItem))
-      : h("p.muted", "Nothing was retired lately. A retired memory stays in history, and can be reinstated."),
+  const settled = region(lastSettled, ({ retired, dismissed }) =>
+    h(
+      "div.stack",
+      dismissed.length > 0 && section("Dismissed lately", h("ul.card.rows", dismissed.map(dismissedItem))),
+      section(
+        "Retired lately",
+        retired.length
+          ? h("ul.card.rows", retired.map(retiredItem))
+          : h("p.muted", "Nothing was retired lately. A retired memory stays in history, and can be reinstated."),
+      ),
+    ),
   );
   return {
     element: page(
@@ -39,9 +47,9 @@ export function conflicts() {
       "Both sides are recalled until you settle which is true.",
       null,
       open.element,
-      section("Retired lately", retired.element),
+      settled.element,
     ),
-    refresh: () => refreshAll(open, retired),
+    refresh: () => refreshAll(open, settled),
   };
 }
 
@@ -56,13 +64,17 @@ const conflict = ({ older, newer, reason }) =>
 
 const dismiss = (first, second) => async () => {
   await post("conflicts/dismiss", { first: first.id, second: second.id });
-  changed("Dismissed. Both memories stay current.");
+  changed("Dismissed. Both memories stay current.", () => reopen(first, second));
 };
+
+const reopen = (first, second) => post("conflicts/reopen", { first: first.id, second: second.id });
 
 function side(label, memory, other) {
   const settle = (keep, retire) => async () => {
-    await post("conflicts/resolve", { keep: keep.id, retire: retire.id });
-    changed("Settled. The retired memory can be reinstated below.");
+    await post("conflicts/resolve", { keep: keep.id, retire: retire.id, if_open: true });
+    const others = retire.conflicts.length - 1;
+    const also = others > 0 ? ` That also closes ${count(others, "other conflict")} of the retired memory.` : "";
+    changed(`Settled.${also}`, () => post(pathOf("memories", retire.id, "reinstate")));
   };
   return h(
     "div.side",
@@ -83,21 +95,33 @@ function side(label, memory, other) {
   );
 }
 
-async function lastRetired() {
+async function lastSettled() {
   const { items } = await get("audit", { limit: AUDIT_ENTRIES });
-  const forgotten = new Set(
-    items.filter(({ action }) => action === "forget" || action === "purge").map(({ subject }) => subject),
+  /** The subjects whose latest entry of either kind is of the first. */
+  function standing(doing, undoing, most) {
+    const telling = items.filter(({ action }) => [...doing, ...undoing, "forget"].includes(action));
+    const latest = new Map(telling.toReversed().map((entry) => [entry.subject, entry]));
+    const done = telling.filter((entry) => latest.get(entry.subject) === entry && doing.includes(entry.action));
+    return memories(done.slice(0, most).map(({ subject }) => subject));
+  }
+  const [retired, sides] = await Promise.all([
+    standing(RETIRING, ["reinstate"], PAGE),
+    standing(["dismiss"], RETIRING, 2 * PAGE),
+  ]);
+  const names = (one, other) => one.details.dismissed?.includes(other.id) && !one.conflicts.includes(other.id);
+  const dismissed = sides.flatMap((one, index) =>
+    sides
+      .slice(index + 1)
+      .filter((other) => names(one, other) && names(other, one))
+      .map((other) => [other, one]),
   );
-  const ids = items
-    .filter(({ action, subject }) => RETIRING.includes(action) && !forgotten.has(subject))
-    .map(({ subject }) => subject);
-  return (await memories([...new Set(ids)].slice(0, PAGE))).filter(canReinstate);
+  return { retired: retired.filter(canReinstate), dismissed };
 }
 
-const retiredItem = (memory) =>
+const dismissedItem = (pair) =>
   h(
     "li.with-action",
-    { "data-key": memory.id },
-    h("div", memoryLink(memory.id, memory.text), byline(memory)),
-    reinstateButton(memory),
+    { "data-key": pair.map(({ id }) => id).join(" ") },
+    memoryList(pair),
+    writeButton("Reopen", () => reopen(...pair).then(() => changed("The conflict is open again."))),
   );

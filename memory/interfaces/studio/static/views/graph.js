@@ -1,24 +1,32 @@
 // The entity graph. It starts from the central entities and grows only where it is asked to.
 
-import { get } from "../api.js";
+import { get, unlessMissing } from "../api.js";
+import { memoryList } from "../cards.js";
 import { fill, h, set } from "../dom.js";
-import { count, day } from "../format.js";
-import { Canvas, KINDS } from "../graph/canvas.js";
+import { count } from "../format.js";
+import { Canvas } from "../graph/canvas.js";
 import { Exploration, MOST_NODES } from "../graph/exploration.js";
+import { finder } from "../graph/finder.js";
 import { panel } from "../graph/panel.js";
+import { KINDS } from "../graph/shapes.js";
+import { timeControl } from "../graph/time.js";
 import { failure } from "../region.js";
-import { button, empty, form, iconButton, page, toast } from "../widgets.js";
+import { button, empty, iconButton, page, toast } from "../widgets.js";
 
-const STEPS = 200;
-const SLIDING_MS = 200;
+const PAST_MEMORIES_SHOWN = 3;
 
-export function graph(given) {
-  const exploration = new Exploration(given.entity);
+export function graph(place, keep) {
+  const exploration = new Exploration(place.entity, place.expanded, place.time?.asOf);
   const canvas = new Canvas({ onExpand: expand, onSelect: choose });
   const side = panel(exploration, { onExpand: expand, onSelect: choose, onStart: startFrom });
   const [cover, tally] = [h("div.cover", h("p.loading", "Loading…")), h("span.tally", { role: "status" })];
-  const time = timeSlider((asOf) => (exploration.moveTo(asOf), draw()));
-  let selection = null;
+  const find = finder(exploration, startFrom);
+  const time = timeControl(place.time ?? {}, (chosen) => {
+    keep({ time: chosen });
+    exploration.moveTo(chosen.asOf);
+    draw();
+  });
+  let selection = place.selection ?? null;
   let latest = 0;
 
   async function draw() {
@@ -26,17 +34,18 @@ export function graph(given) {
     set(stage, { "aria-busy": true });
     try {
       await exploration.load(() => turn === latest);
-      if (turn === latest) paint();
+      const excuse = !exploration.nodes.size && (await whyEmpty(exploration, time.moveTo));
+      if (turn === latest) paint(excuse);
     } catch (error) {
       if (turn === latest) fill(cover, failure(error, refresh));
     }
     if (turn === latest) set(stage, { "aria-busy": false });
   }
 
-  function paint() {
+  function paint(excuse) {
     const { nodes, links } = exploration;
     canvas.show(nodes, links);
-    fill(cover, !nodes.size && nothing(exploration.asOf));
+    fill(cover, excuse);
     fill(tally, `${count(nodes.size, "entity", "entities")}, ${count(links.size, "link")}`);
     choose(selection ?? (exploration.start && { node: [...nodes.keys()][0] }));
   }
@@ -45,6 +54,7 @@ export function graph(given) {
   function choose(chosen) {
     selection =
       chosen && (exploration.nodes.has(chosen.node) || exploration.links.has(chosen.link)) ? chosen : null;
+    keep({ entity: exploration.start, expanded: exploration.expanded, selection });
     canvas.select(selection);
     side.show(selection);
   }
@@ -65,7 +75,8 @@ export function graph(given) {
   function refresh() {
     exploration.forget();
     side.forget();
-    return Promise.all([draw(), time.refresh().catch((error) => fill(cover, failure(error, refresh)))]);
+    const moments = time.refresh().catch((error) => fill(cover, failure(error, refresh)));
+    return Promise.all([draw(), find.refresh(), moments]);
   }
 
   const stage = h(
@@ -86,7 +97,7 @@ export function graph(given) {
   );
   const actions = h(
     "div.row.one-line",
-    finder(exploration, startFrom),
+    find.element,
     button("Overview", () => startFrom(null)),
   );
   const element = page(
@@ -99,66 +110,26 @@ export function graph(given) {
   return { element, refresh };
 }
 
-const nothing = (asOf) =>
-  asOf
-    ? empty("graph", "Nothing was known then", "Move the slider to a later day.")
-    : empty("graph", "No entities yet", "People, places and things appear here as memories mention them.");
-
-function finder(exploration, startFrom) {
-  const input = h("input", {
-    type: "search",
-    required: true,
-    "aria-label": "Find an entity",
-    placeholder: "Find an entity",
-  });
-  return form(
-    "finder",
-    async () => {
-      const search = input.value.trim();
-      const found = search ? await get("graph/entities", { search, as_of: exploration.asOf }) : [];
-      const best = found.find(({ name }) => name.toLowerCase() === search.toLowerCase()) ?? found[0];
-      if (best) await startFrom(best.key);
-      else toast(`No entity has “${search}” in its name.`);
-    },
-    input,
-  );
-}
-
-/** Runs from the oldest memory to the newest, and its last stop is now. */
-function timeSlider(onMove) {
-  const input = h("input", {
-    type: "range",
-    min: 0,
-    max: STEPS + 1,
-    value: STEPS + 1,
-    disabled: true,
-    "aria-label": "As of",
-    "aria-valuetext": "Now",
-  });
-  const [first, shown] = [h("span.muted"), h("strong", "Now")];
-  let span;
-  let sliding;
-
-  input.addEventListener("input", () => {
-    const step = input.valueAsNumber;
-    // One more millisecond, since the server's times are finer than a Date.
-    const asOf =
-      step > STEPS ? null : new Date(span.from + ((span.to - span.from) * step) / STEPS + 1).toISOString();
-    fill(shown, asOf ? day(asOf) : "Now");
-    set(input, { "aria-valuetext": shown.textContent });
-    clearTimeout(sliding);
-    sliding = setTimeout(() => onMove(asOf), SLIDING_MS);
-  });
-
-  async function refresh() {
-    const total = (await get("stats")).memories;
-    const timeAt = async (offset) =>
-      (await get("memories", { include_history: true, limit: 1, offset })).items[0]?.at;
-    const [from, to] = await Promise.all([Math.max(total - 1, 0), 0].map(timeAt));
-    span = { from: Date.parse(from), to: Date.parse(to) };
-    input.disabled = !(span.from < span.to);
-    fill(first, from && day(from));
+/** An empty picture has several causes, and only one of them is that there are no entities. */
+async function whyEmpty({ start, asOf }, onMove) {
+  if (!start) {
+    const [ever] = await get("graph/entities", { include_history: true, limit: 1 });
+    if (!ever)
+      return empty("graph", "No entities yet", "People, places and things appear here as memories mention them.");
+    return empty("graph", asOf ? "No entity was current then" : "No entity is current", "Choose another time below.");
   }
-
-  return { element: h("div.as-of", h("strong", "As of"), first, input, shown), refresh };
+  const found = await Promise.all([
+    get("graph/entity", { name: start }),
+    get("graph/timeline", { name: start, limit: PAST_MEMORIES_SHOWN }),
+  ]).catch(unlessMissing);
+  const [entity, memories] = found ?? [{ name: start }, []];
+  if (!memories.length)
+    return empty("graph", `No memory mentions ${entity.name}`, "Find another entity, or open the overview.");
+  return empty(
+    "graph",
+    `Nothing ${asOf ? "from that time" : "current"} mentions ${entity.name}`,
+    "These are the latest memories that do.",
+    memoryList(memories.toReversed()),
+    button("Show it as it was", () => onMove(memories.at(-1).at)),
+  );
 }

@@ -2,31 +2,46 @@
 
 import { DECISIONS, actionIn, fineButton, missedButton } from "../actions.js";
 import { get, post } from "../api.js";
-import { memoryLink } from "../cards.js";
-import { fill, h } from "../dom.js";
+import { byline, memoryLink } from "../cards.js";
+import { h } from "../dom.js";
 import { addMemory } from "../editing.js";
 import { clipped, count, moment } from "../format.js";
 import { icon } from "../icons.js";
 import { editPolicy } from "../policy.js";
 import { refreshAll, region } from "../region.js";
+import { trustButton } from "../standing.js";
 import { badge, button, empty, form, page, section, submit, writeButton } from "../widgets.js";
 
 const PAGE = 50;
 const EVENTS_SHOWN = 20;
+const MOST_LINES = 12;
 const STATUS_TONES = { enforced: "good", judged: "meaning" };
 
-export function rules() {
-  let shown = PAGE;
+export function rules(place, keep) {
+  let shown = place.shown ?? PAGE;
   const load = async () => {
-    const all = await get("rules");
-    return { items: all.slice(0, shown), more: all.length > shown };
+    const [own, shared, untrusted] = await Promise.all([get("rules"), sharedRules(), get("rules/untrusted")]);
+    const all = [...own, ...shared];
+    const more = Math.max(all.length, untrusted.length) > shown;
+    return { items: all.slice(0, shown), untrusted: untrusted.slice(0, shown), more };
   };
-  const book = region(load, ({ items, more }) => [
-    items.length
-      ? h("ul.card.rows", items.map(rule))
-      : empty("rules", "No rules yet", "Write one in plain words, such as “Never issue a refund over $200.”"),
-    more && button("Show more", () => ((shown += PAGE), book.refresh()), { class: "more" }),
-  ]);
+  const book = region(load, ({ items, untrusted, more }) =>
+    h(
+      "div.stack",
+      section(
+        "Rules in force",
+        items.length
+          ? h("ul.card.rows", items.map(rule))
+          : empty(
+              "rules",
+              untrusted.length ? "No rule is in force" : "No rules yet",
+              "Write one in plain words, such as “Never issue a refund over $200.”",
+            ),
+      ),
+      untrusted.length > 0 && section("Not enforced until trusted", h("ul.card.rows", untrusted.map(waiting))),
+      more && button("Show more", () => (keep({ shown: (shown += PAGE) }), book.refresh()), { class: "more" }),
+    ),
+  );
   const stopped = region(
     () => get("events", { kinds: ["warn", "block", "watch"], limit: EVENTS_SHOWN }),
     (events) =>
@@ -34,61 +49,85 @@ export function rules() {
         ? h("ul.card.rows", events.map(event))
         : h("p.muted", "No action has been warned about or blocked."),
   );
+  const tried = trial(place, keep, stopped.refresh);
   const add = writeButton([icon("plus"), "New rule"], () => addMemory("constraint", "New rule"), "primary");
   return {
     element: page(
       "Rules",
       "What every action is checked against.",
       add,
-      section("Try an action", trial(stopped.refresh)),
+      section("Try an action", tried.element),
       h(
         "div.halves.wide",
-        section("Rules in force", book.element),
+        book.element,
         section("Recent warnings and blocks", stopped.element),
       ),
     ),
-    refresh: () => refreshAll(book, stopped),
+    refresh: (hasMoved) => refreshAll(book, stopped, ...(hasMoved ? [tried] : [])),
   };
 }
 
-function trial(then) {
-  const input = h("input.mono", {
-    required: true,
-    "aria-label": "Action",
-    spellcheck: "false",
-    placeholder: "git push --force origin main",
-  });
-  const result = h("div", { "aria-live": "polite" });
-  async function check(text) {
-    fill(result, h("p.loading", "Checking…"));
-    try {
-      const action = actionIn(text);
-      const found = await post("check", { action });
-      fill(result, verdict(found, action, () => check(text)));
-      then();
-    } catch (error) {
-      fill(result, h("p.notice.bad", error.message));
-    }
+const sharedRules = async () =>
+  Object.entries(await get("rules/shared")).flatMap(([namespace, some]) =>
+    some.map((each) => ({ ...each, namespace })),
+  );
+
+/** The verdict is always that of the text in the box, under the rules as they are now. */
+function trial(place, keep, then) {
+  const input = h(
+    "textarea.mono",
+    { required: true, "aria-label": "Action", spellcheck: "false", placeholder: "git push --force origin main" },
+    place.action,
+  );
+  let isAsked = Boolean(place.isAsked);
+  let record = false;
+
+  async function load() {
+    if (!isAsked) return null;
+    // Only the reader's own check is recorded, and not the repeats that keep its verdict fresh.
+    const [action, query] = [actionIn(input.value), { record }];
+    record = false;
+    const [found, shared] = await Promise.all([post("check", { action }, query), sharedRules()]);
+    return { found, action, homes: Object.fromEntries(shared.map(({ id, namespace }) => [id, namespace])) };
   }
-  return form(
+  const result = region(load, (data) => data && verdict(data.found, data.action, data.homes));
+  result.element.ariaLive = "polite";
+
+  const fit = () => (input.rows = Math.min(input.value.split("\n").length, MOST_LINES));
+  function ask(wanted) {
+    isAsked = record = wanted;
+    keep({ action: input.value, isAsked });
+    return result.refresh();
+  }
+  const element = form(
     "card padded trial",
-    () => check(input.value),
+    () => ask(true).then(then),
     h("div.row.one-line", input, submit("Check")),
     h(
       "p.muted.small",
-      "A sentence, a shell command, or ",
+      "A sentence, a shell script, or ",
       h("code", '{"tool": "issue_refund", "args": {"amount": 450}}'),
-      ". Nothing is run.",
+      ". Shift+Enter starts a new line. Nothing is run.",
     ),
-    result,
+    result.element,
   );
+  input.addEventListener("input", () => (fit(), isAsked && ask(false)));
+  input.addEventListener("change", () => keep({ action: input.value }));
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    element.requestSubmit();
+  });
+  fit();
+  return { element, refresh: result.refresh };
 }
 
-function verdict({ decision, violations, unchecked, reasoning, reminders }, action, again) {
+function verdict({ decision, violations, unchecked, reasoning, reminders }, action, homes) {
   const [title, tone] = DECISIONS[decision];
   const broken = violations.filter((each) => each.judged_by !== "goal").map((each) => each.memory_id);
-  const objecting = [...broken, ...unchecked];
-  const finding = (each, note) => h("div", memoryLink(each.memory_id, each.rule), h("p.small", note));
+  const objecting = [...broken, ...unchecked].filter((id) => !homes[id]);
+  const finding = (each, note) =>
+    h("div", memoryLink(each.memory_id, each.rule, homes[each.memory_id]), h("p.small", note));
   return h(
     "div.verdict",
     { class: tone },
@@ -98,8 +137,8 @@ function verdict({ decision, violations, unchecked, reasoning, reminders }, acti
     reminders.map((each) => finding(each, "A reminder: this advice bears on the action.")),
     h(
       "div.row",
-      objecting.length > 0 && fineButton(action, objecting, again),
-      decision !== "block" && missedButton(action, again),
+      objecting.length > 0 && fineButton(action, objecting),
+      decision !== "block" && missedButton(action),
     ),
   );
 }
@@ -110,17 +149,26 @@ const rule = (each) =>
     { "data-key": each.id },
     h(
       "div.with-action",
-      memoryLink(each.id, each.text),
-      button("Policy", () => editPolicy(each), { class: "small" }),
+      memoryLink(each.id, each.text, each.namespace),
+      !each.namespace && button("Policy", () => editPolicy(each), { class: "small" }),
     ),
     h("p.understood", each.understood),
     h(
       "div.byline",
       badge(each.status, STATUS_TONES[each.status]),
+      each.namespace && badge(`shared from ${each.namespace}`),
       each.watched && badge("watched", "warn"),
       badge(each.memory_type, each.memory_type),
       each.corrections.length > 0 && count(each.corrections.length, "correction"),
     ),
+  );
+
+const waiting = (memory) =>
+  h(
+    "li.with-action",
+    { "data-key": memory.id },
+    h("div", memoryLink(memory.id, memory.text), byline(memory)),
+    trustButton(memory, "small"),
   );
 
 const event = ({ kind, at, text, data, memory_ids }) =>
@@ -131,6 +179,6 @@ const event = ({ kind, at, text, data, memory_ids }) =>
       h("div.byline", badge(...DECISIONS[kind]), h("time", { datetime: at }, moment(at))),
       data.action && fineButton(data.action, memory_ids),
     ),
-    h("p.mono", clipped(text, 300)),
+    h("p.mono.lines", clipped(text, 300)),
     h("p.muted.small", clipped(String(data.reasoning ?? ""), 400)),
   );

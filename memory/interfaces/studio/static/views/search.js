@@ -1,12 +1,13 @@
 // Recall, with the signals behind each hit. With no query, the newest memories.
 
 import { get, pathOf, post } from "../api.js";
-import { byline, memoryItem, memoryLink } from "../cards.js";
-import { h, set, styled } from "../dom.js";
+import { byline, isShared, memoryItem, memoryLink } from "../cards.js";
+import { endOfDay } from "../days.js";
+import { fill, h, set, styled } from "../dom.js";
 import { TYPES, addMemory, tagsIn } from "../editing.js";
-import { endOfDay, words } from "../format.js";
+import { words } from "../format.js";
 import { icon } from "../icons.js";
-import { firstPages, region } from "../region.js";
+import { firstPages, refreshAll, region } from "../region.js";
 import { button, checkbox, empty, field, go, page, select, toast, writeButton } from "../widgets.js";
 
 const PAGE = 20;
@@ -35,30 +36,34 @@ const FAMILIES = {
 const familyOf = (signal) =>
   Object.keys(FAMILIES).find((name) => FAMILIES[name].includes(signal)) ?? "standing";
 
-export function search() {
+export function search(place, keep) {
   const query = h("input", {
     type: "search",
+    value: place.query,
     "aria-label": "Search memories",
     placeholder: "Ask a question, or type a few words",
     dir: "auto",
   });
-  const filters = filterControls();
+  const filters = filterControls(place.filters ?? {});
   const votes = new Map();
-  let pages = 1;
+  let pages = place.pages ?? 1;
   let typing;
 
   const results = region(
-    () => find(query.value.trim(), filters.values(), pages),
+    async () => find(query.value.trim(), await filters.values(), pages),
     (found) => [
       found.items.length ? list(found, votes) : nothing(found),
-      found.more && button("Show more", () => (pages++, results.refresh()), { class: "more" }),
+      found.more && button("Show more", () => (keep({ pages: ++pages }), results.refresh()), { class: "more" }),
     ],
   );
   const restart = (delay) => (event) => {
     event.preventDefault();
     clearTimeout(typing);
     pages = 1;
-    typing = setTimeout(results.refresh, delay);
+    typing = setTimeout(() => {
+      keep({ query: query.value, filters: filters.typed(), pages });
+      results.refresh();
+    }, delay);
   };
   const controls = h(
     "form.stack",
@@ -70,15 +75,18 @@ export function search() {
   const add = writeButton([icon("plus"), "New memory"], () => addMemory(), "primary");
   return {
     element: page("Search", "What an agent would recall, and why.", add, controls, results.element),
-    refresh: results.refresh,
+    refresh: () => refreshAll(results, filters),
     focus: () => (query.focus(), query.select()),
   };
 }
 
-function filterControls() {
-  const type = select([["", "Any"], ...TYPES], "");
-  const [tags, session] = [h("input", { placeholder: "Any" }), h("input", { placeholder: "Any" })];
-  const [asOf, history] = [h("input", { type: "date", max: "9999-12-31" }), h("input")];
+function filterControls(given) {
+  const type = select([["", "Any"], ...TYPES], given.type);
+  const tags = h("input", { placeholder: "Any", value: given.tags });
+  const session = h("input", { placeholder: "Any", value: given.session, list: "sessions" });
+  const asOf = h("input", { type: "date", min: "1000-01-01", max: "8999-12-31", value: given.asOf });
+  const history = h("input", { checked: given.history });
+  const sessions = h("datalist", { id: "sessions" });
   return {
     element: h(
       "div.filters",
@@ -87,28 +95,45 @@ function filterControls() {
       field("Session", session),
       field("As of", asOf),
       checkbox("Include history", history),
+      sessions,
     ),
-    values: () => ({
+    typed: () => ({
+      type: type.value,
+      tags: tags.value,
+      session: session.value,
+      asOf: asOf.value,
+      history: history.checked,
+    }),
+    values: async () => ({
       memory_types: type.value ? [type.value] : undefined,
       tags: tagsIn(tags.value).length ? tagsIn(tags.value) : undefined,
       session: session.value.trim() || undefined,
-      as_of: endOfDay(asOf.value) ?? undefined,
+      as_of: (asOf.validity.valid && (await endOfDay(asOf.value))) || undefined,
       include_history: history.checked || undefined,
     }),
+    // The results beside it report a failure.
+    refresh: () => get("sessions").then(({ items }) => fill(sessions, items.map(suggestion)), String),
   };
 }
 
+const suggestion = ({ name, title }) => h("option", { value: name, label: title });
+
 async function find(query, filters, pages) {
-  const filtered = Object.values(filters).some(Boolean);
-  if (!query)
-    return {
-      filtered,
-      ...(await firstPages(pages, (offset) => get("memories", { ...filters, limit: PAGE, offset }))),
-    };
+  const found = await (query ? hits(query, filters, pages) : newest(filters, pages));
+  if (found.items.length) return found;
+  const ever = await get("memories", { include_history: true, limit: 1 });
+  const { include_history, ...narrowing } = filters;
+  return { ...found, isEmpty: !ever.items.length, isNarrowed: Boolean(query) || Object.values(narrowing).some(Boolean) };
+}
+
+const newest = (filters, pages) =>
+  firstPages(pages, (offset) => get("memories", { ...filters, limit: PAGE, offset }));
+
+async function hits(query, filters, pages) {
   // Looking is not using: a search here must not change what an agent recalls.
   const k = Math.min(pages * PAGE, MOST_HITS);
-  const { hits } = await post("recall", { query, k, ...filters, reinforce: false });
-  return { filtered, ranked: true, items: hits, more: hits.length === k && k < MOST_HITS };
+  const { hits: items } = await post("recall", { query, k, ...filters, reinforce: false });
+  return { ranked: true, items, more: items.length === k && k < MOST_HITS };
 }
 
 function list({ items, ranked }, votes) {
@@ -135,8 +160,11 @@ function list({ items, ranked }, votes) {
   ];
 }
 
-function nothing({ filtered }) {
-  if (filtered) return empty("search", "Nothing matches", "Loosen a filter, or include history.");
+function nothing({ isEmpty, isNarrowed }) {
+  if (!isEmpty)
+    return isNarrowed
+      ? empty("search", "Nothing matches", "Try other words, loosen a filter, or include history.")
+      : empty("search", "Nothing is current", "Include history to see what has ended or was replaced.");
   return empty(
     "search",
     "Nothing is remembered here yet",
@@ -156,10 +184,10 @@ function hit(found, votes) {
   return h(
     "li.hit",
     { "data-key": found.id },
-    memoryLink(found.id, found.text),
+    memoryLink(found.id, found.text, found.namespace),
     h("div.score", { title: "Score, from 0 to 1" }, scoreBar(found.score, signals), found.score.toFixed(2)),
     byline(found),
-    feedback(found.id, votes),
+    !isShared(found) && feedback(found.id, votes),
     h(
       "details",
       h(

@@ -14,6 +14,7 @@ export function store() {
   const tiers = region(() => loadTiers(isSteward), tiles);
   const types = region(async () => (await get("stats")).by_type, bars);
   const health = region(() => (isSteward ? get("doctor") : null), findings);
+  const imports = importer();
   const card = (title, content) => section(title, h("div.card.padded", content));
   return {
     element: page(
@@ -23,11 +24,11 @@ export function store() {
       section("Tiers", tiers.element),
       h(
         "div.halves.wide",
-        h("div.stack", card("Import", importer()), card("Export", exporter())),
+        h("div.stack", card("Import", imports.element), card("Export", exporter())),
         h("div.stack", card("Memories by type", types.element), card("Health", health.element)),
       ),
     ),
-    refresh: () => refreshAll(tiers, types, health),
+    refresh: () => refreshAll(tiers, types, health, imports),
   };
 }
 
@@ -36,13 +37,14 @@ async function loadTiers(isSteward) {
     const [last] = (await get("sessions", { limit: 1 })).items;
     return last ? get("sessions/window", { session: last.name }) : [];
   };
-  const sizes = Promise.all([lastWindow(), get("rules"), get("goals"), get("conflicts")]);
+  const sharedRules = get("rules/shared").then((found) => Object.values(found).flat());
+  const sizes = Promise.all([lastWindow(), get("rules"), sharedRules, get("goals"), get("conflicts")]);
   const [stats, cache, lists] = await Promise.all([get("stats"), isSteward && get("cache"), sizes]);
-  const [turns, rules, goals, conflicts] = lists.map((list) => list.length);
-  return { stats, cache, turns, rules, goals, conflicts };
+  const [turns, rules, shared, goals, conflicts] = lists.map((list) => list.length);
+  return { stats, cache, turns, rules, shared, goals, conflicts };
 }
 
-function tiles({ stats, cache, turns, rules, goals, conflicts }) {
+function tiles({ stats, cache, turns, rules, shared, goals, conflicts }) {
   const tile = (name, figure, unit, note) =>
     h("li.card.padded.tile", h("h2", name), h("strong", figure), h("p", unit), h("p.muted.small", note));
   const lookups = cache && cache.hits + cache.misses;
@@ -76,7 +78,7 @@ function tiles({ stats, cache, turns, rules, goals, conflicts }) {
     tile(
       "Meta",
       number(rules),
-      rules === 1 ? "rule" : "rules",
+      `${rules === 1 ? "rule" : "rules"}${shared ? `, and ${number(shared)} shared` : ""}`,
       `${count(goals, "goal")}, ${count(conflicts, "conflict")}`,
     ),
   );
@@ -105,9 +107,10 @@ function findings(found) {
 }
 
 async function consolidate() {
-  const { turns, promoted, merged, archived, errors } = await post("consolidate");
-  changed(
-    `Read ${count(turns, "turn")}: ${promoted.length} promoted, ${merged.length} merged, ${archived.length} archived.`,
-  );
+  const { turns, errors, ...report } = await post("consolidate");
+  const done = ["promoted", "superseded", "merged", "archived", "forgotten", "expired"]
+    .filter((kind) => report[kind].length)
+    .map((kind) => `${number(report[kind].length)} ${kind}`);
+  changed(`Read ${count(turns, "turn")}${done.length ? `: ${done.join(", ")}` : ""}.`);
   if (errors.length) toast(`Consolidation failed in part: ${errors.join("; ")}`, "bad");
 }

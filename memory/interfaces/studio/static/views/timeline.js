@@ -1,7 +1,7 @@
 // Sessions, and each one's turns in the order that they were said.
 
-import { get } from "../api.js";
-import { memoryLink } from "../cards.js";
+import { get, unlessMissing } from "../api.js";
+import { authorityBadge, memoryLink } from "../cards.js";
 import { h } from "../dom.js";
 import { count, day, moment } from "../format.js";
 import { firstPages, region } from "../region.js";
@@ -10,30 +10,35 @@ import { badge, button, empty, page } from "../widgets.js";
 const SESSIONS_A_PAGE = 50;
 const TURNS_A_PAGE = 200;
 
-export function timeline(given) {
-  let { session: chosen, turn: sought } = given;
-  const pages = { sessions: 1, turns: 1 };
+export function timeline(place, keep) {
+  /** `from` is the offset of the first turn shown. Until it is known, that is the page with `turn` on it. */
+  const at = { sessionPages: 1, turnPages: 1, from: place.turn ? null : 0, ...place };
+  let isSeeking = at.from === null;
+
+  const change = (changes) => {
+    Object.assign(at, changes);
+    keep(changes);
+  };
 
   async function load() {
-    const sessions = await firstPages(pages.sessions, (offset) =>
+    const sessions = await firstPages(at.sessionPages, (offset) =>
       get("sessions", { limit: SESSIONS_A_PAGE, offset }),
     );
-    const session = (chosen ??= sessions.items[0]?.name);
-    const turns =
-      session &&
-      (await firstPages(pages.turns, (offset) =>
-        get("sessions/turns", { session, limit: TURNS_A_PAGE, offset }),
-      ));
-    return { sessions, session, turns };
+    if (!sessions.items.length) return { sessions };
+    if (!at.session) change({ session: sessions.items[0].name });
+    const { session, turn, turnPages } = at;
+    const pageAt = (query) => get("sessions/turns", { session, limit: TURNS_A_PAGE, ...query });
+    const holding = at.from === null && (await pageAt({ holding: turn }).catch(unlessMissing));
+    const first = holding || (await pageAt({ offset: at.from }));
+    if (session === at.session && at.from === null) change({ from: first.offset });
+    const turns = await firstPages(turnPages, (offset) => (offset ? pageAt({ offset }) : first));
+    return { sessions, session, about: first.session, turns, from: first.offset };
   }
 
-  function choose(name) {
-    [chosen, pages.turns] = [name, 1];
-    refresh();
-  }
-
-  const more = (part) => button("Show more", () => (pages[part]++, refresh()), { class: "more" });
-  const body = region(load, ({ sessions, session, turns }) => {
+  const moving = (changes) => () => (change(changes()), refresh());
+  const choose = (session) => moving(() => ({ session, turn: null, from: 0, turnPages: 1 }))();
+  const more = (label, changes) => button(label, moving(changes), { class: "more" });
+  const body = region(load, ({ sessions, session, about, turns, from }) => {
     if (!sessions.items.length) {
       return empty(
         "timeline",
@@ -47,14 +52,17 @@ export function timeline(given) {
         "nav.sessions",
         { "aria-label": "Sessions" },
         sessions.items.map((each) => sessionItem(each, session, choose)),
-        sessions.more && more("sessions"),
+        sessions.more && more("Show more", () => ({ sessionPages: at.sessionPages + 1 })),
       ),
       h(
         "section.card.turns",
         { "aria-label": "Turns" },
-        h("h3", session),
-        turnList(turns.items),
-        turns.more && more("turns"),
+        h("h3", { dir: "auto" }, about?.title ?? session),
+        about?.title && h("p.muted.small", session),
+        from > 0 &&
+          more("Show earlier", () => ({ from: Math.max(from - TURNS_A_PAGE, 0), turnPages: at.turnPages + 1 })),
+        turnList(turns.items, at.turn),
+        turns.more && more("Show more", () => ({ turnPages: at.turnPages + 1 })),
       ),
     );
   });
@@ -64,9 +72,10 @@ export function timeline(given) {
     const scrolled = list()?.scrollTop ?? 0;
     await body.refresh();
     list()?.scrollTo(0, scrolled);
-    const turn = sought && body.element.querySelector(`[data-key="${CSS.escape(sought)}"] button`);
+    const turn = isSeeking && body.element.querySelector(".turn[aria-current=true] button");
     if (!turn) return;
-    sought = null;
+    isSeeking = false;
+    turn.scrollIntoView({ block: "center" });
     turn.focus({ focusVisible: true });
   }
 
@@ -81,19 +90,19 @@ export function timeline(given) {
   };
 }
 
-const sessionItem = ({ name, turns, started_at }, chosen, choose) =>
+const sessionItem = ({ name, title, turns, started_at, last_at }, chosen, choose) =>
   h(
     "div",
     { "data-key": `session ${name}` },
     h(
       "button",
       { type: "button", "aria-current": name === chosen, onclick: () => choose(name) },
-      h("strong", name),
-      h("span", `${day(started_at)} · ${count(turns, "turn")}`),
+      h("strong", { dir: "auto" }, title ?? name),
+      h("span", `${[...new Set([started_at, last_at].map(day))].join(" to ")} · ${count(turns, "turn")}`),
     ),
   );
 
-function turnList(turns) {
+function turnList(turns, sought) {
   if (!turns.length) return h("p.muted", "This session holds no turns.");
   const speakers = [...new Set(turns.map(speakerOf))];
   return h(
@@ -105,11 +114,16 @@ function turnList(turns) {
           h("li.moment", h("time", { datetime: turn.at }, when)),
         h(
           "li.turn",
-          { "data-key": turn.id, class: `voice-${speakers.indexOf(speakerOf(turn)) % 3}` },
+          {
+            "data-key": turn.id,
+            "aria-current": turn.id === sought,
+            class: `voice-${speakers.indexOf(speakerOf(turn)) % 3}`,
+          },
           h("span.avatar", { "aria-hidden": true }, [...speakerOf(turn)][0].toUpperCase()),
           h(
             "div.row",
             h("strong", speakerOf(turn)),
+            authorityBadge(turn),
             turn.outdated && badge("outdated", "warn"),
             turn.archived && badge("archived", "warn"),
           ),
