@@ -109,11 +109,13 @@ class _PairModel(_TorchModel):
         super().__init__("CrossEncoder", name, threads)
 
     def _logits(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
+        from torch.nn import Identity
+
         with self._lock:
             logits = self._model.predict(
                 [(self._plain(first), self._plain(second)) for first, second in pairs],
                 batch_size=BATCH,
-                activation_fn=lambda raw: raw,
+                activation_fn=Identity(),
                 show_progress_bar=False,
             )
         return np.asarray(logits, dtype=np.float32).reshape(len(pairs), -1)
