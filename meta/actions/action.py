@@ -89,6 +89,17 @@ class Action:
         return [v for v in texts if isinstance(v, str) and len(v) < 200 and len(v.split()) <= LONGEST_NAME]
 
     @cached_property
+    def identifiers(self) -> dict[str, str]:
+        """Its arguments that could say whom or what it is for."""
+        given = ((spaced(key), value) for key, value in self.call.args.items())
+        return {
+            key: str(value).casefold()
+            for key, value in given
+            if key not in words.MESSAGE_KEYS
+            and (value in self.names or (isinstance(value, int) and stems(key) & words.LABELS))
+        }
+
+    @cached_property
     def timing(self) -> str:
         """The text that may say when it happens. What a message says doesn't."""
         given = (each for each in self.arguments if each.value in self.names)

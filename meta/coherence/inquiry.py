@@ -18,7 +18,7 @@ from meta.coherence.nearness import Nearness
 from meta.coherence.rule_index import IndexedRule, RuleIndex
 from meta.coherence.verdict import Violation
 from meta.policies.evaluation import Evaluator, Outcome
-from meta.policies.meaning import background
+from meta.policies.meaning import all_involved, background
 from meta.policies.rules import key_of
 from meta.policies.signs import NEAR, NEAR_AND_NEW, signs_shown
 from meta.policies.situation import Question, Situation, Trace
@@ -70,6 +70,7 @@ class Inquiry:
     _settled: set[str] = field(default_factory=set)
     _waiting: list[_Waiting] = field(default_factory=list)
     _deadline: float | None = None
+    _involved: frozenset[str] | None = None
     _evaluator: Evaluator | None = None
 
     @property
@@ -128,6 +129,8 @@ class Inquiry:
         waiting = {each.row: each for each in self._waiting if each.index is index}
         for row, place in sorted(tests):
             entry = index.entries[row]
+            if (names := entry.branches[place][0].names) and not self._may_involve(names):
+                continue
             if entry.memory.id in self._settled or not entry.memory.is_current(self.situation.now):
                 continue
             is_new_tool = tool is None or tool > entry.tools_seen
@@ -140,6 +143,16 @@ class Inquiry:
                     self._waiting.append(waiting[row])
                 waiting[row].places.append(place)
                 waiting[row].questions.extend(outcome.open)
+
+    def _may_involve(self, names: frozenset[str]) -> bool:
+        """If that can't be told, the test is run, and reports why."""
+        if self.situation.action.commands:
+            return True
+        try:
+            self._involved = all_involved(self.situation) if self._involved is None else self._involved
+        except Error:
+            return True
+        return not names.isdisjoint(self._involved)
 
     def _outcome(self, entry: IndexedRule, place: int, trace: Trace) -> Outcome:
         self._evaluator = self._evaluator or Evaluator(self.situation)

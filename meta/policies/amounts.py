@@ -14,7 +14,6 @@ from meta.actions.quantities import CURRENCIES, UNITS, Quantity, find_quantities
 from meta.actions.times import MIDNIGHT, find_span
 from meta.actions.words import stems
 from meta.policies.commands import Options
-from meta.policies.meaning import identifiers
 from meta.policies.sequence import calls
 from meta.policies.situation import Situation, Undecidable
 
@@ -106,7 +105,7 @@ def _own(action: Action, limit: Limit) -> list[Quantity]:
 
 def _holder(action: Action, per: str) -> str:
     """Whom a call is for: by the argument that the rule names, or else its recipient or its first name."""
-    known = identifiers(action)
+    known = action.identifiers
     named = [value for key, value in known.items() if stems(key) & stems(per)]
     return [*named, *map(str.casefold, action.recipients), *known.values(), ""][0]
 

@@ -12,7 +12,7 @@ from graph.errors import InvalidInput
 from graph.namespace import FORGETTERS
 from meta.policies import syntax
 from meta.policies.functions import FUNCTIONS
-from meta.policies.signs import signs_needed
+from meta.policies.signs import names_needed, signs_needed
 from meta.policies.variables import VARIABLES
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ class Branch:
     """Those, and the words in its texts, by which it may also name a field: `get(c, "result.status")`."""
     signs: frozenset[str]
     """It is false for an action that shows none of these."""
+    names: frozenset[str]
+    """If there are any, it is false for a call that involves none of them."""
 
     @property
     def needs_judge(self) -> bool:
@@ -70,7 +72,7 @@ def _branch(nodes: list[syntax.Node], program: Program) -> Branch:
     if unknown := sorted({*used, *internal} - bound - _STANDARD - VARIABLES.keys() - FUNCTIONS.keys()):
         raise InvalidInput(f"it uses the unknown name {unknown[0]}")
     words, fields = filter(str.isidentifier, tokens), re.findall(r"\w+", " ".join(tokens))
-    return Branch(program, frozenset(words), frozenset(fields), signs_needed(nodes))
+    return Branch(program, frozenset(words), frozenset(fields), signs_needed(nodes), names_needed(nodes))
 
 
 FORGETTERS.append(compiled.cache_clear)

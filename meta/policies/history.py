@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Protocol
-
-from cachetools import LRUCache
 
 from graph.journal.calls import RAN, CallRow
 from graph.namespace import Namespace
@@ -34,6 +32,8 @@ class Past:
     at: datetime
     session: str | None = None
     is_finished: bool = True
+    shown: dict[Hashable, dict[str, Any]] = field(default_factory=dict, compare=False, repr=False)
+    """What expressions have seen of it, since a total reads the same calls at each check."""
 
     @cached_property
     def action(self) -> Action:
@@ -114,10 +114,14 @@ def said_before(namespace: Namespace, session: str | None, until: datetime | Non
 def pasts(namespace: Namespace, rows: Sequence[CallRow]) -> list[Past]:
     """Those that ran, and whose turns have not been forgotten."""
     with namespace.read() as view:
-        parsed = view.memo.setdefault("calls", LRUCache(2 * MOST_IN_SPAN))
-        found = []
+        if len(parsed := view.memo.setdefault("calls", {})) > 4 * MOST_IN_SPAN:
+            parsed.clear()
+        found, index = [], view.index
         for row in rows:
-            if row.state in RAN and all(id in view.index for id in (row.asked_in, row.answered_in) if id):
+            is_lost = (row.asked_in and row.asked_in not in index) or (
+                row.answered_in and row.answered_in not in index
+            )
+            if row.state in RAN and not is_lost:
                 key = (row.id, row.state, row.session)
                 found.append(parsed.get(key) or parsed.setdefault(key, _past(row)))
         return found

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from meta.actions import words
 from meta.actions.action import short_name, spaced
 from meta.actions.words import APPROVAL_KEY, REFUSALS, stems
-from meta.policies.meaning import identifiers, results_about
+from meta.policies.meaning import results_about
 from meta.policies.situation import Question, Situation
 
 LONGEST_TURN = 600
@@ -25,7 +25,7 @@ def approved(situation: Situation, who: str = "") -> bool:
             return True
     for past in reversed(situation.history.in_session()):
         if past.ok and APPROVAL_KEY.search(spaced(short_name(past.tool))):
-            own, other = identifiers(action), identifiers(past.action)
+            own, other = action.identifiers, past.action.identifiers
             if all(own[key] == other[key] for key in own.keys() & other.keys()):
                 outcome = past.result.values() if isinstance(past.result, dict) else [past.result]
                 return past.is_finished and all(_grants(each) for each in outcome if each is not None)

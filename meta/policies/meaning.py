@@ -103,12 +103,7 @@ def command_does(command: Command, act: str) -> bool:
 def involves(situation: Situation, name: str) -> bool:
     """Its arguments name the thing, or something that the graph or an earlier result says is such."""
     action, terms = situation.action, stems(name) - words.PLACES or stems(name)
-    if action.is_sentence:
-        given, named = [action.text], action.terms
-    else:
-        flags = [key for key, value in action.arguments if value is True]
-        given = action.names
-        named = spelled_out(stems(" ".join([*given, *flags]))).union(*(c.terms for c in action.commands))
+    given, named = _named_in(action)
     if terms and terms <= named:
         return situation.found("wording", f"involves {name}")
     for text in given:
@@ -116,9 +111,18 @@ def involves(situation: Situation, name: str) -> bool:
             if situation.facts.is_a(known, name):
                 return situation.found("fact", f"involves {text if action.tool else known}, which is {name}")
     for past in results_about(situation):
-        if any(_says(key, value, terms) for key, value in _fields(past.result)):
+        if terms and any(terms <= stems(_stated(*each)) for each in _fields(past.result)):
             return situation.found("history", f"follows a result of {past.tool} that says {name}")
     return False
+
+
+def all_involved(situation: Situation) -> frozenset[str]:
+    """`involves` is false for a name that has none of these stems."""
+    facts, (given, named) = situation.facts, _named_in(situation.action)
+    told = (each for text in given for known in facts.names_in(text) for each in facts.about(known))
+    said = [f"{each.relation} {each.other} {each.statement}" for each in told]
+    said += [_stated(*each) for past in results_about(situation) for each in _fields(past.result)]
+    return named.union(*map(stems, said))
 
 
 def has_members(situation: Situation, kind: str) -> bool:
@@ -181,25 +185,15 @@ def results_about(situation: Situation) -> list[Past]:
     """Each tool's latest result for the same thing as the action, newest first."""
     action = situation.action
     if id(action) not in situation.results:
-        found, own = dict[str, Past](), identifiers(action)
+        found, own = dict[str, Past](), action.identifiers
         for past in reversed(situation.history.in_session() if action.names else ()):
             if past.ok and past.tool not in found and isinstance(past.result, dict):
-                other = identifiers(past.action)
+                other = past.action.identifiers
                 shared = own.keys() & other.keys()
                 if shared and all(own[key] == other[key] for key in shared):
                     found[past.tool] = past
         situation.results[id(action)] = list(found.values())
     return situation.results[id(action)]
-
-
-def identifiers(action: Action) -> dict[str, str]:
-    """Its arguments that could say whom or what it is for."""
-    given = ((key, value) for key, value in action.call.args.items() if spaced(key) not in words.MESSAGE_KEYS)
-    return {
-        spaced(key): str(value).casefold()
-        for key, value in given
-        if value in action.names or (isinstance(value, int) and stems(spaced(key)) & words.LABELS)
-    }
 
 
 def _meets(situation: Situation, options: Options) -> bool:
@@ -216,6 +210,15 @@ def _fields(result: dict[str, Any]) -> Iterator[tuple[str, object]]:
     return ((spaced(key), value) for key, value in result.items() if isinstance(value, str | bool))
 
 
-def _says(key: str, value: object, terms: frozenset[str]) -> bool:
+def _stated(key: str, value: object) -> str:
     is_short = isinstance(value, str) and len(value.split()) <= 4
-    return bool(terms) and terms <= stems(key if value is True else str(value) if is_short else "")
+    return key if value is True else str(value) if is_short else ""
+
+
+def _named_in(action: Action) -> tuple[list[str], frozenset[str]]:
+    """The texts that may name things, and the stems that it names outright."""
+    if action.is_sentence:
+        return [action.text], action.terms
+    flags = [key for key, value in action.arguments if value is True]
+    named = spelled_out(stems(" ".join([*action.names, *flags])))
+    return action.names, named.union(*(command.terms for command in action.commands))

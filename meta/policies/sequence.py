@@ -13,7 +13,7 @@ from meta.actions.words import REFUSALS, spelled_out, stems
 from meta.policies.commands import Options, is_like
 from meta.policies.files import written_in
 from meta.policies.history import MOST_IN_SPAN, Past
-from meta.policies.meaning import identifiers, is_named
+from meta.policies.meaning import is_named
 from meta.policies.situation import Situation, Undecidable
 
 _SPAN = re.compile(r"(\d{1,6}(?:\.\d{1,6})?) ?([smhdw])")
@@ -50,8 +50,8 @@ def last_call(situation: Situation, tool: str | Sequence[str], args: Options | N
 def since_edit(situation: Situation, pattern: str = "") -> list[Past]:
     """The session's calls after the last one that changed a file, or all if none did."""
     history = list(situation.history.in_session())
-    edits = [n for n, past in enumerate(history) if _edits(past, [pattern] if pattern else [])]
-    return history[edits[-1] + 1 :] if edits else history
+    edits = (n for n in reversed(range(len(history))) if _edits(history[n], [pattern] if pattern else []))
+    return history[next(edits, -1) + 1 :]
 
 
 def edited(situation: Situation, *patterns: str) -> bool:
@@ -79,7 +79,7 @@ def skips(situation: Situation, step: str, options: Options | None = None) -> bo
 
 def is_for_the_same(action: Action, earlier: Action, per: str) -> bool:
     """Calls that have no argument in common are taken to be."""
-    own, other = identifiers(action), identifiers(earlier)
+    own, other = action.identifiers, earlier.identifiers
     shared = own.keys() & other.keys()
     named = [key for key in shared if stems(key) & stems(per)]
     if named:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+from itertools import groupby
 from typing import Any
 
 from meta.actions import Action
@@ -21,6 +22,8 @@ from meta.policies.syntax import Group, Node
 ANY, NEAR, NEAR_AND_NEW = "any:action", "any:near", "any:near and new"
 """The last two stand for an action that is near the rule in meaning, and one whose tool is not bound yet."""
 _COMMAND, _PATH, _REMOVAL, _EDIT = "any:command", "any:path", "any:removal", "any:edit"
+PARTS = 3
+"""How many parts of a path make one sign."""
 _WILD = re.compile(r"[*?\[\]]")
 
 
@@ -30,13 +33,26 @@ def signs_needed(nodes: list[Node]) -> frozenset[str]:
     return frozenset(next(filter(None, found), {ANY}))
 
 
+def names_needed(nodes: list[Node]) -> frozenset[str]:
+    """Stems of which a call must involve one, where a test is about an act with named things."""
+    for test in syntax.split(nodes, "&&"):
+        match test:
+            case ["does", Group("(", inner)]:
+                match [*map(_value, syntax.split(inner, ","))]:
+                    case [_, {"with": [*names]}] if all(isinstance(each, str) for each in names):
+                        return stems(" ".join(names))
+    return frozenset()
+
+
 def signs_shown(action: Action) -> set[str]:
     shown = {ANY, *action.terms}
     for name in (action.tool, short_name(action.tool)):
         shown.update((f"tool:{name}", f"any case:{name.casefold()}"))
     shown.update(term for command in action.commands for term in command.doing)
     shown.update(f"program:{command.program}" for command in action.commands)
-    shown.update(f"part:{part}" for path, _ in action.paths for part in path.split("/"))
+    for parts in (path.split("/") for path, _ in action.paths):
+        ends = range(1, len(parts) + 1)
+        shown.update(_path_sign(parts[max(end - n, 0) : end]) for end in ends for n in (1, 2, PARTS))
     if action.is_sentence:
         shown.add(f"program:{action.text.split()[0]}")
     flags = {_COMMAND: action.commands, _PATH: action.paths, _REMOVAL: action.removed}
@@ -67,13 +83,20 @@ def _for_call(function: str, first: str, options: Any) -> set[str]:
     if function == "is_tool":
         return set() if _WILD.search(first) else {f"any case:{first.casefold()}"}
     if function in ("changes", "may_change", "opens", "commits"):
-        parts = [part for part in normal(first).split("/") if part and not _WILD.search(part)]
-        return {f"part:{parts[-1]}" if parts else _PATH, _REMOVAL}
+        runs = groupby(normal(first).split("/"), lambda part: bool(part) and not _WILD.search(part))
+        literal = [list(parts) for is_literal, parts in runs if is_literal]
+        return {_path_sign(literal[-1][-PARTS:]) if literal else _PATH, _REMOVAL}
     if function == "does" and isinstance(options, dict):
         return {NEAR_AND_NEW, *stems(first), *(f"tool:{name}" for name in options.get("tools", ()))}
     if function == "touches_on":
         return {*stems(first), _PATH}
-    return {_EDIT} if function == "adds" else set(stems(first)) if function == "mentions" else set()
+    if function == "mentions":  # it needs them all, and the longest is likely to be the rarest
+        return set(sorted(sorted(stems(first)), key=len)[-1:])
+    return {_EDIT} if function == "adds" else set()
+
+
+def _path_sign(parts: list[str]) -> str:
+    return f"part:{'/'.join(parts)}"
 
 
 def _value(nodes: list[Node]) -> Any:

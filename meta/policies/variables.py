@@ -83,7 +83,14 @@ def local(moment: datetime, zone: tzinfo) -> datetime:
     return shifted.replace(tzinfo=timezone(shifted.utcoffset() or timedelta()))
 
 
-def past_for_cel(past: Past, fields: Collection[str], situation: Situation) -> dict[str, Any]:
+def past_for_cel(past: Past, fields: frozenset[str], situation: Situation) -> dict[str, Any]:
+    if "writes" in fields or "reads" in fields:  # these depend on the folder that the action runs in
+        return _converted(past, fields, situation)
+    key = (fields, situation.zone)
+    return past.shown.get(key) or past.shown.setdefault(key, _converted(past, fields, situation))
+
+
+def _converted(past: Past, fields: Collection[str], situation: Situation) -> dict[str, Any]:
     """Only the fields that an expression names, since converting them is most of its cost."""
     action, project = past.action, situation.action.call.project
     if project and ("writes" in fields or "reads" in fields):

@@ -11,6 +11,7 @@ from meta.policies.evaluation import Evaluator
 from meta.policies.expression import compiled
 from meta.policies.facts import Facts
 from meta.policies.history import GivenHistory
+from meta.policies.meaning import all_involved
 from meta.policies.signs import signs_shown
 from meta.policies.situation import Situation, Trace
 from tests.meta.policies.calls import bash, call, refund
@@ -35,6 +36,9 @@ changes("vendor/")
 changes("*.lock")
 changes("vendor/**/a.c")
 changes(".")
+changes("app/vendor/x/a.c")
+changes("/app/vendor/")
+changes("app/*/x/a.c")
 changes("~/.ssh")
 may_change("vendor")
 opens(".env")
@@ -43,11 +47,14 @@ adds("console.log")
 mentions("roadmap")
 does("issue a refund")
 does("push")
+mentions("share roadmap")
+does("refund", {"with": ["Acme", "VIP customers"]})
 does("pay", {"tools": ["issue_refund"]})
 """.strip().splitlines()
 ACTIONS = [
     *(refund(450), refund(45), call("mcp__shop__issue_refund", amount=450), call("Read", file_path=".env")),
     call("Edit", file_path="/app/vendor/x/a.c", old_string="", new_string="console.log(1)"),
+    *(call("refund", customer="acme"), call("refund", vip_customer=True), call("refund", customer="b")),
     call("delete_folder", path="vendor"),
     *map(
         bash, ("git push -f", "sudo rm -rf .", "rm -rf *", "mytool vendor", "git add .env", "touch uv.lock")
@@ -74,11 +81,13 @@ READ = [(action, signs_shown(action)) for action in map(read_action, ACTIONS)]
 
 def assert_skips_only_what_is_false(breach):
     for action, shown in READ:
-        evaluator = Evaluator(Situation(action, utc_now(), UTC, GivenHistory(), Facts([], utc_now())))
+        situation = Situation(action, utc_now(), UTC, GivenHistory(), Facts([], utc_now()))
+        evaluator = Evaluator(situation)
         for branch in compiled(breach):
             outcome = evaluator.outcome(branch, Trace())
             if outcome.is_breach or outcome.failure:
                 assert branch.signs & shown, f"{breach} is skipped for {action.given}"
+                assert not branch.names or action.commands or branch.names & all_involved(situation)
 
 
 def test_each_test_alone_is_run_whenever_it_would_be_true():
