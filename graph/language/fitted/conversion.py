@@ -45,7 +45,7 @@ def _by_channel(exact: Path, target: Path) -> None:
 def _in_blocks(exact: Path, target: Path) -> None:
     """It is slower. The large base has outliers, which one scale for all activations would not survive."""
     config = DefaultWeightOnlyQuantConfig(block_size=128, is_symmetric=True, accuracy_level=4, bits=8)
-    quantizer = MatMulNBitsQuantizer(str(exact), bits=8, algo_config=config)
+    quantizer = MatMulNBitsQuantizer(str(exact), algo_config=config)
     quantizer.process()
     quantizer.model.save_model_to_file(str(target))
 
