@@ -13,7 +13,7 @@ from graph.language.loading import well_formed
 from graph.language.names import entity_key
 from graph.language.passages import split_sentences
 from graph.language.patterns import split_title
-from graph.language.secret_forms import MARK
+from graph.language.secret_values import MARK
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
