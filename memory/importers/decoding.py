@@ -8,55 +8,55 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TextIO
 
-import charset_normalizer
+import chardet
+from click import unstyle
 
 from memory.importers.items import Unreadable
 from memory.importers.limits import MAX_RECORD_CHARACTERS, MEGABYTE
 
-WESTERN = "cp1252"
-# UTF-32's mark starts with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+SAMPLE_BYTES = 16 * MEGABYTE
+# With the DOS and Mac code pages among them, a short Western text is often taken for one of those.
+_UNICODE = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+)
+_CODE_PAGES = (
+    *(f"cp{number}" for number in (*range(1250, 1257), 932, 949)),
+    "gb18030",
+    "big5",
+    "koi8-r",
+    "euc-jp",
+)
+_AS_UTF8 = ("ascii", "utf-8")
 
 
-def encoding_of(stream: IO[bytes]) -> tuple[str, bool]:
-    """A file's encoding, and whether that is a guess."""
+def encoding_of(stream: IO[bytes]) -> str:
     stream.seek(0)
-    sample = stream.read(MEGABYTE)
-    if marked := next((name for mark, name in _MARKS.items() if sample.startswith(mark)), None):
-        return marked, False
-    if sample.count(0) * 10 > len(sample):
-        return _guess(sample, among=["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]), True
-    while sample.isascii() and (more := stream.read(MEGABYTE)):
-        sample = more
-    # A few broken bytes in UTF-8 spoil their own records, and must not turn the rest to mojibake.
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample, final=len(sample) < MEGABYTE)
-    broken = text.count("\ufffd") - sample.count("\ufffd".encode())
-    if broken * 2 <= len(text) - len(text.encode("ascii", "ignore")):
-        return "utf-8", False
-    return _guess(sample), True
+    found = chardet.detect(
+        stream.read(SAMPLE_BYTES),
+        max_bytes=SAMPLE_BYTES,
+        include_encodings=_UNICODE + _CODE_PAGES,
+        compat_names=False,
+    )
+    return found["encoding"] or "utf-8"
 
 
-def _guess(sample: bytes, among: list[str] | None = None) -> str:
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=among, preemptive_behaviour=False)
-    best = matches.best()
-    if best is None:
-        raise Unreadable("this is not text in a known encoding. If it is text, name one with --encoding.")
-    # A short text fits many code pages equally, and then the commonest is the best bet.
-    fits = (match for match in matches if match.chaos <= best.chaos)
-    return WESTERN if any(WESTERN in match.could_be_from_charset for match in fits) else best.encoding
+def is_unicode(encoding: str) -> bool:
+    return encoding in _UNICODE
 
 
 @contextmanager
 def as_text(stream: IO[bytes], encoding: str) -> Iterator[TextIO]:
     """The file from its start, with no byte order mark and with every line end as a line feed."""
     stream.seek(0)
-    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    codec = "utf-8-sig" if codecs.lookup(encoding).name in _AS_UTF8 else encoding
     text = io.TextIOWrapper(stream, codec, errors="surrogateescape")
     try:
         yield text
@@ -72,3 +72,8 @@ def lines_of(text: TextIO) -> Iterator[str]:
         if len(line) > MAX_RECORD_CHARACTERS:
             raise Unreadable(f"a line may have at most {MAX_RECORD_CHARACTERS:,} characters", number)
         yield line.removeprefix("\ufeff").removesuffix("\x1a")
+
+
+def plain_lines(text: TextIO) -> Iterator[str]:
+    """Without a terminal's colour codes."""
+    return map(unstyle, lines_of(text))

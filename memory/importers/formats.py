@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 
-from memory.importers.decoding import as_text, encoding_of, lines_of
+from click import unstyle
+
+from memory.importers.decoding import as_text, encoding_of, is_unicode, plain_lines
 from memory.importers.items import BadRecord, Item, Notice, Unreadable
 from memory.importers.json_records import format_of, read_json
 from memory.importers.json_values import json_values
@@ -54,9 +56,10 @@ def recognise(stream: IO[bytes], name: str, options: ImportOptions) -> Document:
     by_name = SUFFIXES.get(PurePath(name).suffix.lower())
     if stream.read(5) == b"%PDF-" or (options.format or by_name) == "pdf":
         return Document(stream, "pdf")
-    encoding, guessed = (options.encoding, False) if options.encoding else encoding_of(stream)
+    encoding = options.encoding or encoding_of(stream)
+    guessed = not (options.encoding or is_unicode(encoding))
     with as_text(stream, encoding) as text:
-        head = text.read(MEGABYTE)
+        head = unstyle(text.read(MEGABYTE))
     if len(_BINARY.findall(head)) > 1 + len(head) // 100:
         raise Unreadable("this is not text. If it is, name its encoding with --encoding.")
     found = options.format or _detect(head, by_name, options)
@@ -71,17 +74,20 @@ def read(document: Document, options: ImportOptions) -> Iterator[Item]:
         yield from read_pdf(document.stream)
         return
     if document.is_encoding_guessed:
-        yield Notice(f"was read as {document.encoding}. If its letters look wrong, use --encoding.")
+        yield Notice(
+            f"is not valid UTF-8, and was read as {document.encoding}. If its letters look wrong, "
+            "name its encoding with --encoding. For UTF-8 with a few damaged bytes, that is utf-8."
+        )
     if not document.head.strip() and len(document.head) < MEGABYTE:
         return
     with as_text(document.stream, document.encoding) as text:
         match document.format:
             case "text":
-                yield from read_text(lines_of(text))
+                yield from read_text(plain_lines(text))
             case "markdown":
                 yield from read_markdown(text, options)
             case "csv":
-                yield from read_table(lines_of(text), options)
+                yield from read_table(plain_lines(text), options)
             case _:
                 yield from read_json(json_values(text, document.head), options)
 

@@ -25,7 +25,8 @@ Values = Iterator[tuple[int, Any] | BadRecord]
 class _Object(dict[str, Any]):
     """A JSON object that knows where it starts."""
 
-    line: int
+    def __init__(self, line: int) -> None:
+        self.line = line
 
 
 def line_of(value: object, default: int) -> int:
@@ -85,43 +86,26 @@ def _is_too_deep(value: object) -> bool:
 
 
 def _from_document(file: TextIO) -> Values:
-    stack: list[Any] = []
-    key, start, outer_list = "", 1, False
-    for line, event, value in _events(file, held=stack):
-        if event == "map_key":
-            key = value
-        elif not stack and event == ("end_array" if outer_list else "start_array"):
+    held: list[str] = []
+    builder, start, line, outer_list = ijson.ObjectBuilder(lambda: _Object(line)), 1, 1, False
+    for line, event, value in _events(file, held):
+        if not held and event == ("end_array" if outer_list else "start_array"):
             outer_list = not outer_list
+            continue
+        start = start if held else line
+        builder.event(event, float(value) if isinstance(value, Decimal) else value)
+        if event.startswith("start_"):
+            held.append(event)
         elif event.startswith("end_"):
-            closed = stack.pop()
-            if not stack:
-                yield start, closed
-        else:
-            value = _started(event, value, line)
-            if not stack:
-                start = line
-            elif isinstance(stack[-1], list):
-                stack[-1].append(value)
-            else:
-                stack[-1][key] = value
-            if event.startswith("start_"):
-                stack.append(value)
-            elif not stack:
-                yield line, value
-            if len(stack) > MAX_NESTING:
-                raise Unreadable(TOO_DEEP, line)
+            held.pop()
+        if not held:
+            yield start, builder.value
+        elif len(held) > MAX_NESTING:
+            raise Unreadable(TOO_DEEP, line)
 
 
-def _started(event: str, value: object, line: int) -> object:
-    if event == "start_map":
-        started = _Object()
-        started.line = line
-        return started
-    return [] if event == "start_array" else float(value) if isinstance(value, Decimal) else value
-
-
-def _events(file: TextIO, held: list[Any]) -> Iterator[tuple[int, str, Any]]:
-    """The parser is fed a line at a time, since it counts none. `held` is the value being built."""
+def _events(file: TextIO, held: list[str]) -> Iterator[tuple[int, str, Any]]:
+    """The parser is fed a line at a time, since it counts none. `held` has the values that are open."""
     events = ijson.sendable_list()
     # The C parser alters half of a surrogate pair, or gives up on the whole file for it.
     parser = ijson.get_backend("python").basic_parse_coro(events, multiple_values=True)

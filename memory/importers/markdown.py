@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TextIO
 
 import yaml
+from click import unstyle
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -85,7 +86,7 @@ def read_markdown(file: TextIO, options: ImportOptions) -> Iterator[Item]:
         raise Unreadable(
             "this is not text: it holds a NUL character", source.count("\n", 0, source.index("\0")) + 1
         )
-    about, source = _front_matter(_OTHER_BULLET.sub(r"\1- ", without_context(source)))
+    about, source = _front_matter(_OTHER_BULLET.sub(r"\1- ", without_context(unstyle(source))))
     tokens = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").parse(source)
     if deepest := next((token for token in tokens if token.level >= MAX_NESTING - 1 and token.map), None):
         raise Unreadable(f"blocks may nest at most {MAX_NESTING // 2 - 1} deep", (deepest.map or [0])[0] + 1)

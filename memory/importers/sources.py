@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import re
+import shutil
 import tempfile
 import zipfile
 import zlib
@@ -104,8 +105,7 @@ class Member:
             raise Unreadable("this archive uses an unusual compression. Unpack it first.")
         with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as copy:
             with _damage_reported(), self.archive.open(self.info) as packed:
-                while chunk := packed.read(MEGABYTE):  # zipfile gives no more than the stated size
-                    copy.write(chunk)
+                shutil.copyfileobj(packed, copy)  # zipfile gives no more than the stated size
             yield copy
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from memory.importers.decoding import as_text, encoding_of, lines_of
+from memory.importers.decoding import as_text, encoding_of, is_unicode, lines_of
 from memory.importers.items import Unreadable
 
 _TAG = "tag:yaml.org,2002:"
@@ -116,11 +116,11 @@ def _text_of(stream: io.BytesIO) -> str:
     """YAML is Unicode by its specification, and a wrong guess at a code page would change what matches."""
     refusal = Unreadable("this is not Unicode text. Save it as UTF-8")
     try:
-        encoding, _ = encoding_of(stream)
+        encoding = encoding_of(stream)
         with as_text(stream, encoding) as file:
             text = "".join(lines_of(file))
     except Unreadable:  # its advice names an option that only `memory import` has
         raise refusal from None
-    if not encoding.startswith("utf"):
+    if not is_unicode(encoding):
         raise refusal
     return text

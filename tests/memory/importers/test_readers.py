@@ -100,10 +100,17 @@ def test_a_guessed_encoding_is_said_and_can_be_overruled(read):
     assert column(read("a.txt", data, encoding="cp1251"), "text") == ["Привет, мир."]
 
 
-def test_a_broken_byte_in_utf8_spoils_only_its_own_line(read):
-    report = read("a.txt", "Zoë is in Málaga.\n".encode() + b"Bad \xff byte.\n")
+def test_a_broken_byte_in_utf8_is_named_and_then_spoils_only_its_own_line(read):
+    data = "Zoë is in Málaga.\n".encode() + b"Bad \xff byte.\n"
+    assert "damaged bytes, that is utf-8" in read("a.txt", data).warnings[0]
+    report = read("a.txt", data, encoding="utf-8")
     assert column(report, "text") == ["Zoë is in Málaga."]
     assert [problem.line for problem in report.problems] == [2]
+
+
+@pytest.mark.parametrize("text", ["Never spend more than €50.", "São João is in June.", "Keep it at 20°C."])
+def test_a_short_western_text_is_not_taken_for_another_code_page(read, text):
+    assert column(read("a.txt", text.encode("cp1252")), "text") == [text]
 
 
 def test_text_gives_a_memory_for_each_line_or_wrapped_paragraph(read):
