@@ -11,9 +11,10 @@ from typing import Any
 from graph.errors import InvalidInput
 from graph.records import MemoryType
 from memory.importers.fields import NAMES, NO_TEXT, Fields, plain_name, read_memory, text_names
-from memory.importers.items import Entry, Item, Skipped
+from memory.importers.items import Entry, Item, guarded
 from memory.importers.keys import plain_text
 from memory.importers.options import ImportOptions
+from memory.importers.people import NO_WORDS, person, said_by
 from memory.requests import NewMemory
 from memory.tiers.importance import importance_of
 from memory.tiers.messages import is_blank, turns_of
@@ -23,14 +24,34 @@ LONGEST_OPENING = 10
 _ROLES = {name: name for name in ("user", "human", "assistant", "ai", "model", "system", "developer")}
 _ROLES |= {"tool": "tool", "function": "tool", "gpt": "assistant", "bot": "assistant"}
 _MESSAGE_FIELDS = ("tool_calls", "function_call", "tool_call_id", "refusal", "is_error")
+_SPEAKERS = (*NAMES["speaker"], "user", "username", "user_name", "sender_name", "name")
+_OF_MEMORIES = ("memory_type", "importance", "confidence", "stability", "ttl", "valid_until", "authority")
+_OF_MEMORIES += ("matcher", "reason", "tags", "title", "memory", "fact", "note", "statement", "page_content")
+
+
+def is_chat(names: Iterable[str], options: ImportOptions) -> bool:
+    """Whether records with these fields are messages. With only `remember`'s arguments, they are memories."""
+    if options.format:
+        return options.format == "chat"
+    fields = Fields(dict.fromkeys(names, True))
+    if fields.peek(*_OF_MEMORIES) or (fields.peek("type", "kind") and not fields.peek("message")):
+        return False
+    is_remembers = set(map(plain_name, fields.rest)) <= set(map(plain_name, NAMES))
+    has_author = fields.peek(*NAMES["speaker"]) and fields.peek(*NAMES["at"]) and not is_remembers
+    return bool(has_author or (fields.peek(*_SPEAKERS) and fields.peek("message")))
 
 
 def read_row(line: int, record: Mapping[str, Any], options: ImportOptions, **defaults: Any) -> Iterator[Item]:
-    """A chat turn if the record has a role, and otherwise a memory."""
+    """A chat turn if the record has a role or is a person's message, and otherwise a memory."""
     fields = Fields(record)
     role = _take_role(fields)
     if role is None:
-        yield from read_memory(line, fields, options, **defaults)
+        if not is_chat(record, options) or not _has_text_field(record, options):
+            yield from read_memory(line, fields, options, **defaults)
+            return
+        was = next(guarded(line, read_memory(line, Fields(record), options, **defaults)))
+        for item in _read_said(line, fields, options, **defaults):
+            yield replace(item, formerly=was) if isinstance(item, Entry) and isinstance(was, Entry) else item
         return
     message = {
         "role": role,
@@ -48,13 +69,26 @@ def read_row(line: int, record: Mapping[str, Any], options: ImportOptions, **def
     yield from read_message(line, message, at=at, session=session, source=fields.name("source"))
 
 
+def _read_said(line: int, fields: Fields, options: ImportOptions, **defaults: Any) -> Iterator[Item]:
+    text = fields.take(*text_names(options))
+    if not isinstance(text, str | int | float | None):
+        raise InvalidInput("text: must be text")
+    who = person(fields.take(*_SPEAKERS), options)
+    at, session = (
+        fields.time(options) or defaults.get("at"),
+        fields.name("session") or defaults.get("session"),
+    )
+    rest = {name.strip(): value for name, value in fields.rest.items()} or None
+    yield from said_by(line, who, "" if text is None else str(text), at=at, session=session, metadata=rest)
+
+
 def read_message(
     line: int, message: Mapping[str, Any], *, at: datetime | None, **fields: Any
 ) -> Iterator[Item]:
     """A message in a provider's shape. `fields` are arguments of `remember`."""
     turns = [] if is_blank(message) else turns_of(message)
     if not turns:
-        yield Skipped("messages with no words, or only reasoning or recalled context")
+        yield NO_WORDS
     for turn in turns:
         request = NewMemory.of(
             text=turn.text,
@@ -73,13 +107,15 @@ def in_one_session(items: Iterable[Item]) -> Iterator[Item]:
     opening: list[Entry] = []
     name = None
     for item in items:
-        if not isinstance(item, Entry) or item.turn is None or item.request.session:
+        if not isinstance(item, Entry) or not (item.turn or item.person) or item.request.session:
             yield item
         elif name:
             yield _in_session(item, name)
         else:
             opening.append(item)
-            if len(opening) == LONGEST_OPENING or (len(opening) > 1 and item.turn.role == "assistant"):
+            if len(opening) == LONGEST_OPENING or (
+                len(opening) > 1 and item.turn and item.turn.role == "assistant"
+            ):
                 name = _session_name(opening)
                 yield from (_in_session(entry, name) for entry in opening)
     if name is None:
@@ -93,7 +129,7 @@ def with_tool_names(items: Iterable[Item]) -> Iterator[Item]:
         if isinstance(item, Entry) and item.turn:
             tools.update(item.turn.calls.items())
             if not item.turn.name and (tool := tools.pop(item.turn.call_id, None)):
-                item = replace(item, request=item.request.model_copy(update={"speaker": tool}))
+                item = item.with_request(speaker=tool)
         yield item
 
 
@@ -120,4 +156,4 @@ def _session_name(opening: list[Entry]) -> str:
 
 
 def _in_session(entry: Entry, name: str) -> Entry:
-    return replace(entry, request=entry.request.model_copy(update={"session": name}), is_session_made_up=True)
+    return replace(entry.with_request(session=name), is_session_made_up=True)

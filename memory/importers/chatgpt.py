@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from graph.errors import InvalidInput
+from graph.records import Authority, MemoryType
 from memory.importers.chat import in_one_session, read_message
-from memory.importers.items import Item, Skipped, guarded
+from memory.importers.items import Entry, Item, Skipped, guarded, statement
 from memory.importers.json_values import line_of, part
-from memory.importers.options import ImportOptions
+from memory.importers.origin import Origin
+from memory.importers.text import paragraphs
 from memory.importers.times import read_time
 
 Node = dict[str, Any]
 _PRIVATE = ("thoughts", "reasoning_recap")
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")  # markers that the web page draws as links
+_MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201")  # the web page draws these as links and cards
+_INSTRUCTIONS = {"about_user_message": "user_profile", "about_model_message": "user_instructions"}
+_UNTITLED = "New chat"
 
 
 def recognises(record: dict[str, Any]) -> bool:
     return isinstance(record.get("mapping"), dict) and "text" not in record
 
 
-def read(line: int, conversation: dict[str, Any], options: ImportOptions) -> Iterator[Item]:
+def read(line: int, conversation: dict[str, Any], origin: Origin) -> Iterator[Item]:
     if not recognises(conversation):
         raise InvalidInput("a ChatGPT conversation must have a mapping")
     nodes = {key: part(conversation["mapping"], key, dict) for key in conversation["mapping"]}
@@ -75,20 +81,56 @@ def _messages(line: int, branch: list[Node], conversation: dict[str, Any]) -> It
             at = read_time("create_time", message.get("create_time") or None) or at
             yield from _message(start, message, at, shared)
 
+    if isinstance(title, str) and title.strip() not in ("", _UNTITLED):
+        # Recall searches no metadata. A model wrote the title.
+        about = {"memory_type": MemoryType.REFERENCE, "authority": Authority.AGENT, "at": at}
+        yield statement(line, f"Conversation: {title.strip()}", **about, **shared)
     for node in branch:
         start = line_of(node, line)
         yield from guarded(start, read_node(start, node))
 
 
 def _message(line: int, message: Node, at: datetime | None, shared: dict[str, Any]) -> Iterator[Item]:
-    author, content = part(message, "author", dict), part(message, "content", dict)
-    hidden = part(message, "metadata", dict).get("is_visually_hidden_from_conversation")
-    text = _CITATION.sub("", "\n".join(_texts(content))).strip()
-    if hidden or content.get("content_type") in _PRIVATE or not text:
+    author, content, metadata = (part(message, name, dict) for name in ("author", "content", "metadata"))
+    if instructions := list(_instructions(content, metadata)):
+        for text in instructions:
+            found = statement(line, text, at=at, section="custom instructions")
+            yield replace(found, is_line=True, is_standing=True) if isinstance(found, Entry) else found
+        return
+    marked = "\n".join(_texts(content))
+    text, bare = _MARKER.sub(_shown, marked).strip(), _MARKER.sub("", marked).strip()
+    if (
+        metadata.get("is_visually_hidden_from_conversation")
+        or content.get("content_type") in _PRIVATE
+        or not text
+    ):
         yield Skipped("hidden or empty messages")
-    else:
-        said = {"role": author.get("role"), "name": author.get("name"), "content": text}
-        yield from read_message(line, said, at=at, **shared)
+        return
+    said = {"role": author.get("role"), "name": author.get("name"), "content": text}
+    for item in read_message(line, said, at=at, **shared):
+        yield item.once_read_as(text=bare) if isinstance(item, Entry) and bare != text else item
+
+
+def _instructions(content: dict[str, Any], metadata: dict[str, Any]) -> Iterator[str]:
+    """The user's custom instructions. The content has them in a fence, inside ChatGPT's own prompt."""
+    for typed, wrapped in _INSTRUCTIONS.items():
+        text = part(part(metadata, "user_context_message_data", dict), typed, str)
+        prompt = part(content, wrapped, str)
+        text = text or prompt.partition("```")[2].rpartition("```")[0] or prompt
+        yield from (words for _, words in paragraphs(text.splitlines()))
+
+
+def _shown(marker: re.Match[str]) -> str:
+    """An entity, a product or a link stands for its name in the sentence. A citation stands for nothing."""
+    kind, *fields = marker[1].split("\ue202")
+    if not fields or kind not in ("entity", "product_entity", "product", "url", "link_title", "video"):
+        return ""
+    if not fields[0].startswith("["):
+        return f"{fields[0]} ({fields[-1]})" if fields[-1].startswith("http") and fields[1:] else fields[0]
+    try:
+        return str(json.loads(fields[0])[:2][-1])
+    except (ValueError, IndexError, RecursionError):
+        return fields[0]
 
 
 def _texts(content: dict[str, Any]) -> Iterator[str]:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from graph.errors import InvalidInput
 from memory.importers.chat import read_message
-from memory.importers.items import Item, Skipped
+from memory.importers.items import Entry, Item, Skipped
 from memory.importers.json_values import part
-from memory.importers.options import ImportOptions
+from memory.importers.origin import Origin
 from memory.importers.times import read_time
 
 _MARKS = ("sessionId", "leafUuid", "parentUuid", "messageId", "agentId")
 # The program writes these in the user's role: a subagent's brief, a summary, a command's expansion.
 _NOT_TYPED = ("isSidechain", "isMeta", "isCompactSummary")
-_OUTPUT = ("<local-command-std", "<bash-std", "<task-notification>")
+_OUTPUT = ("<local-command-std", "<bash-std")
+_FROM_AGENTS = ("<task-notification", "<teammate-message", "<cross-session-message", "<agent-message")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 
 
@@ -29,9 +31,12 @@ def recognises(record: dict[str, Any]) -> bool:
     return isinstance(record.get("message"), dict) or not is_plain_record
 
 
-def read(line: int, record: dict[str, Any], options: ImportOptions) -> Iterator[Item]:
+def read(line: int, record: dict[str, Any], origin: Origin) -> Iterator[Item]:
     if "type" not in record:
         raise InvalidInput("a line of a Claude Code transcript must have a type")
+    if (queued := part(record, "attachment", dict)).get("type") == "queued_command":
+        # What arrives in the middle of a turn is recorded only as an attachment.
+        record = queued | record | {"type": "user", "message": {"content": queued.get("prompt")}}
     if record["type"] not in ("user", "assistant") and not isinstance(record.get("message"), dict):
         yield Skipped("transcript lines that are not messages")
         return
@@ -39,12 +44,35 @@ def read(line: int, record: dict[str, Any], options: ImportOptions) -> Iterator[
     if "content" not in message:
         raise InvalidInput("message.content: is missing")
     content, role = _without_reminders(message["content"]), message.get("role", record["type"])
-    if role == "user" and isinstance(content, str) and content.startswith(_OUTPUT):
+    if role == "user" and _opening(content).startswith(_OUTPUT):
         role = "tool"
-    elif role == "user" and any(record.get(flag) for flag in _NOT_TYPED):
+    elif role == "user" and (_opening(content).startswith(_FROM_AGENTS) or not _is_typed(record)):
         role = "system"
-    at = read_time("timestamp", record.get("timestamp"), options.date_order)
-    yield from read_message(line, {"role": role, "content": content}, at=at, session=record.get("sessionId"))
+    at = read_time("timestamp", record.get("timestamp"), origin.options.date_order)
+    for item in read_message(
+        line, {"role": role, "content": content}, at=at, session=record.get("sessionId")
+    ):
+        if isinstance(item, Entry) and item.turn and item.turn.role == "system":
+            was = replace(item.turn, role="tool" if item.turn.text.startswith(_FROM_AGENTS[0]) else "user")
+            item = replace(item, formerly=replace(item, turn=was))
+        yield item
+
+
+def _is_typed(record: dict[str, Any]) -> bool:
+    """An origin that we don't know, such as a peer or a channel, is not the user."""
+    senders = (record.get("origin"), record.get("turnOrigin"))
+    kinds = (each.get("kind") if isinstance(each, dict) else each for each in senders)
+    return (
+        all(kind in (None, "human") for kind in kinds)
+        and record.get("commandMode") != "task-notification"
+        and not any(record.get(flag) for flag in _NOT_TYPED)
+    )
+
+
+def _opening(content: object) -> str:
+    first = content[0] if isinstance(content, list) and content else content
+    text = first.get("text") if isinstance(first, dict) else first
+    return text if isinstance(text, str) else ""
 
 
 def _without_reminders(content: Any) -> Any:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import IO
 
 from click import unstyle
 
+from memory.importers import dialogue, whatsapp
+from memory.importers.chat import is_chat
 from memory.importers.decoding import as_text, encoding_of, is_unicode, plain_lines
 from memory.importers.items import BadRecord, Item, Notice, Unreadable
 from memory.importers.json_records import format_of, read_json
 from memory.importers.json_values import json_values
 from memory.importers.limits import MEGABYTE
 from memory.importers.markdown import read_markdown
+from memory.importers.notes import dated_by_name, is_note
 from memory.importers.options import Format, ImportOptions
+from memory.importers.origin import Origin
 from memory.importers.pdf import read_pdf
 from memory.importers.tables import find_header, read_table
 from memory.importers.text import read_text
@@ -46,29 +49,35 @@ class Document:
 
     stream: IO[bytes]
     format: Format
+    layout: Format
+    """What its records are written in: a chat may be a table, JSON or text."""
     encoding: str = "utf-8"
     is_encoding_guessed: bool = False
     head: str = ""
 
 
-def recognise(stream: IO[bytes], name: str, options: ImportOptions) -> Document:
+def recognise(stream: IO[bytes], origin: Origin) -> Document:
     stream.seek(0)
-    by_name = SUFFIXES.get(PurePath(name).suffix.lower())
+    options, by_name = origin.options, SUFFIXES.get(origin.path.suffix.lower())
     if stream.read(5) == b"%PDF-" or (options.format or by_name) == "pdf":
-        return Document(stream, "pdf")
+        return Document(stream, "pdf", "pdf")
     encoding = options.encoding or encoding_of(stream)
-    guessed = not (options.encoding or is_unicode(encoding))
     with as_text(stream, encoding) as text:
         head = unstyle(text.read(MEGABYTE))
     if len(_BINARY.findall(head)) > 1 + len(head) // 100:
         raise Unreadable("this is not text. If it is, name its encoding with --encoding.")
-    found = options.format or _detect(head, by_name, options)
-    if found == "json" and not options.format:
-        found = _json_format(stream, encoding, head)
-    return Document(stream, found, encoding, guessed, head)
+    layout = _detect(head, by_name, origin) if options.format in (None, "chat") else options.format
+    if options.format:
+        found = options.format
+    elif layout == "json":
+        found = _json_format(stream, encoding, head, options)
+    else:
+        header = layout == "csv" and find_header(head.split("\n"), options)
+        found = "chat" if header and is_chat(header.names, options) else layout
+    return Document(stream, found, layout, encoding, not (options.encoding or is_unicode(encoding)), head)
 
 
-def read(document: Document, options: ImportOptions) -> Iterator[Item]:
+def read(document: Document, origin: Origin) -> Iterator[Item]:
     """The records of any format but the product's own export, which is loaded whole."""
     if document.format == "pdf":
         yield from read_pdf(document.stream)
@@ -81,26 +90,37 @@ def read(document: Document, options: ImportOptions) -> Iterator[Item]:
     if not document.head.strip() and len(document.head) < MEGABYTE:
         return
     with as_text(document.stream, document.encoding) as text:
-        match document.format:
+        match document.layout:
+            case "text" | "markdown" | "chat" if document.format == "chat":
+                yield from dialogue.read(plain_lines(text), document.head, origin.options)
             case "text":
-                yield from read_text(plain_lines(text))
+                yield from dated_by_name(read_text(plain_lines(text)), origin)
             case "markdown":
-                yield from read_markdown(text, options)
+                yield from read_markdown(text, origin)
+            case "whatsapp":
+                yield from whatsapp.read(text, origin)
             case "csv":
-                yield from read_table(plain_lines(text), options)
+                yield from read_table(plain_lines(text), origin.options)
             case _:
-                yield from read_json(json_values(text, document.head), options)
+                yield from read_json(json_values(text, document.head), origin)
 
 
-def _detect(head: str, by_name: Format | None, options: ImportOptions) -> Format:
+def _detect(head: str, by_name: Format | None, origin: Origin) -> Format:
     """Spreadsheets and shells save tables and JSON as .txt, so that suffix settles nothing."""
+    options = origin.options
     # An export brings its rules in force, so a CLAUDE.md must not be able to pass for one.
     if by_name in (None, "text", "json") and is_export(head.lstrip().partition("\n")[0]):
         return "export"
+    if is_note(origin.path) and dialogue.recognises(head, is_markdown=True):
+        return "chat"
     if by_name not in (None, "text"):
         return by_name
     if _JSON_START.match(head):
         return "json"
+    if dialogue.recognises(head, is_markdown=False):
+        return "chat"
+    if whatsapp.recognises(head, origin.path):
+        return "whatsapp"
     header = find_header(head.split("\n"), options)
     if header and (
         header.known_names > 1 or options.text_column or (header.line == 1 and header.delimiter == "\t")
@@ -109,7 +129,7 @@ def _detect(head: str, by_name: Format | None, options: ImportOptions) -> Format
     return "markdown" if _MARKDOWN_LINE.search(head) else "text"
 
 
-def _json_format(stream: IO[bytes], encoding: str, head: str) -> Format:
+def _json_format(stream: IO[bytes], encoding: str, head: str, options: ImportOptions) -> Format:
     """By the shape of the first good record."""
     with as_text(stream, encoding) as text:
         for value in json_values(text, head) if head.strip() else ():
@@ -120,5 +140,5 @@ def _json_format(stream: IO[bytes], encoding: str, head: str) -> Format:
                     "this export was reformatted. It must have one record a line, and its header first.",
                     value[0],
                 )
-            return format_of(value[1])
+            return format_of(value[1], options)
     return "json"

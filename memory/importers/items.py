@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graph.errors import InvalidInput
 from memory.requests import NewMemory
 from memory.tiers.messages import Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """A speaker in a chat between people."""
+
+    name: str
+    id: str
+    is_user: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +33,25 @@ class Entry:
     is_line: bool = False
     """It is a bullet or a paragraph of a document."""
     is_session_made_up: bool = False
+    subject: str | None = None
+    """What its note is about, by the note's name. It is used as `topic` is."""
+    in_note: bool = False
+    """Its document is a note, and no agent's instructions, so a heading may be someone's name."""
+    about: str | None = None
+    """The name that its reader put before a text with no subject."""
+    person: Person | None = None
+    is_local: bool = False
+    """Its time was read off a clock or a calendar in the user's zone, though it is held as UTC."""
+    is_standing: bool = False
+    """Every conversation repeats it, so its time is no part of what it is."""
+    formerly: Entry | None = None
+    """The same record as release 0.1 read it, by which a store may already know it."""
+
+    def with_request(self, **changes: object) -> Entry:
+        return replace(self, request=self.request.model_copy(update=changes))
+
+    def once_read_as(self, **changes: object) -> Entry:
+        return replace(self, formerly=self.with_request(**changes))
 
 
 @dataclass(frozen=True, slots=True)

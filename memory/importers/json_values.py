@@ -19,6 +19,7 @@ TOO_DEEP = f"JSON may nest at most {MAX_NESTING} levels deep"
 BROKEN = (
     "this is not valid JSON, so the rest was not read. Look for a stray comma, comment or quotation mark."
 )
+_KINDS: dict[type, str] = {list: "a list", dict: "an object", str: "text"}
 Values = Iterator[tuple[int, Any] | BadRecord]
 
 
@@ -33,12 +34,19 @@ def line_of(value: object, default: int) -> int:
     return value.line if isinstance(value, _Object) else default
 
 
-def part(record: dict[str, Any], name: str, kind: type[list[Any]] | type[dict[str, Any]]) -> Any:
-    """A field that must be a list or an object. One that is missing is empty."""
+def part(record: dict[str, Any], name: str, kind: type[list[Any] | dict[str, Any] | str]) -> Any:
+    """A field that must be a list, an object or a text. One that is missing is empty."""
     value = record.get(name)
     if value is not None and not isinstance(value, kind):
-        raise InvalidInput(f"{name}: must be {'a list' if kind is list else 'an object'}")
+        raise InvalidInput(f"{name}: must be {_KINDS[kind]}")
     return value or kind()
+
+
+def objects(record: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    listed: list[Any] = part(record, name, list)
+    if not all(isinstance(each, dict) for each in listed):
+        raise InvalidInput(f"{name}: must be a list of objects")
+    return listed
 
 
 def json_values(file: TextIO, head: str) -> Values:

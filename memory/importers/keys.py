@@ -22,8 +22,8 @@ class ImportKeys:
         request = entry.request
         is_episode = request.memory_type is MemoryType.EPISODE
         # A conversation can be renamed, and a speaker's name can come from an earlier line.
-        who = entry.turn.role if entry.turn else request.speaker
-        about = None if entry.turn else _values(request.metadata)
+        who = entry.person.id if entry.person else entry.turn.role if entry.turn else request.speaker
+        about = None if entry.turn or entry.person else _values(request.metadata)
         # Mending a bad first line changes a made-up session's name, and a time tells turns apart as well.
         session = None if entry.is_session_made_up and request.at else request.session
         content = [
@@ -31,7 +31,7 @@ class ImportKeys:
             entry.topic and plain_text(entry.topic),
             who,
             session,
-            request.at,
+            None if entry.is_standing else request.at,
             request.valid_until,
             about,
         ]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime, time
 from typing import Any, TextIO
 
 import yaml
@@ -12,17 +14,20 @@ from click import unstyle
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
+from mdit_py_plugins.front_matter import front_matter_plugin
 
-from graph.records import MemoryType
+from graph.records import Authority, MemoryType
 from graph.validation import MAX_NOTE_CHARACTERS
+from memory.importers import notes
 from memory.importers.items import BadRecord, Entry, Item, Skipped, Unreadable, statement
 from memory.importers.limits import MAX_MARKDOWN_CHARACTERS, MAX_NESTING
-from memory.importers.options import ImportOptions
+from memory.importers.origin import Origin
 from memory.importers.times import read_time
-from memory.portability.markdown import SECTIONS
+from memory.portability.markdown import SECTIONS, UNTRUSTED_MARK, UNTRUSTED_TITLE
 from memory.tiers.fence import without_context
 
 LONGEST_TOPIC = 120
+LONGEST_FRONT_MATTER = 10_000
 LONGEST_LIST_NUMBER = 3
 """Digits. A longer number, such as a year, is part of what is said."""
 _SECTION_TYPES = {title.casefold(): types[0] for title, types in SECTIONS.items()}
@@ -30,6 +35,7 @@ _SECTION_TYPES["constraints"] = MemoryType.CONSTRAINT
 # Titles that say what kind of file this is, and nothing about a bullet.
 _NO_TOPIC = {
     *_SECTION_TYPES,
+    UNTRUSTED_TITLE.casefold(),
     "memory",
     "memories",
     "memory index",
@@ -47,19 +53,37 @@ _FORBIDS = re.compile(
     re.IGNORECASE,
 )
 _NEGATIVE = re.compile(r"(?:never|no|not|do not|don['’]?t|avoid)\b", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w-]+:)(.{0,10000}?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
+_ENTRY_DIVIDER = re.compile(r"^§[ \t]*$", re.MULTILINE)  # of Hermes Agent's MEMORY.md and USER.md
 _OTHER_BULLET = re.compile(r"^([ \t]*+)[•◦▪–][ \t]", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class _Note:
+    """What holds for a whole file."""
+
+    about: dict[str, Any]
+    """Arguments of `remember`."""
+    dates: notes.Dates
+    subject: str | None
+    is_note: bool
+    """It is not an agent's instructions, in which double brackets are more likely TOML or Bash."""
+
+    def shown(self, text: str) -> str:
+        text = notes.without_callout(text)
+        return notes.without_links(text) if self.is_note else text
 
 
 @dataclass(frozen=True, slots=True)
 class _Place:
     """What a block stands under."""
 
-    about: dict[str, Any]
-    """Arguments of `remember` that the whole file shares."""
+    note: _Note
+    day: datetime | None
     section: str | None = None
+    title: str | None = None
     topic: str | None = None
+    """The nearest title that is more than a date."""
     memory_type: MemoryType | None = None
     forbids: bool = False
 
@@ -67,18 +91,38 @@ class _Place:
         name = title.rstrip(": ")
         forbids = len(name) <= LONGEST_TOPIC and bool(_FORBIDS.fullmatch(name))
         is_topic = 0 < len(name) <= LONGEST_TOPIC and name.casefold() not in _NO_TOPIC and not forbids
-        kind = _SECTION_TYPES.get(name.casefold(), self.memory_type)
-        return replace(self, topic=name if is_topic else self.topic, memory_type=kind, forbids=forbids)
+        place = replace(
+            self, memory_type=_SECTION_TYPES.get(name.casefold(), self.memory_type), forbids=forbids
+        )
+        if not is_topic:
+            return place
+        day, topic = self.note.dates.split(self.note.shown(name))
+        return replace(place, day=day or self.day, title=name, topic=topic or self.topic)
 
     def item(self, node: Node, text: str, memory_type: MemoryType | None = None) -> Item:
-        kind = memory_type or self.memory_type
-        found = statement(
-            _line(node), text, topic=self.topic, section=self.section, memory_type=kind, **self.about
+        is_verbatim = memory_type is MemoryType.REFERENCE
+        shown = text if is_verbatim else self.note.shown(text)
+        if not shown:
+            return Skipped("embeds, comments and empty callouts")
+        fields = self.note.about | {"at": self.day, "memory_type": memory_type or self.memory_type}
+        if shown.startswith(UNTRUSTED_MARK):
+            shown, fields = shown.removeprefix(UNTRUSTED_MARK), fields | {"authority": Authority.TOOL}
+        found = statement(_line(node), shown, topic=self.topic, section=self.section, **fields)
+        if not isinstance(found, Entry):
+            return found
+        was = replace(found.with_request(text=text, at=self.note.about["at"]), topic=self.title)
+        is_day = bool(self.day and self.day.time() == time())
+        return replace(
+            found,
+            is_line=True,
+            is_local=is_day,
+            in_note=self.note.is_note,
+            subject=self.note.subject,
+            formerly=was if was != found else None,
         )
-        return replace(found, is_line=True) if isinstance(found, Entry) else found
 
 
-def read_markdown(file: TextIO, options: ImportOptions) -> Iterator[Item]:
+def read_markdown(file: TextIO, origin: Origin) -> Iterator[Item]:
     source = file.read(MAX_MARKDOWN_CHARACTERS + 1)
     if len(source) > MAX_MARKDOWN_CHARACTERS:
         raise Unreadable(f"a Markdown file may have at most {MAX_MARKDOWN_CHARACTERS:,} characters")
@@ -86,28 +130,51 @@ def read_markdown(file: TextIO, options: ImportOptions) -> Iterator[Item]:
         raise Unreadable(
             "this is not text: it holds a NUL character", source.count("\n", 0, source.index("\0")) + 1
         )
-    about, source = _front_matter(_OTHER_BULLET.sub(r"\1- ", without_context(unstyle(source))))
-    tokens = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").parse(source)
+    source = _ENTRY_DIVIDER.sub("", _OTHER_BULLET.sub(r"\1- ", without_context(unstyle(source))))
+    properties, tokens = _parsed(source)
     if deepest := next((token for token in tokens if token.level >= MAX_NESTING - 1 and token.map), None):
         raise Unreadable(f"blocks may nest at most {MAX_NESTING // 2 - 1} deep", (deepest.map or [0])[0] + 1)
-    said = read_time("date", about.get("date") or about.get("created"), options.date_order)
-    shared = {"at": said, "reason": about.get("description", "").strip()[:MAX_NOTE_CHARACTERS] or None}
-    top = _Place(shared).under(about.get("title") or about.get("name") or "")
-    for place, blocks in _sections(Node([_flat(token) for token in tokens]).children, top):
+    page = Node([_flat(token) for token in tokens])
+    top = _top(properties, page.children, origin)
+    if top.note.subject and "name" not in properties and (told := notes.described(properties)):
+        yield top.item(page.children[0], notes.without_links(told), MemoryType.REFERENCE)
+    for place, blocks in _sections(page.children, top):
         yield from _blocks(blocks, place)
+    yield from top.note.dates.doubts
 
 
-def _front_matter(source: str) -> tuple[dict[str, str], str]:
-    """Its plain values, and the text with as many empty lines in its place."""
-    match = _FRONT_MATTER.match(source)
-    try:
-        values = yaml.load(match[1], yaml.BaseLoader) if match else None  # this loader builds only text
-    except (yaml.YAMLError, RecursionError):
-        values = None
-    if not match or not isinstance(values, dict):
-        return {}, source
-    about = {name: value for name, value in values.items() if isinstance(value, str)}
-    return about, "\n" * match[0].count("\n") + source[match.end() :]
+def _parsed(source: str) -> tuple[dict[str, Any], list[Token]]:
+    """The properties and the tokens. Whatever stands between two rules and is no mapping is text."""
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").use(front_matter_plugin)
+    page = source.lstrip("\n")
+    tokens, values = parser.parse(page), None
+    if tokens and tokens[0].type == "front_matter":
+        if tokens[0].content[:1].strip() and len(tokens[0].content) <= LONGEST_FRONT_MATTER:
+            with suppress(yaml.YAMLError, RecursionError):
+                values = yaml.load(tokens[0].content, yaml.BaseLoader)  # this loader builds only text
+        if not isinstance(values, dict):
+            tokens = parser.disable("front_matter").parse(page)
+    for token in tokens:
+        token.map = token.map and [line + len(source) - len(page) for line in token.map]
+    return values if isinstance(values, dict) else {}, tokens
+
+
+def _top(properties: dict[str, Any], nodes: Sequence[Node], origin: Origin) -> _Place:
+    plain = {name: value for name, value in properties.items() if isinstance(value, str)}
+    dates, is_note = notes.Dates(origin.options.date_order), notes.is_note(origin.path)
+    said = read_time("date", notes.without_links(plain.get("date") or plain.get("created", "")), dates.order)
+    named_day, name = dates.split(origin.path.stem)
+    about = {
+        "at": said,
+        "reason": plain.get("description", "").strip()[:MAX_NOTE_CHARACTERS] or None,
+        "tags": notes.tags_in(properties),
+    }
+    title = plain.get("title") or plain.get("name") or ""
+    opening = next((node for node in nodes if node.type != "front_matter"), None)
+    heading = _words(opening) if opening and opening.tag == "h1" else ""
+    subject = notes.subject_of(name, dates.split(title or heading)[1]) if is_note else None
+    day = said if plain.get("date") else named_day or said
+    return _Place(_Note(about, dates, subject, is_note), day).under(title)
 
 
 def _sections(nodes: Sequence[Node], top: _Place) -> Iterator[tuple[_Place, list[Node]]]:
@@ -168,7 +235,7 @@ def _block(node: Node, place: _Place) -> Iterator[Item]:
             yield place.item(node, text, MemoryType.REFERENCE) if text else Skipped("comments")
         case "table":
             yield from _table(node, place)
-        case "hr" | "fence" | "code_block":
+        case "hr" | "front_matter" | "fence" | "code_block":
             pass
         case _:
             yield BadRecord(_line(node), f"a block of the kind {node.type} can't be read")
@@ -208,7 +275,12 @@ def _flat(token: Token) -> Token:
         else:
             mark = _leaf(child)
         parts += [mark] if mark else []
-    return token.copy(content=" ".join("".join(parts).split()), children=[])
+    first, _, rest = "".join(parts).partition("\n")
+    words = [" ".join(line.split()) for line in (first, rest)]
+    # A callout's title ends with its line.
+    return token.copy(
+        content=("\n" if notes.opens_callout(words[0]) else " ").join(words).strip(), children=[]
+    )
 
 
 def _leaf(token: Token) -> str:
@@ -216,7 +288,7 @@ def _leaf(token: Token) -> str:
         return f"`{token.content}`"
     if token.type == "html_inline" and token.content.startswith("<!--"):
         return ""
-    return " " if token.type.endswith("break") else token.content
+    return "\n" if token.type.endswith("break") else token.content
 
 
 def _words(node: Node) -> str:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from graph.errors import InvalidInput
 from graph.records import MemoryType
 from graph.validation import Name, Text, checked
-from memory.importers.items import Item, Skipped, guarded, statement
+from memory.importers.items import Entry, Item, Skipped, guarded, statement
 from memory.importers.json_values import line_of, part
-from memory.importers.options import ImportOptions
+from memory.importers.origin import Origin
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -18,7 +20,7 @@ def recognises(record: dict[str, Any]) -> bool:
     return "text" not in record and (is_graph or record.get("type") in ("entity", "relation", "_aim"))
 
 
-def read(line: int, record: dict[str, Any], options: ImportOptions) -> Iterator[Item]:
+def read(line: int, record: dict[str, Any], origin: Origin) -> Iterator[Item]:
     match record.get("type"):
         case "entity":
             yield from _entity(line, record)
@@ -48,12 +50,16 @@ def _entity(line: int, record: dict[str, Any]) -> Iterator[Item]:
 
 def _observation(line: int, name: str, observation: object) -> Iterator[Item]:
     text = checked("observations", observation, Text).strip()
-    yield statement(line, _about(name, text), metadata={"entity": name})
+    found = statement(line, worded := _about(name, text), metadata={"entity": name})
+    if isinstance(found, Entry) and worded != text:
+        found = replace(found, about=name if worded.startswith(f"{name}:") else None)
+        found = found.once_read_as(text=text) if name.casefold() in text.casefold() else found
+    yield found
 
 
 def _about(name: str, text: str) -> str:
     """An observation leaves out its subject: "Lives in Oslo", or "Founded in 2010"."""
-    if name.casefold() in text.casefold():
+    if re.search(rf"(?<!\w){re.escape(name.casefold())}(?!\w)", text.casefold()):
         return text
     first, _, rest = text.partition(" ")
     goes_on = rest.split(" ")[0] not in ("is", "are", "was", "were", "must", "should")

@@ -10,6 +10,7 @@ from memory.importers.fields import Fields, read_memory
 from memory.importers.items import Item, guarded, statement
 from memory.importers.json_values import line_of, part
 from memory.importers.options import ImportOptions
+from memory.importers.origin import Origin
 
 _MARKS = ("hash", "user_id", "agent_id", "run_id", "owner")
 _KEPT = ("memory", "metadata", "categories", "expiration_date", "user_id", "agent_id", "app_id")
@@ -18,13 +19,17 @@ _KEPT = ("memory", "metadata", "categories", "expiration_date", "user_id", "agen
 def recognises(record: dict[str, Any]) -> bool:
     results = record.get("results")
     first = results[0] if isinstance(results, list) and results else record
-    return isinstance(first, dict) and "memory" in first and any(mark in first for mark in _MARKS)
+    return (
+        isinstance(first, dict)
+        and "memory" in first
+        and bool(Fields(dict.fromkeys(first, True)).peek(*_MARKS))
+    )
 
 
-def read(line: int, record: dict[str, Any], options: ImportOptions) -> Iterator[Item]:
+def read(line: int, record: dict[str, Any], origin: Origin) -> Iterator[Item]:
     for each in part(record, "results", list) if "results" in record else [record]:
         start = line_of(each, line)
-        yield from guarded(start, _memory(start, each, options))
+        yield from guarded(start, _memory(start, each, origin.options))
     for each in part(record, "relations", list):
         start = line_of(each, line)
         yield from guarded(start, _relation(start, each))
@@ -33,10 +38,11 @@ def read(line: int, record: dict[str, Any], options: ImportOptions) -> Iterator[
 def _memory(line: int, record: object, options: ImportOptions) -> Iterator[Item]:
     if not isinstance(record, dict):
         raise InvalidInput("a mem0 memory must be an object")
-    fields = {name: record.get(name) for name in _KEPT} | {
-        "at": record.get("updated_at") or record.get("created_at"),  # mem0 rewrites a memory in place
-        "speaker": record.get("actor_id") or record.get("user_id"),
-        "session": record.get("run_id") or record.get("session_id"),
+    given = Fields(record)  # the JavaScript client writes createdAt and userId
+    fields = {name: given.peek(name) for name in _KEPT} | {
+        "at": given.peek("updated_at", "created_at"),  # mem0 rewrites a memory in place
+        "speaker": given.peek("actor_id", "user_id"),
+        "session": given.peek("run_id", "session_id"),
     }
     yield from read_memory(line, Fields(fields), options)
 

@@ -7,10 +7,24 @@ from typing import Literal
 
 from pydantic import field_validator
 
-from graph.validation import Name, Request, Tags
+from graph.validation import Name, Names, Request, Tags
 
 Format = Literal[
-    "text", "markdown", "csv", "json", "chatgpt", "claude-code", "mcp-memory", "mem0", "pdf", "export"
+    "text",
+    "markdown",
+    "csv",
+    "json",
+    "chat",
+    "chatgpt",
+    "claude-code",
+    "codex",
+    "slack",
+    "telegram",
+    "whatsapp",
+    "mcp-memory",
+    "mem0",
+    "pdf",
+    "export",
 ]
 DateOrder = Literal["dmy", "mdy"]
 
@@ -30,6 +44,8 @@ class ImportOptions(Request):
     """The column or JSON field that holds the text, when it has no usual name."""
     tags: Tags | None = None
     """Added to each memory."""
+    me: Names | None = None
+    """The user's names or ids in a chat between people. Nobody else's words are taken for the user's."""
 
     @field_validator("encoding")
     @classmethod

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from graph.records import Memory, Record
+from memory.importers.items import Person
 from memory.importers.limits import MAX_LISTED
 from meta.coherence import Rule, rule_of
 
@@ -69,6 +70,7 @@ class Tally:
     warnings: list[str] = field(default_factory=list)
     preview: list[dict[str, Any]] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
+    speakers: set[Person] = field(default_factory=set)
 
     def count_rules(self, memories: Iterable[Memory]) -> None:
         rules = list(map(rule_of, memories))
@@ -85,5 +87,5 @@ class Tally:
             self.warnings.append(message)
 
     def report(self, *, dry_run: bool) -> ImportReport:
-        lists = {name: value for name, value in vars(self).items() if name != "counts"}
+        lists = {name: value for name, value in vars(self).items() if name not in ("counts", "speakers")}
         return ImportReport.model_validate({"dry_run": dry_run, **self.counts, **lists})

@@ -11,12 +11,13 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, TypeVar
 
 from graph.errors import InvalidInput
+from memory.importers import slack
 from memory.importers.formats import SUFFIXES
 from memory.importers.items import Unreadable
 from memory.importers.limits import MAX_ARCHIVE_FILES, MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, MEGABYTE
@@ -50,16 +51,32 @@ def files_under(path: Path, tally: Tally) -> list[Path]:
     return found
 
 
-def _wanted(paths: Sequence[AnyPath], tally: Tally) -> list[AnyPath]:
-    """Of a ChatGPT export, only the conversations: the rest is account data and attachments."""
+def _wanted(paths: Sequence[AnyPath], tally: Tally, *, only_chats: bool = False) -> list[AnyPath]:
+    """Of ChatGPT's or Slack's export, only the conversations: the rest is account data and attachments."""
     chats = [path for path in paths if _CONVERSATIONS.fullmatch(path.name)]
-    if chats and any(path.name in _BESIDE_CONVERSATIONS for path in paths):
+    every = set(paths)
+    slack_roots = {
+        path.parent
+        for path in paths
+        if path.name in slack.CHANNEL_LISTS and path.parent / slack.MEMBERS in every
+    }
+    if only_chats or (chats and any(path.name in _BESIDE_CONVERSATIONS for path in paths)):
         wanted = chats
     else:
         known = (*SUFFIXES, ".zip")
-        wanted = [path for path in paths if path.suffix.lower() in known and not _is_hidden(path.name)]
+        wanted = [path for path in paths if is_chatgpt_part(path.name)] or [
+            path
+            for path in paths
+            if path.suffix.lower() in known and not _is_hidden(path.name)
+            if not (path.parent in slack_roots and path.suffix == ".json")
+        ]
     tally.skipped.update(["files of other kinds"] * (len(paths) - len(wanted)))
     return wanted
+
+
+def is_chatgpt_part(name: str) -> bool:
+    """OpenAI's privacy portal sends an archive of archives, of which these hold the conversations."""
+    return name.startswith("Conversations__") and name.endswith(".zip")
 
 
 def _is_hidden(name: str) -> bool:
@@ -108,8 +125,16 @@ class Member:
                 shutil.copyfileobj(packed, copy)  # zipfile gives no more than the stated size
             yield copy
 
+    def slack_members(self) -> Member | None:
+        """The list of an export lies beside its channels' folders."""
+        with suppress(KeyError):
+            name = PurePosixPath(self.info.filename).parent.parent / slack.MEMBERS
+            return Member(self.archive, self.archive.getinfo(str(name)))
+        return None
 
-def members_of(stream: IO[bytes], tally: Tally) -> list[Member]:
+
+def members_of(stream: IO[bytes], name: str, tally: Tally, unpacked: int = 0) -> list[Member]:
+    """`unpacked` counts the bytes that the archive around this one has given."""
     with _damage_reported():
         archive = zipfile.ZipFile(stream)
     if len(archive.infolist()) > MAX_ARCHIVE_FILES:
@@ -119,10 +144,11 @@ def members_of(stream: IO[bytes], tally: Tally) -> list[Member]:
     }
     if PurePosixPath("[Content_Types].xml") in files or PurePosixPath("mimetype") in files:
         raise Unreadable("this is an office document. Save it as CSV, text or PDF.")
-    wanted = [files[path] for path in _wanted(sorted(files), tally)]
-    if sum(info.file_size for info in wanted) > MAX_UNZIPPED_BYTES:
+    only_chats = is_chatgpt_part(PurePath(name).name)
+    wanted = [files[path] for path in _wanted(sorted(files), tally, only_chats=only_chats)]
+    if unpacked + sum(info.file_size for info in wanted) > MAX_UNZIPPED_BYTES:
         raise Unreadable(f"an archive may unpack to at most {MAX_UNZIPPED_BYTES // MEGABYTE:,} MB")
-    if not wanted:
+    if not wanted and not only_chats:
         raise Unreadable("this archive holds no file of a known kind")
     return [Member(archive, info) for info in wanted]
 

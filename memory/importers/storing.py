@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 
-from graph.errors import ModelUnavailable
-from graph.language.models import Models
-from graph.reading.analyse import LONGEST_STATEMENT, utterance_of
+from graph.reading.analyse import utterance_of
 from graph.records import RECORD_TYPES, Memory, MemoryType, Receipt, utc_now
 from graph.view import Draft
-from memory.importers import trust
+from memory.importers import subjects, trust
 from memory.importers.items import Entry
+from memory.importers.keys import plain_text
 from memory.importers.limits import MAX_LISTED
 from memory.importers.options import ImportOptions
 from memory.importers.report import Tally
 from memory.portability.export import is_in_force
+from memory.requests import NewMemory
 from memory.tiers.long_term import LongTermMemory
 from memory.tiers.long_term.requests_to_forget import Wishes
 from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed, statements_of, utterances_of
 from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, without_secrets
 from memory.tiers.messages import DETAILS
+from meta.conflicts.labels import IS_SUBJECT
+
+FORGOTTEN = "because it was forgotten"
+_OF_ONESELF = (MemoryType.FACT, MemoryType.PREFERENCE, MemoryType.CORRECTION)
 
 
 @dataclass(frozen=True)
@@ -31,15 +37,23 @@ class Storer:
     long_term: LongTermMemory
     options: ImportOptions
     tally: Tally
-    _lines: set[str] = field(default_factory=set)
-    """The ids of the file's undated statements, which all hold together."""
+    _lines: defaultdict[datetime | None, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The ids of the file's statements that hold together: the undated ones, and a note's of each date."""
     _turns: list[Memory] = field(default_factory=list)
     """Its latest turns."""
+    _someone: set[str] = field(default_factory=set)
+    """Those of its titles that are someone's name."""
 
     def store(self, entries: Sequence[Entry]) -> None:
         """Entries must have their keys. What users said of lasting worth is stored after their turns."""
+        known = [(entry, self._stored_as(entry)) for entry in map(self._as_known, entries)]
+        gone = self._forgotten(key for _, key in known)
+        self.tally.skipped.update(FORGOTTEN for _, key in known if key in gone)
+        known = [(entry, key) for entry, key in known if key not in gone]
         if self.options.dry_run:
-            return self._rehearse(entries)
+            return self._rehearse(known)
+        entries = [entry for entry, _ in known]
+        self._someone.update(subjects.described(entries, self.long_term.namespace.models))
         receipts = self._write([self._prepare(entry) for entry in entries])
         self.tally.counts.update(
             "stored" if each.outcome == "stored" else "already_there" for each in receipts
@@ -53,59 +67,103 @@ class Storer:
             self._promote(said[start : start + TEXTS_A_READING])
         return None
 
-    def _rehearse(self, entries: Sequence[Entry]) -> None:
+    def _stored_as(self, entry: Entry) -> str | None:
+        """The id that an earlier import gave it."""
+        with_subject = self._written_under(_key_with_subject(entry)) if entry.subject else None
+        return with_subject or self._written_under(entry.request.idempotency_key)
+
+    def _written_under(self, key: str | None) -> str | None:
         namespace = self.long_term.namespace
-        for entry in entries:
-            item = self.long_term.writer.prepare(entry.request)
-            is_known = namespace.storage.journal.written_under(namespace.name, item.key or "")
-            self.tally.counts["already_there" if is_known else "stored"] += 1
-            self.tally.counts["redactions"] += len(item.redactions)
+        hashed = self.long_term.writer.prepare(NewMemory(text="-", idempotency_key=key)).key
+        return namespace.storage.journal.written_under(namespace.name, hashed or "")
+
+    def _forgotten(self, ids: Iterable[str | None]) -> set[str]:
+        with self.long_term.namespace.read() as view:
+            return {each for each in ids if each and each not in view.index}
+
+    def _as_known(self, entry: Entry) -> Entry:
+        """A better reading of a record neither repeats a turn nor brings back what was forgotten."""
+        if not entry.formerly or not (stored := self._stored_as(entry.formerly)):
+            return entry
+        if entry.request.memory_type in RECORD_TYPES or self._forgotten([stored]):
+            return replace(
+                entry.with_request(idempotency_key=entry.formerly.request.idempotency_key), subject=None
+            )
+        return entry
+
+    def _rehearse(self, known: Sequence[tuple[Entry, str | None]]) -> None:
+        for entry, stored in known:
+            self.tally.counts["already_there" if stored else "stored"] += 1
+            self.tally.counts["redactions"] += len(self.long_term.writer.prepare(entry.request).redactions)
             if len(self.tally.preview) < MAX_LISTED:
                 fields = entry.request.model_dump(mode="json", exclude_none=True, exclude={"idempotency_key"})
                 self.tally.preview.append(without_secrets(fields)[0])
 
     def _prepare(self, entry: Entry) -> Prepared:
+        return self._prepare_turn(entry) if entry.turn or entry.person else self._prepare_statement(entry)
+
+    def _prepare_turn(self, entry: Entry) -> Prepared:
         writer, namespace = self.long_term.writer, self.long_term.namespace
-        if entry.turn:
-            # Consolidation leaves a turn that is marked as read, since `_promote` reads it.
-            item = writer.prepare(entry.request, details={DETAILS: entry.turn.details() | {"read": True}})
-            if entry.turn.role == "user":
-                before = [each for each in self._turns if each.session == item.memory.session]
-                item = skimmed(namespace, writer, item, conversation(before))
-            self._turns[:] = [*self._turns[-LOOK_BACK:], item.memory]
+        # Consolidation leaves a turn that is marked as read, since `_promote` reads it.
+        # Another person's has no role, and must still be marked as a turn, or it would fade.
+        item = writer.prepare(
+            entry.request, details={DETAILS: (entry.turn.details() if entry.turn else {}) | {"read": True}}
+        )
+        if entry.turn and entry.turn.role == "user":
+            before = [each for each in self._turns if each.session == item.memory.session]
+            item = skimmed(namespace, writer, item, conversation(before))
+        self._turns[:] = [*self._turns[-LOOK_BACK:], item.memory]
+        return item
+
+    def _prepare_statement(self, entry: Entry) -> Prepared:
+        details = subjects.details_of(entry.about, is_subject=True) if entry.about else {}
+        item = self.long_term.writer.prepare(entry.request, details=details)
+        if entry.topic or entry.subject:
+            item = self._with_subject(entry, item)
+        together = self._lines[entry.request.at if entry.is_line else None]
+        if entry.is_line or entry.request.at is None:
+            together.add(item.memory.id)
+        return replace(item, beside=together, place=(entry.topic or "") if entry.is_line else None)
+
+    def _with_subject(self, entry: Entry, item: Prepared) -> Prepared:
+        writer, namespace, memory = self.long_term.writer, self.long_term.namespace, item.memory
+        if item.needs_type:
+            kind = writer.local_reader.skim(utterance_of(memory, namespace.zone)).kind
+            memory = memory.replace(memory_type=kind)
+            if entry.is_line:
+                memory = memory.replace(memory_type=writer.rules.type_of_line(memory, entry.topic or ""))
+        if not (worded := subjects.worded(entry, memory, self._someone, namespace.models)):
             return item
-        place = (entry.topic or "") if entry.is_line else None
-        item = writer.prepare(entry.request)
-        if entry.topic:
-            skim = item.needs_type and writer.local_reader.skim(utterance_of(item.memory, namespace.zone))
-            memory = item.memory.replace(memory_type=skim.kind) if skim else item.memory
-            kind = (
-                writer.rules.type_of_line(memory, entry.topic)
-                if skim and entry.is_line
-                else memory.memory_type
-            )
-            if _needs_topic(memory.replace(memory_type=kind), namespace.models):
-                text = f"{entry.topic}: {entry.request.text}"
-                item = writer.prepare(entry.request.model_copy(update={"text": text, "memory_type": kind}))
-        if entry.request.at is None:
-            self._lines.add(item.memory.id)
-        return replace(item, beside=self._lines, place=place)
+        key = entry.request.idempotency_key
+        # Two notes may hold the same words, each of its own subject.
+        if subjects.label_of(entry) != entry.topic and not (
+            worded.memory_type in RECORD_TYPES and self._written_under(key)
+        ):
+            key = _key_with_subject(entry)
+        request = entry.with_request(
+            text=worded.text, memory_type=worded.memory_type, idempotency_key=key
+        ).request
+        return writer.prepare(request, details=worded.details)
 
     def _promote(self, said: Sequence[tuple[Entry, Receipt]]) -> None:
         """As consolidation would, which it may not do for an untrusted turn."""
         writer, namespace = self.long_term.writer, self.long_term.namespace
         with namespace.read() as view:
             found = [(entry, turn) for entry, receipt in said if (turn := view.find(receipt.id))]
+        # In a chat between people the user has a name, and their "I" is still the user.
+        found = [(entry, turn.replace(speaker="user") if entry.person else turn) for entry, turn in found]
         readings = writer.readings(utterances_of(namespace, [turn for _, turn in found])) if found else []
         batch: list[Prepared] = []
         for (entry, turn), reading in zip(found, readings, strict=True):
             for warning in reading.warnings:
                 self.tally.warn(warning)
             wishes = Wishes.of(namespace.models, turn, reading)
-            if (
-                not self.options.trust
-            ):  # a file that nobody vouched for may withhold its own words, and no more
+            # A file that nobody vouched for may withhold its own words, and no more.
+            if entry.person or not self.options.trust:
                 wishes = replace(wishes, topics={}, statements=())
+            if entry.person:  # what the user asks of other people is no order to an agent
+                told = tuple(each for each in reading.statements if each.kind in _OF_ONESELF)
+                reading = replace(reading, statements=told)
             if wishes:
                 self._count_promoted(batch)
                 batch = []
@@ -120,7 +178,7 @@ class Storer:
     def _write(self, batch: list[Prepared]) -> list[Receipt]:
         if not batch:
             return []
-        batch = self.long_term.writer.read(batch)
+        batch = list(map(_as_labelled, self.long_term.writer.read(batch)))
         if not self.options.trust:
             batch = [replace(item, memory=trust.untrusted(item.memory)) for item in batch]
         receipts = self.long_term.writer.write(batch)
@@ -168,13 +226,13 @@ def _awaits_release(stored: Memory, item: Prepared) -> bool:
     return stored.is_current(utc_now()) and trust.is_held_back(stored, item.memory)
 
 
-def _needs_topic(memory: Memory, models: Models) -> bool:
-    """Whether it has no subject, as in "lives in Oslo". A rule keeps the wording that is checked."""
-    if trust.binds(memory) or len(memory.text) > LONGEST_STATEMENT:
-        return False
-    if memory.memory_type is MemoryType.REFERENCE:
-        return True
-    try:
-        return not any(word.dep_.startswith("nsubj") for word in models.parse([memory.text])[0])
-    except ModelUnavailable:
-        return not memory.text[0].isupper()
+def _key_with_subject(entry: Entry) -> str:
+    return f"{entry.request.idempotency_key}:{plain_text(entry.subject or '')}"
+
+
+def _as_labelled(item: Prepared) -> Prepared:
+    return (
+        replace(item, reading=subjects.not_of_the_user(item.reading))
+        if item.reading and IS_SUBJECT in item.memory.details
+        else item
+    )

@@ -14,6 +14,7 @@ from graph.search.terms import key_terms
 from meta.authority import is_hard_rule, protection
 from meta.conflicts.assertions import Assertion, are_apart, assertions_of, whole_of
 from meta.conflicts.candidates import PROVISIONAL, find_candidates
+from meta.conflicts.labels import IS_SUBJECT, are_labelled_apart
 from meta.conflicts.referee import Referee, Ruling, ruled_by_reader
 from meta.conflicts.repeats import same_validity
 
@@ -57,6 +58,7 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
         other.id: assertions_of(view, other, view.analysis(other.id))
         for other, _ in candidates
         if other.id not in twin_ids and not _are_told_together(arrival, other)
+        if not are_labelled_apart(memory, other)
     }
     chosen = _worth_judging(ours, theirs, {other.id: nearness for other, nearness in candidates})
     found, nearest = [], list(theirs)[:READ_WHOLE]
@@ -161,7 +163,8 @@ def _shared(words: set[str], text: str) -> float:
 def _are_told_together(arrival: Arrival, other: Memory) -> bool:
     memory = arrival.memory
     if other.id in arrival.beside:
-        return MemoryType.CONSTRAINT in (memory.memory_type, other.memory_type)
+        are_of_one_note = IS_SUBJECT in memory.details or IS_SUBJECT in other.details
+        return are_of_one_note or MemoryType.CONSTRAINT in (memory.memory_type, other.memory_type)
     return other.at == memory.at and not set(memory.derived_from).isdisjoint(other.derived_from)
 
 

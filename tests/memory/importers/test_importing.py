@@ -2,25 +2,15 @@
 
 import io
 import json
-from pathlib import Path
 
 import pytest
 
-from memory.importers import import_paths, import_stream, run
+from memory.importers import import_paths, run
 from memory.interfaces.cli import app
+from tests.memory.importers.helpers import FILES, load, texts
 
-FILES = Path(__file__).parent / "files"
 RULE = "Never force-push to main."
 BREACH = "git push --force origin main"
-
-
-def load(mem, name, content, **options):
-    data = content.encode() if isinstance(content, str) else content
-    return import_stream(mem.long_term, io.BytesIO(data), name, **options)
-
-
-def texts(mem, **filters):
-    return sorted(memory.text for memory in mem.list(**filters))
 
 
 def test_importing_again_changes_nothing_even_from_copies_saved_another_way(mem, tmp_path):

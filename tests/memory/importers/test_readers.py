@@ -3,50 +3,14 @@
 import io
 import json
 import random
-import zipfile
-from pathlib import Path
 
 import pytest
 
 from graph.errors import InvalidInput
-from memory import MemoryManager
-from memory.importers import import_paths, import_stream, json_values, sources
+from memory.importers import import_paths, json_values, sources
+from tests.memory.importers.helpers import FILES, column, records, zipped
 
-FILES = Path(__file__).parent / "files"
 SAMPLES = sorted(FILES.iterdir())
-
-
-@pytest.fixture(scope="module")
-def long_term(tmp_path_factory):
-    with MemoryManager(tmp_path_factory.mktemp("readers")) as mem:
-        yield mem.long_term
-
-
-@pytest.fixture
-def read(long_term):
-    def dry_run(name, content=None, **options):
-        content = (FILES / name).read_bytes() if content is None else content
-        data = content.encode() if isinstance(content, str) else content
-        return import_stream(long_term, io.BytesIO(data), name, dry_run=True, **options)
-
-    return dry_run
-
-
-def column(report, *names):
-    rows = [tuple(record.get(name) for name in names) for record in report.preview]
-    return rows if len(names) > 1 else [row[0] for row in rows]
-
-
-def records(report):
-    return [record | {"source": None} for record in report.preview]
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def pdf_of(words):
@@ -78,6 +42,11 @@ def pdf_of(words):
         ("transcript.jsonl", "claude-code"),
         ("graph.jsonl", "mcp-memory"),
         ("mem0.json", "mem0"),
+        ("rollout.jsonl", "codex"),
+        ("slack.json", "slack"),
+        ("telegram.json", "telegram"),
+        ("dialogue.txt", "chat"),
+        ("speakers.csv", "chat"),
     ],
 )
 def test_a_format_is_known_by_its_content(read, name, format):
@@ -243,6 +212,7 @@ def test_chatgpt_gives_the_live_branch_even_from_its_zip(read):
     report = read("export.zip", export)
     assert report.ok
     assert column(report, "speaker", "text", "at", "session") == [
+        (None, "Conversation: A photo", "2024-03-25T09:29:50Z", "c-1"),
         ("user", "[image]\nWhich café is this?", "2024-03-25T09:30:00.500000Z", "c-1"),
         ("assistant", "It is the one by the harbour.", "2024-03-25T09:30:05Z", "c-1"),
     ]

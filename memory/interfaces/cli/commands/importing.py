@@ -28,11 +28,17 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument(
         "--format",
-        help="text, markdown, csv, json, chatgpt, claude-code, mcp-memory, mem0, pdf or export "
-        "(default: detected)",
+        help="text, markdown, csv, json, chat, chatgpt, claude-code, codex, slack, telegram, whatsapp, "
+        "mcp-memory, mem0, pdf or export (default: detected)",
     )
     parser.add_argument(
         "--trust", action="store_true", help="take it as your own words, and put its rules into force"
+    )
+    parser.add_argument(
+        "--me",
+        action="append",
+        metavar="NAME",
+        help="your name or id in a chat between people; may be repeated",
     )
     parser.add_argument("--dry-run", action="store_true", help="show what would be stored, and store nothing")
     parser.add_argument("--encoding", help="such as cp1252 (default: detected)")
@@ -94,7 +100,7 @@ def _summary(report: ImportReport) -> Iterator[str]:
         f"{rules} enforced": report.rules_enforced,
         f"{rules} judged by a model": report.rules_judged,
         f"{rules} kept as advice, which stops nothing": report.rules_advice,
-    } | {f"Left out, {what}": number for what, number in report.skipped.items()}
+    } | {f"Skipped, {what}": number for what, number in report.skipped.items()}
     yield from (f"{label}: {number}." for label, number in counts.items() if number)
     if report.rules_not_enforced:
         yield f"Rules, goals and identities stored but not enforced: {report.rules_not_enforced}."
