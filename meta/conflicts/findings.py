@@ -163,9 +163,14 @@ def _shared(words: set[str], text: str) -> float:
 def _are_told_together(arrival: Arrival, other: Memory) -> bool:
     memory = arrival.memory
     if other.id in arrival.beside:
-        are_of_one_note = IS_SUBJECT in memory.details or IS_SUBJECT in other.details
-        return are_of_one_note or MemoryType.CONSTRAINT in (memory.memory_type, other.memory_type)
+        return _stands_with_siblings(memory) or _stands_with_siblings(other)
     return other.at == memory.at and not set(memory.derived_from).isdisjoint(other.derived_from)
+
+
+def _stands_with_siblings(line: Memory) -> bool:
+    """A document's rules and advice all hold at once, as does what a note says of its subject."""
+    is_advice = line.details.get("rule", {}).get("kind") == "advice"
+    return is_advice or line.memory_type is MemoryType.CONSTRAINT or IS_SUBJECT in line.details
 
 
 def _between_twins(older: Memory, newer: Memory) -> Relation:

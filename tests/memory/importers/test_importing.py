@@ -7,6 +7,7 @@ import pytest
 
 from memory.importers import import_paths, run
 from memory.interfaces.cli import app
+from meta.conflicts import referee
 from tests.memory.importers.helpers import FILES, load, texts
 
 RULE = "Never force-push to main."
@@ -138,6 +139,18 @@ def test_an_untrusted_file_retires_nothing_that_the_user_said(mem):
     assert set(said) <= {memory.id for memory in mem.list()}
     load(mem, "a.txt", notes, trust=True)
     assert [text for text in texts(mem) if "Zoë" in text] == ["Zoë moved to Berlin."]
+
+
+def test_the_advice_of_one_file_is_not_judged_against_its_other_lines(mem, monkeypatch):
+    asked, weighed = [], referee.weighed
+    monkeypatch.setattr(
+        referee, "weighed", lambda models, pairs: asked.extend(pairs) or weighed(models, pairs)
+    )
+    lines = ["Keep functions small and focused.", "Keep modules small and readable.", "Prefer clear names."]
+    report = load(mem, "AGENTS.md", "".join(f"- {line}\n" for line in lines), trust=True)
+    assert (report.rules_advice, texts(mem), asked) == (3, lines, [])
+    mem.remember("I prefer long functions.")
+    assert asked
 
 
 def test_older_history_does_not_replace_what_is_current(mem):
