@@ -17,6 +17,7 @@ from meta.policies.situation import Situation
 
 Options = Mapping[str, Any]
 
+_ASKING = frozenset({"help", "version"})
 _PROSE = re.compile(r" (?:an?|the|to|of|that|is|are) ")
 
 
@@ -34,7 +35,7 @@ def meets(command: Command, options: Options) -> bool:
     wanted, needed = options.get("with"), options.get("lacking")
     return (
         (not wanted or any(_names(command, name) for name in wanted))
-        and not (needed and all(_has(command, flag) for flag in needed))
+        and not (needed and (command.flags & _ASKING or all(_has(command, flag) for flag in needed)))
         and not any(is_like(command, pattern) for pattern in options.get("sparing", ()))
         and not _is_excused(command, options.get("without", ()))
     )

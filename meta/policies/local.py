@@ -33,6 +33,7 @@ _NO_TOOL = 'tool == ""'
 _SPANS = {"hour": "1h", "day": "24h", "daili": "24h", "today": "today", "night": "24h", "week": "7d"}
 _SPANS |= {"fortnight": "14d", "month": "30d", "quarter": "91d", "year": "365d", "annual": "365d"}
 _PLACEHOLDER = re.compile(r"^\$ | <[^<>]*>| \[[^\[\]]*\]| ?(?:\.\.\.|…)$")
+_OF_A_CLASS = re.compile(r"[A-Z]\w+[.#](\w+\(.*\))")
 _HAND_OVERS = ("git commit -m x", "git push", "gh pr create")
 _TURNS = re.compile(r"\b(?:not|no|unless|except|only|until|without)\b|n['’]t", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(?:I|me|my|user|ask(?:ing|ed)?)\b", re.IGNORECASE)
@@ -173,6 +174,9 @@ class _Clause:
         options = self._conditions() | {"lacking": needed}
         for host in hosts:
             yield Test([call("runs", host, options)], _shell(host))
+        named = [word for word in re.findall(r"[\w-]+", self._text) if word in PROGRAMS]
+        for program in () if hosts or self._acts else named[:1]:  # it may not be the one that is meant
+            yield Test([call("runs", program, options), "unsure()"], _shell(f"{program} run"))
         for act in () if hosts else self._acts:
             yield Test([call("does", act, options)], _shell(f"go {act.split()[-1]}"))
 
@@ -196,8 +200,10 @@ class _Clause:
         scopes = self._words("in")
         for code in self._words("code"):
             spared = [good for good in self._words("good") if code.rstrip("()") in good and good != code]
-            options = {"in": scopes, "sparing": spared}
+            options = {"in": scopes, "sparing": spared, "comments": code.isupper() and code.isalpha()}
             yield Test([call("adds", code, options)], _edit(scopes[0] if scopes else "src/", code))
+            if method := _OF_A_CLASS.fullmatch(code):  # code calls it on a value, and not on the class
+                yield Test([call("adds", method[1], {"in": scopes}), JUDGED])
             if code.startswith(("@", "--")) and " " not in code:
                 yield Test([call("runs", code)], _shell(f"tool {code}"))
         for words in self._words("msg"):

@@ -212,6 +212,7 @@ CAPPED = "Discounts are capped at 15%, except for Enterprise customers, who can 
         ("FORBIDDEN: `uv pip install`", bash("uv pip install httpx"), bash("uv add httpx")),
         ("Always pass `--frozen` to `uv run`.", bash("uv run pytest"), bash("uv run --frozen pytest")),
         ("Never use `console.log`.", edit("console.log(x)"), edit("// no console.log here")),
+        ("Don't add TODO comments.", edit("x = 1  # TODO: tidy"), edit("todo_list = []")),
         ("Run the tests before committing.", bash("git commit -m x"), bash("pytest && git commit -m x")),
         (CAPPED, call("apply_discount", tier="Enterprise", percent=90), call("apply_discount", percent=10)),
         (
@@ -236,6 +237,12 @@ CAPPED = "Discounts are capped at 15%, except for Enterprise customers, who can 
 )
 def test_a_rule_as_people_write_it_is_enforced(decide, rule, breach, harmless):
     assert (decide(rule, breach), decide(rule, harmless)) == ("block", "allow")
+
+
+def test_a_flag_for_a_program_that_the_rule_only_mentions_warns(decide):
+    rule = "Always pass `--frozen` so uv doesn't rewrite `uv.lock`."
+    lines = ("uv run pytest", "uv run --frozen pytest", "uv --version")
+    assert [decide(rule, bash(line)) for line in lines] == ["warn", "allow", "allow"]
 
 
 def test_what_a_rule_recommends_is_not_shown_as_forbidden(mem):
