@@ -15,7 +15,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_KEPT_VARIABLES = {"MEMORY_ENGINE", "MEMORY_THREADS", "MEMORY_SPACY_MODEL"}
+_KEPT_VARIABLES = {"MEMORY_ENGINE", "MEMORY_THREADS", "MEMORY_SPACY_MODEL", "MEMORY_MODEL_CACHE"}
 for _name in [name for name in os.environ if name.startswith("MEMORY_") and name not in _KEPT_VARIABLES]:
     del os.environ[_name]
 
