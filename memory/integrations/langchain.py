@@ -11,7 +11,7 @@ from graph.records import Memory, MemoryType
 from memory.extras import needs_extra
 from memory.integrations.retrieval import hit_metadata
 from memory.manager import MemoryManager
-from memory.tiers.messages import is_blank, role_of
+from memory.tiers.messages import is_blank, role_of, turns_of
 
 with needs_extra("langchain"):
     from langchain_core.callbacks import CallbackManagerForRetrieverRun
@@ -46,9 +46,11 @@ class MemoryChatHistory(BaseChatMessageHistory):
         return [_message(turn) for turn in reversed(self._turns())]
 
     def add_messages(self, messages: Sequence[BaseMessage]) -> None:
-        for message in messages:
-            if not is_blank(message):
-                self.manager.observe(message.model_dump(exclude_none=True), session=self.session)
+        said = [message.model_dump(exclude_none=True) for message in messages if not is_blank(message)]
+        for each in said:  # so that a bad reply doesn't leave half of the exchange stored
+            turns_of(each)
+        for each in said:
+            self.manager.observe(each, session=self.session)
 
     def clear(self) -> None:
         """Forget the session's turns, and with them whatever was derived from them alone."""

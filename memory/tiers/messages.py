@@ -1,36 +1,37 @@
-"""Reading a chat message in the OpenAI, Anthropic or LangChain shape as plain turns."""
+"""Reading a chat message in the OpenAI, Anthropic, LangChain or LlamaIndex shape as plain turns."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from itertools import groupby
 from typing import Any, Literal
 
-from pydantic import BaseModel
-
 from graph.errors import InvalidInput
+from graph.language.encoded import without_encoded
 from graph.records import Authority, Memory
 from graph.validation import Name, Text, checked
+from memory.tiers import blocks
+from memory.tiers.blocks import Block, Part, as_block, kind_of, part_of
 from memory.tiers.fence import without_context
 
 TurnRole = Literal["user", "assistant", "tool", "system"]
-Block = Mapping[str, Any]
 
 DETAILS = "turn"
 NO_OUTPUT = "(no output)"
 
-# Role and block names, from the message formats that the three providers publish.
+# Role names, from the message formats that the providers publish.
 _ROLES: dict[str, TurnRole] = {
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
+    **dict.fromkeys(("user", "human", "user.message"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "chatbot", "agent.message"), "assistant"),
     **dict.fromkeys(("tool", "function"), "tool"),
-    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("system", "developer", "system.message"), "system"),
 }
-_TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
-_PRIVATE_BLOCKS = ("thinking", "redacted_thinking", "reasoning")
-_CALL_SUFFIXES = ("tool_use", "tool_call", "function_call")
-_RESULT_SUFFIXES = ("tool_result", "_call_output")
+_ANY_ROLE = ("message", "chat", "agent_message")
+"""Types of message whose role may be any word. One that is not known is another agent's name."""
+_STREAM_EVENTS = ("response.", "message_start", "message_delta", "message_stop", "content_block_")
+_BESIDE_CONTENT = ("tool_calls", "function_call", "tool_call_id", "name", "refusal", "audio", "tool_outputs")
 _AUTHORITIES = {"user": Authority.USER, "tool": Authority.TOOL}
 
 
@@ -48,6 +49,8 @@ class Turn:
     failed: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
     """Those of each call, by its id. A result may bring its own, under an empty id."""
+    unknown: tuple[str, ...] = ()
+    """The types of its parts that no reader knows. Each is a placeholder in the text."""
 
     @property
     def authority(self) -> Authority:
@@ -66,11 +69,11 @@ def role_of(memory: Memory) -> TurnRole | None:
 
 
 def turns_of(message: object) -> list[Turn]:
-    """Each tool result in a message, then its author's own words. Context blocks are left out.
+    """A message's words and calls, and each tool result as a turn of its own. Context blocks are left out.
 
     The list is empty when the message holds only recalled context or a model's private reasoning.
     """
-    turns = _read(_fields(message))
+    turns = [turn for fields in _messages(message) for turn in _read(fields)]
     for turn in turns:
         checked("message.content", turn.text, Text)
     return turns
@@ -78,125 +81,159 @@ def turns_of(message: object) -> list[Turn]:
 
 def is_blank(message: object) -> bool:
     """Whether a message has no content, call or result. `turns_of` refuses such a one."""
+    return all(
+        _role(fields) not in (None, "tool") and not _own_blocks(fields) for fields in _messages(message)
+    )
+
+
+def _messages(message: object) -> list[Block]:
+    """A whole response stands for the messages in it."""
     fields = _fields(message)
-    if _ROLES.get(str(fields.get("role", _kind(fields))).lower()) in (None, "tool"):
-        return False
-    return not _own_blocks(fields)
+    if fields.get("object") == "response" and isinstance(fields.get("output"), list):
+        return [_as_message(_fields(item)) for item in fields["output"] if not is_blank(item)]
+    if fields.get("object") == "chat.completion" and isinstance(fields.get("choices"), list):
+        return [_fields(_fields(choice).get("message")) for choice in fields["choices"][:1]]
+    return [_as_message(fields)]
+
+
+def _fields(message: object) -> Block:
+    fields = as_block(message)
+    if not isinstance(fields, Mapping):
+        raise InvalidInput(f"message: must be a dict with role and content, not {type(message).__name__}")
+    # LangChain and LlamaIndex keep here what they have no field for, and calls that could not be parsed.
+    extras = fields.get("additional_kwargs")
+    if not isinstance(extras, Mapping) or fields.get("invalid_tool_calls"):
+        return fields
+    return {
+        **fields,
+        **{key: extras[key] for key in _BESIDE_CONTENT if key in extras and not fields.get(key)},
+    }
+
+
+def _as_message(fields: Block) -> Block:
+    """An item of OpenAI's Responses API is a message with one block."""
+    kind = _message_type(fields) or ("item_reference" if fields.keys() - {"type"} == {"id"} else "")
+    if kind.startswith(_STREAM_EVENTS) or fields.get("object") == "chat.completion.chunk":
+        raise InvalidInput("message: is one event of a stream. Observe the finished message or item.")
+    is_message = kind in (*_ROLES, *_ANY_ROLE, "") or ("role" in fields and kind != "additional_tools")
+    return (
+        fields
+        if is_message
+        else {"role": "assistant", "content": [{**fields, "type": kind_of(fields) or kind}]}
+    )
+
+
+def _message_type(fields: Block) -> str:
+    """That of LangChain's `AIMessageChunk` is `ai`, as a whole message's is."""
+    return kind_of({"type": fields.get("type")}).removesuffix("MessageChunk").lower()
+
+
+def _role_name(fields: Block) -> str:
+    role = fields.get("role", _message_type(fields))
+    return str(role.value if isinstance(role, Enum) else role)
+
+
+def _role(fields: Block) -> TurnRole | None:
+    role = _ROLES.get(_role_name(fields).lower())
+    return role or ("assistant" if _message_type(fields) in _ANY_ROLE else None)
 
 
 def _read(fields: Block) -> list[Turn]:
-    kind = _kind(fields)
-    if "role" not in fields and kind.endswith(_CALL_SUFFIXES + _RESULT_SUFFIXES + _PRIVATE_BLOCKS):
-        fields = {"role": "assistant", "content": [fields]}  # an item of OpenAI's Responses API
-    role = _ROLES.get(str(fields.get("role", kind)).lower())
+    role = _role(fields)
     if role is None:
         raise InvalidInput("message.role: must be user, assistant, tool or system")
     if role == "tool":
         return [_result(fields)]
-
-    blocks = _own_blocks(fields)
-    if not blocks:
+    parts = _own_blocks(fields)
+    if not parts:
         raise InvalidInput("message.content: must not be empty")
-    results = [_result(block) for block in blocks if _kind(block).endswith(_RESULT_SUFFIXES)]
-    own = [block for block in blocks if not _kind(block).endswith(_RESULT_SUFFIXES)]
-    words = _words(role, _name(fields), own)
-    return [*results, words] if words.text else results
+    if role == "user":  # its results answer the message before, and its words are one turn
+        parts.sort(key=lambda block: part_of(block) is not Part.RESULT)
+    other = fields.get("author") if _message_type(fields) == "agent_message" else fields.get("role")
+    other = None if _role_name(fields).lower() in _ROLES else other
+    name = _name(fields.get("name") or other)
+    turns: list[Turn] = []
+    for are_results, group in groupby(parts, key=lambda block: part_of(block) is Part.RESULT):
+        run = list(group)
+        turns += map(_result, run) if are_results else _spoken(role, name, run)
+    return turns
 
 
 def _own_blocks(fields: Block) -> list[Block]:
-    return _blocks(fields.get("content") or fields.get("refusal")) + _listed_calls(fields)
-
-
-def _fields(message: object) -> Block:
-    if isinstance(message, BaseModel):
-        return message.model_dump(exclude_none=True)
-    if not isinstance(message, Mapping):
-        raise InvalidInput(f"message: must be a dict with role and content, not {type(message).__name__}")
-    return message
-
-
-def _kind(block: Block) -> str:
-    return str(block.get("type", "text" if "text" in block else ""))
-
-
-def _name(fields: Block) -> str | None:
-    name: str | None = checked("message.name", fields.get("name") or None, Name | None)
-    return name
-
-
-def _blocks(content: object) -> list[Block]:
-    if content is None or isinstance(content, str):
-        return [{"text": content}] if content and not content.isspace() else []
-    parts = content if isinstance(content, list | tuple) else [content]
-    if not all(isinstance(part, str | Mapping | BaseModel) for part in parts):
-        raise InvalidInput("message.content: must be text, or a list of content blocks")
-    return [{"text": part} if isinstance(part, str) else _fields(part) for part in parts]
+    content = blocks.blocks_of(fields.get("content") or fields.get("blocks") or fields.get("refusal"))
+    if not _message_type(fields) and not all(map(kind_of, content)):  # it is in no SDK's shape
+        raise InvalidInput("message.content: each block must have a type, such as text")
+    if isinstance(audio := as_block(fields.get("audio")), Mapping):
+        content.append({"type": "audio", "transcript": None if content else audio.get("transcript")})
+    content = [*blocks.blocks_of(fields.get("tool_outputs")), *content]
+    content += [{"type": "invalid_tool_call"}] if fields.get("invalid_tool_calls") else []
+    return _with_calls(content, _listed_calls(fields))
 
 
 def _listed_calls(fields: Block) -> list[Block]:
     calls = fields.get("tool_calls") or fields.get("function_call") or []
-    blocks: list[Block] = []
-    for call in calls if isinstance(calls, list | tuple) else [calls]:
-        function = call.get("function", call.get("custom", call)) if isinstance(call, Mapping) else None
+    listed: list[Block] = []
+    for call in map(as_block, calls if isinstance(calls, list | tuple) else [calls]):
+        function = (
+            as_block(call.get("function") or call.get("custom") or call)
+            if isinstance(call, Mapping)
+            else None
+        )
         if not isinstance(function, Mapping):
             raise InvalidInput("message.tool_calls: must be a list of dicts, each with a tool's name")
-        blocks.append({**function, "id": call.get("id"), "type": "tool_call"})
-    return blocks
+        listed.append({**function, "id": call.get("id") or call.get("tool_id"), "type": "tool_call"})
+    return listed
 
 
-def _words(role: TurnRole, name: str | None, blocks: list[Block]) -> Turn:
+def _with_calls(content: list[Block], listed: list[Block]) -> list[Block]:
+    """LangChain gives a call both in the content and beside it. After a stream, only the second is whole."""
+    ids = [blocks.call_of(call)[0] for call in listed]
+    return [
+        block for block in content if part_of(block) is not Part.CALL or blocks.call_of(block)[0] not in ids
+    ] + listed
+
+
+def _spoken(role: TurnRole, name: str | None, parts: list[Block]) -> Iterator[Turn]:
+    """Words and calls, up to and after each call that holds its own result."""
+    start = 0
+    for end, block in enumerate(parts, 1):
+        result = blocks.own_result(block) if part_of(block) is Part.CALL else None
+        if result or end == len(parts):
+            turn, start = _words(role, name, parts[start:end]), end
+            if turn.text:
+                yield turn
+            if result:
+                call_id, tool = [*turn.calls.items()][-1]
+                yield replace(_result(result), name=tool, call_id=call_id)
+
+
+def _words(role: TurnRole, name: str | None, parts: list[Block]) -> Turn:
     calls: dict[str, str] = {}
     given: dict[str, Any] = {}
-    lines = list(_prose([block for block in blocks if not _kind(block).endswith(_CALL_SUFFIXES)]))
-    for block in blocks:
-        if not _kind(block).endswith(_CALL_SUFFIXES):
-            continue
-        tool = _name(block) or "tool"
-        key = str(block.get("call_id") or block.get("id") or f"{tool}#{len(calls)}")
-        if key not in calls:  # LangChain lists a call both in the content and beside it
-            calls[key] = tool
-            given[key] = next((block[k] for k in ("input", "arguments", "args") if k in block), "")
-            lines.append(f"Called {tool}({_as_text(given[key])})")
-    return Turn(role, without_context("\n".join(lines)).strip(), name, calls, arguments=given)
-
-
-def _prose(blocks: list[Block]) -> Iterator[str]:
-    for block in blocks:
-        kind = _kind(block)
-        if kind in _TEXT_BLOCKS:
-            text = block.get("text", block.get("refusal"))
-            if not isinstance(text, str):
-                raise InvalidInput("message.content: a text block must hold text")
-            yield text
-        elif not kind.replace("_", "").replace("-", "").isalnum():
-            raise InvalidInput("message.content: each block must have a type, such as text")
-        elif kind not in _PRIVATE_BLOCKS:
-            yield f"[{kind}]"  # an image or a file: neither its bytes nor its words are the speaker's
+    lines = [blocks.words_of(block) for block in parts if part_of(block) is not Part.CALL]
+    for id, named, arguments in (blocks.call_of(block) for block in parts if part_of(block) is Part.CALL):
+        tool = _name(named) or "tool"
+        key = str(id or f"{tool}#{len(calls)}")
+        if key not in calls:
+            calls[key], given[key] = tool, arguments
+            lines.append(f"Called {tool}({blocks.as_text(arguments)})")
+    unknown = tuple(kind_of(block) or "unknown" for block in parts if part_of(block) is Part.UNKNOWN)
+    return Turn(role, _kept("\n".join(filter(None, lines))), name, calls, arguments=given, unknown=unknown)
 
 
 def _result(fields: Block) -> Turn:
-    output = fields.get("content", fields.get("output"))
-    parts = output if isinstance(output, list) and output else [output]
-    text = without_context("\n".join(map(_output_text, parts))).strip()
-    call_id = fields.get("tool_call_id") or fields.get("tool_use_id") or fields.get("call_id")
-    failed = bool(fields.get("is_error")) or fields.get("status") == "error"
+    call_id = blocks.answered_call(fields)
+    # A search that the provider ran has no id that its call shares, so the two are paired by name.
+    name = "tool_search" if kind_of(fields) == "tool_search_output" else _name(fields.get("name"))
     own = {"": fields["arguments"]} if fields.get("arguments") is not None else {}
-    return Turn("tool", text or NO_OUTPUT, _name(fields), {}, call_id and str(call_id), failed, own)
+    text = _kept(blocks.output_of(fields)) or NO_OUTPUT
+    return Turn("tool", text, name, {}, str(call_id) if call_id else None, blocks.has_failed(fields), own)
 
 
-def _output_text(part: object) -> str:
-    if isinstance(part, Mapping):
-        if part.get("type") in _TEXT_BLOCKS and isinstance(part.get("text"), str):
-            return str(part["text"])
-        if part.get("type") in ("image", "image_url", "input_image", "audio"):
-            return f"[{part['type']}]"
-    return _as_text(part)
+def _name(given: object) -> str | None:
+    name: str | None = checked("message.name", given or None, Name | None)
+    return name
 
 
-def _as_text(value: object) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    try:
-        return json.dumps(value, ensure_ascii=False, default=str)
-    except (TypeError, ValueError, RecursionError):
-        raise InvalidInput("message.content: a tool's arguments and output must be text or JSON") from None
+def _kept(text: str) -> str:
+    return without_encoded(without_context(text)).strip()

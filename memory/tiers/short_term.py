@@ -20,6 +20,7 @@ from meta.policies import tools
 from meta.policies.recording import Recorder
 
 NOTHING_NEW = "Nothing was stored: the message held only recalled context or private reasoning."
+UNKNOWN_PART = "A part of type {} is not known, so only a placeholder was stored for it."
 REACH = 4
 """A turn leaves the window once this many windows of later turns follow it, however much it matters."""
 CALL_LOOKBACK = 32
@@ -64,7 +65,11 @@ class ShortTermMemory:
             for turn, item, receipt in zip(turns, batch, receipts, strict=True):
                 if receipt.outcome == "stored":
                     self._record_calls(turn, item.memory)
-        return receipts[-1].replace(redactions=[kind for each in receipts for kind in each.redactions])
+        unknown = dict.fromkeys(kind for turn in turns for kind in turn.unknown)
+        return receipts[-1].replace(
+            redactions=[kind for each in receipts for kind in each.redactions],
+            warnings=[*receipts[-1].warnings, *map(UNKNOWN_PART.format, unknown)],
+        )
 
     def window(self, session: str, *, now: datetime | str | None = None) -> list[Memory]:
         """At most `buffer_turns` turns of a session, in the order that they were said."""
@@ -91,7 +96,9 @@ class ShortTermMemory:
         if all(turn.name or not turn.call_id for turn in turns):
             return turns
         earlier = [m.details.get(DETAILS, {}).get("calls", {}) for m in self._latest(session, CALL_LOOKBACK)]
-        tools = {key: tool for calls in earlier for key, tool in calls.items()}
+        tools = {
+            key: tool for calls in (*earlier, *(turn.calls for turn in turns)) for key, tool in calls.items()
+        }
         return [replace(turn, name=turn.name or tools.get(turn.call_id)) for turn in turns]
 
     def _prepare(self, turn: Turn, session: str, at: datetime | None, key: str | None) -> Prepared:

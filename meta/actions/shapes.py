@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from graph.errors import InvalidInput
+from meta.actions.built_in import RESULT_KEYS, built_in_call, is_built_in
 
 MAX_DEPTH = 20
 MAX_VALUES = 5_000
@@ -20,8 +21,9 @@ LONGEST_EXPRESSION = 20_000
 
 SHAPES = 'An action is a sentence, a shell command, or a tool call such as {"tool": name, "args": {...}}.'
 _OWN_KEYS = {"tool", "args", "project", "branch"}
-_ARGUMENT_KEYS = ("args", "arguments", "input", "parameters")
+_ARGUMENT_KEYS = ("args", "arguments", "input", "parameters", "tool_kwargs")
 _FRAMEWORK_KEYS = {"name", "type", "id", "call_id", "index", "status", "caller", "cache_control", "_meta"}
+_FRAMEWORK_KEYS |= {"block_type", "tool_name", "tool_call_id"}
 _JSON_OBJECT = re.compile(r"""\s*\{\s*["'}]""")
 """A brace and a quote. A brace alone may open a shell group."""
 _EXPRESSION = re.compile(r"\s*[A-Za-z_][\w.]{0,200}\(.*\)\s*", re.DOTALL)
@@ -43,7 +45,7 @@ def call_in(action: object) -> Call | None:
     if isinstance(action, str):
         return _written_call(action)
     if isinstance(action, BaseModel):
-        action = action.model_dump(exclude_none=True)
+        action = action.model_dump(exclude_none=True, warnings=False)
     if not isinstance(action, Mapping):
         raise InvalidInput(SHAPES)
     if "tool" in action:
@@ -51,12 +53,14 @@ def call_in(action: object) -> Call | None:
             raise InvalidInput(f'A tool call has "tool" and "args", not {sorted(map(str, unknown))}.')
         project, branch = (str(action.get(key) or "") for key in ("project", "branch"))
         return _call(action["tool"], action.get("args"))._replace(project=project, branch=branch)
-    if isinstance(inner := action.get("function", action.get("custom")), Mapping):
+    if "name" not in action and is_built_in(str(action.get("type"))):
+        return _built_in(plain({key: value for key, value in action.items() if key not in RESULT_KEYS}))
+    if isinstance(inner := action.get("function") or action.get("custom"), Mapping):
         action = inner
     given = [action[key] for key in _ARGUMENT_KEYS if key in action]
     if not given and set(action) - _FRAMEWORK_KEYS:
         raise InvalidInput(SHAPES)
-    return _call(action.get("name"), next(iter(given), None))
+    return _call(action.get("name", action.get("tool_name")), next(iter(given), None))
 
 
 def plain(value: object, depth: int = 0, room: list[int] | None = None) -> Any:
@@ -91,6 +95,13 @@ def _call(tool: object, given: object) -> Call:
     if not isinstance(given, Mapping | BaseModel | None):
         raise InvalidInput('The "args" of a tool call must be a mapping from names to values.')
     return Call(tool, plain(given or {}))
+
+
+def _built_in(item: dict[str, Any]) -> Call:
+    """A shell call or a patch in a shape that is not known would otherwise pass as harmless."""
+    call = _call(*built_in_call(item))
+    needed = {"shell": "command", "local_shell": "command", "apply_patch": "input"}.get(call.tool)
+    return call._replace(is_whole=False) if needed and needed not in call.args else call
 
 
 def _written_call(text: str) -> Call | None:

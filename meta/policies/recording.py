@@ -12,6 +12,7 @@ from typing import Any
 from graph.errors import InvalidInput
 from graph.journal.calls import CallRow, State
 from graph.journal.database import stamp
+from graph.language.encoded import without_encoded
 from graph.language.redaction import redact_json
 from graph.namespace import Namespace
 from graph.records import Memory, new_id
@@ -148,4 +149,4 @@ def _shortened(value: Any) -> Any:
         return {key: _shortened(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_shortened, value))
-    return value[:LONGEST_VALUE] if isinstance(value, str) else value
+    return without_encoded(value)[:LONGEST_VALUE] if isinstance(value, str) else value
