@@ -1,50 +1,12 @@
-"""The store and the nodes, in real graphs."""
+"""The nodes, in real graphs."""
 
-import asyncio
 from typing import Any
 
-import pytest
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
-from langgraph.store.memory import InMemoryStore
 
-from memory import InvalidInput
-from memory.integrations.langgraph import MemoryStore, guard_node, recall_node, save_node
-
-
-def exercise(store):
-    store.put(("users", "1"), "pet", {"text": "A cat.", "age": 1})
-    store.put(("users", "1"), "pet", {"text": "A dog called Biscuit.", "age": 7, "vet": {"town": "Oslo"}})
-    store.put(("users", "2", "notes"), "food", {"text": "Loves ramen.", "age": 2})
-    store.put(("teams", "1"), "gone", {"text": "Deleted.", "age": 0})
-    store.delete(("teams", "1"), "gone")
-    filters = [None, {"age": {"$gt": 5}}, {"age": {"$ne": 7}}, {"vet": {"town": "Oslo"}}]
-    return (
-        store.get(("users", "1"), "pet").value,
-        store.get(("teams", "1"), "gone"),
-        [sorted((i.namespace, i.key) for i in store.search(("users",), filter=only)) for only in filters],
-        store.list_namespaces(prefix=("users", "*"), max_depth=2),
-        store.list_namespaces(suffix=("notes",)),
-    )
-
-
-def test_the_store_behaves_like_langgraphs_own(mem):
-    assert exercise(MemoryStore(mem)) == exercise(InMemoryStore())
-
-
-def test_search_ranks_by_meaning_and_leaves_out_what_is_not_indexed(mem):
-    store = MemoryStore(mem)
-    store.put(("u",), "food", {"text": "Loves ramen and dumplings."})
-    store.put(("u",), "pet", {"text": "Has a dog."})
-    store.put(("u",), "hidden", {"text": "Eats noodles."}, index=False)
-    found = asyncio.run(store.asearch(("u",), query="What does she like to eat?"))
-    assert [item.key for item in found] == ["food", "pet"]
-    assert mem.list() == []
-    mem.scope("default/u").remember("A note that is no item.", memory_type="reference")
-    assert len(store.search(("u",))) == 3
-    with pytest.raises(InvalidInput, match="value"):
-        store.put(("u",), "bad", {"when": object()})
+from memory.integrations.langgraph import guard_node, recall_node, save_node
 
 
 class State(MessagesState):
