@@ -44,6 +44,7 @@ def import_file(
     encoding: Name | None = None,
     date_order: DateOrder | None = None,
     text_column: Name | None = None,
+    me: Annotated[list[Name] | None, Query(description="Your name or id in a chat between people.")] = None,
 ) -> ImportReport:
     """Import the body. A lossless export can hold rules of any authority, so this needs an admin key."""
     reading: dict[str, Any] = {
@@ -51,6 +52,7 @@ def import_file(
         "encoding": encoding,
         "date_order": date_order,
         "text_column": text_column,
+        "me": me,
     }
     return import_stream(mem.long_term, file, name, trust=trust, dry_run=dry_run, **reading)
 

@@ -110,8 +110,9 @@ function readingControls() {
     ),
     encoding: h("input", { placeholder: "Detect" }),
     text_column: h("input", { placeholder: "Detect" }),
+    me: h("input", { placeholder: "Not given" }),
   };
-  const labels = ["Format", "Date order", "Encoding", "Text column"];
+  const labels = ["Format", "Date order", "Encoding", "Text column", "Your name in a chat (me)"];
   const fields = Object.values(controls).map((control, index) => field(labels[index], control));
   return {
     element: h("details", h("summary", "How to read the files"), h("div.halves", fields)),

@@ -66,6 +66,12 @@ def test_an_export_imports_again_with_its_ids(client, mem, manager):
     assert "Ana lives in Lisbon." in client.get("/v1/export?format=markdown").text
 
 
+def test_an_uploaded_chat_is_told_who_the_user_is(client):
+    chat = "speaker,message\nZoë,Hi\nRené,Hello\n"
+    report = client.post("/v1/import?name=a.csv&dry_run=true&me=René", content=chat).json()
+    assert [each["authority"] for each in report["preview"]] == ["tool", "user"]
+
+
 def test_an_imports_name_is_never_read_as_a_path(client, mem, tmp_path):
     (tmp_path / "private.txt").write_text("The vault is in Bern.")
     report = client.post("/v1/import", params={"name": str(tmp_path / "private.txt")}).json()
