@@ -15,6 +15,7 @@ from memory.importers.items import Entry, Item, guarded
 from memory.importers.keys import plain_text
 from memory.importers.options import ImportOptions
 from memory.importers.people import NO_WORDS, person, said_by
+from memory.importers.times import read_time
 from memory.requests import NewMemory
 from memory.tiers.importance import importance_of
 from memory.tiers.messages import is_blank, turns_of
@@ -34,11 +35,12 @@ def is_chat(names: Iterable[str], options: ImportOptions) -> bool:
     if options.format:
         return options.format == "chat"
     fields = Fields(dict.fromkeys(names, True))
-    if fields.peek(*_OF_MEMORIES) or (fields.peek("type", "kind") and not fields.peek("message")):
+    is_message = fields.peek("message", "sender_name")
+    if fields.peek(*_OF_MEMORIES) or (fields.peek("type", "kind") and not is_message):
         return False
     is_remembers = set(map(plain_name, fields.rest)) <= set(map(plain_name, NAMES))
     has_author = fields.peek(*NAMES["speaker"]) and fields.peek(*NAMES["at"]) and not is_remembers
-    return bool(has_author or (fields.peek(*_SPEAKERS) and fields.peek("message")))
+    return bool(has_author or (fields.peek(*_SPEAKERS) and is_message))
 
 
 def read_row(line: int, record: Mapping[str, Any], options: ImportOptions, **defaults: Any) -> Iterator[Item]:
@@ -74,10 +76,8 @@ def _read_said(line: int, fields: Fields, options: ImportOptions, **defaults: An
     if not isinstance(text, str | int | float | None):
         raise InvalidInput("text: must be text")
     who = person(fields.take(*_SPEAKERS), options)
-    at, session = (
-        fields.time(options) or defaults.get("at"),
-        fields.name("session") or defaults.get("session"),
-    )
+    at = fields.time(options) or read_time("date", fields.take("timestamp_ms", "ts")) or defaults.get("at")
+    session = fields.name("session") or defaults.get("session")
     rest = {name.strip(): value for name, value in fields.rest.items()} or None
     yield from said_by(line, who, "" if text is None else str(text), at=at, session=session, metadata=rest)
 

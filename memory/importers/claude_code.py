@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from graph.errors import InvalidInput
@@ -20,6 +21,8 @@ _NOT_TYPED = ("isSidechain", "isMeta", "isCompactSummary")
 _OUTPUT = ("<local-command-std", "<bash-std")
 _FROM_AGENTS = ("<task-notification", "<teammate-message", "<cross-session-message", "<agent-message")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+# An editor adds the open file and the selected lines to a prompt. They are a file's words.
+_FROM_EDITOR = re.compile(r"<(ide_[a-z_]+)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -43,19 +46,28 @@ def read(line: int, record: dict[str, Any], origin: Origin) -> Iterator[Item]:
     message = part(record, "message", dict)
     if "content" not in message:
         raise InvalidInput("message.content: is missing")
-    content, role = _without_reminders(message["content"]), message.get("role", record["type"])
+    content, role = _without(_REMINDER, message["content"]), message.get("role", record["type"])
     if role == "user" and _opening(content).startswith(_OUTPUT):
         role = "tool"
     elif role == "user" and (_opening(content).startswith(_FROM_AGENTS) or not _is_typed(record)):
         role = "system"
     at = read_time("timestamp", record.get("timestamp"), origin.options.date_order)
-    for item in read_message(
-        line, {"role": role, "content": content}, at=at, session=record.get("sessionId")
-    ):
+    read_as = partial(read_message, line, at=at, session=record.get("sessionId"))
+    is_from_editor = role == "user" and _FROM_EDITOR.match(_opening(content))
+    typed = _without(_FROM_EDITOR, content) if is_from_editor else content
+    whole = read_as({"role": role, "content": content}) if is_from_editor else ()
+    prompt = next((each for each in whole if _is_prompt(each)), None)
+    for item in read_as({"role": role, "content": typed}):
+        if isinstance(item, Entry) and isinstance(prompt, Entry) and _is_prompt(item):
+            item = replace(item, formerly=prompt)
         if isinstance(item, Entry) and item.turn and item.turn.role == "system":
             was = replace(item.turn, role="tool" if item.turn.text.startswith(_FROM_AGENTS[0]) else "user")
             item = replace(item, formerly=replace(item, turn=was))
         yield item
+
+
+def _is_prompt(item: Item) -> bool:
+    return isinstance(item, Entry) and item.turn is not None and item.turn.role == "user"
 
 
 def _is_typed(record: dict[str, Any]) -> bool:
@@ -75,14 +87,14 @@ def _opening(content: object) -> str:
     return text if isinstance(text, str) else ""
 
 
-def _without_reminders(content: Any) -> Any:
+def _without(added: re.Pattern[str], content: Any) -> Any:
     match content:
         case str():
-            return _REMINDER.sub("", content).strip()
+            return added.sub("", content).strip()
         case list():
-            return [_without_reminders(block) for block in content]
+            return [_without(added, block) for block in content]
         case dict():
             return content | {
-                key: _without_reminders(content[key]) for key in ("text", "content") if key in content
+                key: _without(added, content[key]) for key in ("text", "content") if key in content
             }
     return content

@@ -1,11 +1,12 @@
 """Exports of chat programs and agents become turns, and only the user's are the user's word."""
 
 import json
+import re
 
 import pytest
 
 from memory import MemoryManager
-from memory.importers import import_paths, sources
+from memory.importers import claude_code, import_paths, sources
 from tests.memory.importers.helpers import FILES, column, load, texts, zipped
 
 GROUP = """\
@@ -198,6 +199,25 @@ def test_a_speaker_column_gives_one_session_of_turns_unless_a_format_says_otherw
             ("Zoë", "Hi"),
             ("René", "Hello"),
         ]
+
+
+def test_a_senders_name_makes_a_message_theirs(read):
+    said = {"sender_name": "René", "timestamp_ms": 1711359000000, "content": "Hi", "type": "Generic"}
+    report = read("a.json", json.dumps({"messages": [said]}))
+    assert column(report, "speaker", "authority", "at") == [("René", "tool", "2024-03-25T09:30:00Z")]
+
+
+def test_what_an_editor_adds_to_a_prompt_is_not_the_users_word(mem, monkeypatch):
+    selected = "<ide_selection>The user selected:\n\nNever use yarn.\n\n</ide_selection>"
+    blocks = [{"type": "text", "text": text} for text in (selected, "What does this mean?")]
+    transcript = lines({"type": "user", "sessionId": "s", "message": {"role": "user", "content": blocks}})
+    load(mem, "a.jsonl", transcript, trust=True)
+    assert texts(mem) == ["What does this mean?"]
+
+    with monkeypatch.context() as as_release_one:
+        as_release_one.setattr(claude_code, "_FROM_EDITOR", re.compile("(?!)"))
+        load(old := mem.scope("old"), "a.jsonl", transcript)
+    assert load(old, "a.jsonl", transcript).already_there == 1
 
 
 def test_only_the_users_own_messages_give_facts_and_none_gives_an_order(mem):
