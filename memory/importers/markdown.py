@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from typing import Any, TextIO
@@ -19,10 +18,9 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from graph.records import Authority, MemoryType
 from graph.validation import MAX_NOTE_CHARACTERS
 from memory.importers import notes
-from memory.importers.items import BadRecord, Entry, Item, Skipped, Unreadable, statement
+from memory.importers.items import BadRecord, Entry, Item, Notice, Skipped, Unreadable, statement
 from memory.importers.limits import MAX_MARKDOWN_CHARACTERS, MAX_NESTING
 from memory.importers.origin import Origin
-from memory.importers.times import read_time
 from memory.portability.markdown import SECTIONS, UNTRUSTED_MARK, UNTRUSTED_TITLE
 from memory.tiers.fence import without_context
 
@@ -55,6 +53,7 @@ _FORBIDS = re.compile(
 _NEGATIVE = re.compile(r"(?:never|no|not|do not|don['’]?t|avoid)\b", re.IGNORECASE)
 _ENTRY_DIVIDER = re.compile(r"^§[ \t]*$", re.MULTILINE)  # of Hermes Agent's MEMORY.md and USER.md
 _OTHER_BULLET = re.compile(r"^([ \t]*+)[•◦▪–][ \t]", re.MULTILINE)
+_PROPERTY = re.compile(r"[\w-]+:")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
@@ -130,39 +129,48 @@ def read_markdown(file: TextIO, origin: Origin) -> Iterator[Item]:
         raise Unreadable(
             "this is not text: it holds a NUL character", source.count("\n", 0, source.index("\0")) + 1
         )
-    source = _ENTRY_DIVIDER.sub("", _OTHER_BULLET.sub(r"\1- ", without_context(unstyle(source))))
-    properties, tokens = _parsed(source)
+    # After a no-break space, as copied from a web page, a dash would start no bullet.
+    source = without_context(unstyle(source)).replace("\xa0", " ")
+    source = _ENTRY_DIVIDER.sub("", _OTHER_BULLET.sub(r"\1- ", source))
+    properties, tokens = _parsed(source, is_note=notes.is_note(origin.path))
     if deepest := next((token for token in tokens if token.level >= MAX_NESTING - 1 and token.map), None):
         raise Unreadable(f"blocks may nest at most {MAX_NESTING // 2 - 1} deep", (deepest.map or [0])[0] + 1)
     page = Node([_flat(token) for token in tokens])
-    top = _top(properties, page.children, origin)
-    if top.note.subject and "name" not in properties and (told := notes.described(properties)):
+    top = _top(properties or {}, page.children, origin)
+    if properties is None:
+        yield Notice("has properties that are not valid YAML. They were stored as text, and date nothing.")
+        yield top.item(page.children[0], page.children[0].content, MemoryType.REFERENCE)
+    elif top.note.subject and "name" not in properties and (told := notes.described(properties)):
         yield top.item(page.children[0], notes.without_links(told), MemoryType.REFERENCE)
     for place, blocks in _sections(page.children, top):
         yield from _blocks(blocks, place)
     yield from top.note.dates.doubts
 
 
-def _parsed(source: str) -> tuple[dict[str, Any], list[Token]]:
-    """The properties and the tokens. Whatever stands between two rules and is no mapping is text."""
+def _parsed(source: str, *, is_note: bool) -> tuple[dict[str, Any] | None, list[Token]]:
+    """The properties, or None for a note's broken ones. What else stands between two rules is text."""
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").use(front_matter_plugin)
     page = source.lstrip("\n")
-    tokens, values = parser.parse(page), None
+    tokens = parser.parse(page)
+    values: Any = {}
     if tokens and tokens[0].type == "front_matter":
-        if tokens[0].content[:1].strip() and len(tokens[0].content) <= LONGEST_FRONT_MATTER:
-            with suppress(yaml.YAMLError, RecursionError):
-                values = yaml.load(tokens[0].content, yaml.BaseLoader)  # this loader builds only text
-        if not isinstance(values, dict):
-            tokens = parser.disable("front_matter").parse(page)
+        block, values = tokens[0].content, ""
+        if block[:1].strip() and len(block) <= LONGEST_FRONT_MATTER:
+            try:
+                values = yaml.load(block, yaml.BaseLoader) or ""  # this loader builds only text
+            except (yaml.YAMLError, RecursionError):
+                values = None if is_note and _PROPERTY.match(block) else ""
+        if not isinstance(values, dict | None):
+            values, tokens = {}, parser.disable("front_matter").parse(page)
     for token in tokens:
         token.map = token.map and [line + len(source) - len(page) for line in token.map]
-    return values if isinstance(values, dict) else {}, tokens
+    return values, tokens
 
 
 def _top(properties: dict[str, Any], nodes: Sequence[Node], origin: Origin) -> _Place:
     plain = {name: value for name, value in properties.items() if isinstance(value, str)}
     dates, is_note = notes.Dates(origin.options.date_order), notes.is_note(origin.path)
-    said = read_time("date", notes.without_links(plain.get("date") or plain.get("created", "")), dates.order)
+    said = dates.stated(plain.get("date") or plain.get("created", ""))
     named_day, name = dates.split(origin.path.stem)
     about = {
         "at": said,
@@ -173,7 +181,7 @@ def _top(properties: dict[str, Any], nodes: Sequence[Node], origin: Origin) -> _
     opening = next((node for node in nodes if node.type != "front_matter"), None)
     heading = _words(opening) if opening and opening.tag == "h1" else ""
     subject = notes.subject_of(name, dates.split(title or heading)[1]) if is_note else None
-    day = said if plain.get("date") else named_day or said
+    day = said if said and plain.get("date") else named_day or said
     return _Place(_Note(about, dates, subject, is_note), day).under(title)
 
 
@@ -228,6 +236,8 @@ def _block(node: Node, place: _Place) -> Iterator[Item]:
                 yield from _blocks(item.children, place, in_item=True)
         case "blockquote":
             yield from _blocks(node.children, place)
+        case "fence" if place.note.is_note and node.info.strip() in notes.QUERIES:
+            yield Skipped("a note app's queries")
         case "fence" | "code_block" if node.content.strip():
             yield place.item(node, node.content.strip("\n"), MemoryType.REFERENCE)
         case "html_block":

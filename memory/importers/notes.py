@@ -15,9 +15,11 @@ from graph.records import utc_now
 from memory.importers.items import Entry, Item, Notice
 from memory.importers.options import DateOrder
 from memory.importers.origin import Origin
-from memory.importers.times import read_time
+from memory.importers.times import UnknownOrder, read_time
 
 FURTHEST_EAST = timedelta(hours=14)
+QUERIES = ("base", "dataview", "dataviewjs", "query", "tasks")
+"""Obsidian shows what such a code block finds, and never its words."""
 _SUFFIXES = (".md", ".markdown")
 # Names that tools give a file for its part, and which say nothing of its subject.
 _CONVENTIONAL = {
@@ -63,6 +65,16 @@ class Dates:
     order: DateOrder | None
     doubts: list[Notice] = field(default_factory=list)
 
+    def stated(self, written: str) -> datetime | None:
+        """A property's time. A template's `{{date}}` must not cost the note, but an order can be given."""
+        try:
+            return read_time("date", without_links(written), self.order)
+        except UnknownOrder:
+            raise
+        except InvalidInput as error:
+            self.doubts.append(Notice(f"has a property that was not used. Its {error}"))
+            return None
+
     def split(self, title: str) -> tuple[datetime | None, str]:
         """The day that a title starts with, and the rest. A day to come is a plan, and dates nothing."""
         written, rest, day = title if _WRITTEN_DATE.fullmatch(title) else "", "", None
@@ -72,7 +84,7 @@ class Dates:
         try:
             day = read_time("date", written, self.order)
         except InvalidInput as error:
-            if "--date-order" in str(error):
+            if isinstance(error, UnknownOrder):
                 self.doubts.append(Notice(f"has a title whose date was not used. Its {error}"))
         return (day, rest) if day and day <= utc_now() + FURTHEST_EAST else (None, title)
 

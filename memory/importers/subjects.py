@@ -64,7 +64,10 @@ def worded(entry: Entry, memory: Memory, someone: set[str], models: Models) -> W
     label, text, kind = label_of(entry), entry.request.text, memory.memory_type
     if not label or len(text) > LONGEST_STATEMENT:
         return None
-    is_subject = entry.in_note and _is_name(label) and FIRST_PERSON.isdisjoint(entity_key(text).split())
+    is_titled = _is_name(label) or bool(entry.subject and entry.subject in label)
+    is_subject = (
+        entry.in_note and is_titled and FIRST_PERSON.isdisjoint(entity_key(f"{label} {text}").split())
+    )
     labelled = Worded(f"{label}: {text}", kind, details_of(label, is_subject=is_subject))
     if kind is MemoryType.REFERENCE:
         return labelled

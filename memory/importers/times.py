@@ -25,6 +25,10 @@ _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")  # dateutil would rev
 _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
 
 
+class UnknownOrder(InvalidInput):
+    """A date that `date_order` would settle."""
+
+
 def read_time(name: str, value: object, order: DateOrder | None = None) -> datetime | None:
     """A time with no zone is in UTC."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
@@ -36,7 +40,7 @@ def read_time(name: str, value: object, order: DateOrder | None = None) -> datet
         moment = _from_epoch(float(text)) if _NUMBER.fullmatch(text) else _from_words(text, order)
         valid: datetime = checked(name, moment, Time)
     except _Doubtful as doubt:
-        raise InvalidInput(f"{name}: {text!r} {doubt}") from None
+        raise doubt.error(f"{name}: {text!r} {doubt}") from None
     except (ValueError, ArithmeticError, OSError):
         raise InvalidInput(f"{name}: {text[:LONGEST]!r} is not a date. Write it as 2025-03-01.") from None
     return valid
@@ -44,6 +48,10 @@ def read_time(name: str, value: object, order: DateOrder | None = None) -> datet
 
 class _Doubtful(Exception):
     """The text can be read in more than one way."""
+
+    def __init__(self, reason: str, error: type[InvalidInput] = InvalidInput) -> None:
+        super().__init__(reason)
+        self.error = error
 
 
 def _from_epoch(seconds: float) -> datetime:
@@ -63,7 +71,9 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
     orders = ["mdy"] if _YEAR_FIRST.match(text) else [order] if order else ["dmy", "mdy"]
     readings = {_whole_date(text, day_first=each == "dmy") for each in orders}
     if len(readings) > 1:
-        raise _Doubtful("may have the day or the month first. Add --date-order dmy or --date-order mdy.")
+        raise _Doubtful(
+            "may have the day or the month first. Add --date-order dmy or --date-order mdy.", UnknownOrder
+        )
     return readings.pop()
 
 

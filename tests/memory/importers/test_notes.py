@@ -34,6 +34,30 @@ def test_a_doubtful_date_in_a_name_is_not_guessed(read):
     assert column(read("01-02-2025.md", "Tea.", date_order="dmy"), "at") == ["2025-02-01T00:00:00Z"]
 
 
+@pytest.mark.parametrize(
+    ("properties", "found", "cause"),
+    [
+        ('date: "{{date}}"', ["Tea."], "'{{date}}' is not a date"),
+        ("date: {{date}}\ntags:\n  - a", ["date: {{date}}\ntags:\n  - a", "Tea."], "not valid YAML"),
+    ],
+)
+def test_a_templates_properties_cost_a_note_neither_its_lines_nor_its_day(read, properties, found, cause):
+    report = read("2025-02-05.md", f"---\n{properties}\n---\nTea.")
+    assert column(report, "text", "at") == [(text, "2025-02-05T00:00:00Z") for text in found]
+    assert (report.ok, cause in report.warnings[0]) == (True, True)
+
+
+def test_a_doubtful_date_property_is_refused_with_its_remedy(read):
+    assert "--date-order" in read("a.md", "---\ndate: 01/02/2025\n---\nTea.").problems[0].message
+
+
+def test_the_items_of_a_notes_list_do_not_replace_one_another(mem):
+    note = "## Pastry\n- 170g (1 cup) flour\n- 113g (8 tbsp) butter\n"
+    note += "## Filling\n- 90g (7 tbsp) sugar\n- 15g (2 tbsp) flour\n- 75g (5 tbsp) butter\n"
+    load(mem, "Plum and almond tart.md", note, trust=True)
+    assert len(texts(mem)) == 5
+
+
 def test_yesterday_in_a_daily_note_is_the_day_before_the_note(mem):
     load(mem, "2025-02-05.md", "# 2025-02-05\n\n- Ines sold the van yesterday.\n")
     assert mem.explain(mem.list()[0].id).event_dates[0][0] == date(2025, 2, 4)
@@ -60,6 +84,8 @@ def test_yesterday_in_a_daily_note_is_the_day_before_the_note(mem):
         ),
         ("AGENTS.md", "Add a [[bin]] table.", ["Add a [[bin]] table."]),
         ("AGENTS.md", "\x1b[1m- Never\x1b[0m use \x1b[32myarn\x1b[0m.", ["Never use yarn."]),
+        ("AGENTS.md", "#\xa0Tools\n-\xa0Never use yarn.\n-\xa0Use pnpm.", ["Never use yarn.", "Use pnpm."]),
+        ("Ana.md", "```dataview\nlist from #books\n```\n```sh\nls\n```", ["ls"]),
         ("a.md", "---\n\nTea: at four\n\n---\nCake.", ["Tea: at four", "Cake."]),
         (
             "Kyoto.md",
