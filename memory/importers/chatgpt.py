@@ -69,7 +69,7 @@ def _last_leaf(nodes: dict[str, Node]) -> Any:
 
 def _messages(line: int, branch: list[Node], conversation: dict[str, Any]) -> Iterator[Item]:
     title = conversation.get("title")
-    shared = {
+    shared: dict[str, Any] = {
         "session": conversation.get("conversation_id") or conversation.get("id"),
         "metadata": {"title": title} if title else None,
     }
