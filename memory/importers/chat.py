@@ -26,8 +26,10 @@ _ROLES = {name: name for name in ("user", "human", "assistant", "ai", "model", "
 _ROLES |= {"tool": "tool", "function": "tool", "gpt": "assistant", "bot": "assistant"}
 _MESSAGE_FIELDS = ("tool_calls", "function_call", "tool_call_id", "refusal", "is_error")
 _SPEAKERS = (*NAMES["speaker"], "user", "username", "user_name", "sender_name", "name")
-_OF_MEMORIES = ("memory_type", "importance", "confidence", "stability", "ttl", "valid_until", "authority")
-_OF_MEMORIES += ("matcher", "reason", "tags", "title", "memory", "fact", "note", "statement", "page_content")
+_OF_MEMORIES = (
+    *("memory_type", "importance", "confidence", "stability", "ttl", "valid_until", "authority"),
+    *("matcher", "reason", "tags", "title", "memory", "fact", "note", "statement", "page_content"),
+)
 
 
 def is_chat(names: Iterable[str], options: ImportOptions) -> bool:

@@ -83,7 +83,7 @@ def _messages(line: int, branch: list[Node], conversation: dict[str, Any]) -> It
 
     if isinstance(title, str) and title.strip() not in ("", _UNTITLED):
         # Recall searches no metadata. A model wrote the title.
-        about = {"memory_type": MemoryType.REFERENCE, "authority": Authority.AGENT, "at": at}
+        about: dict[str, Any] = {"memory_type": MemoryType.REFERENCE, "authority": Authority.AGENT, "at": at}
         yield statement(line, f"Conversation: {title.strip()}", **about, **shared)
     for node in branch:
         start = line_of(node, line)

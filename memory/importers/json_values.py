@@ -95,7 +95,8 @@ def _is_too_deep(value: object) -> bool:
 
 def _from_document(file: TextIO) -> Values:
     held: list[str] = []
-    builder, start, line, outer_list = ijson.ObjectBuilder(lambda: _Object(line)), 1, 1, False
+    start, line, outer_list = 1, 1, False
+    builder = ijson.ObjectBuilder(lambda: _Object(line))
     for line, event, value in _events(file, held):
         if not held and event == ("end_array" if outer_list else "start_array"):
             outer_list = not outer_list
