@@ -16,6 +16,7 @@ MAX_DEPTH = 12
 MAX_CALL = 400
 MAX_OUTPUT = 1200
 """Characters of a tool's output that are kept, half from each end."""
+MAX_RECORD = 4000
 CUT = " […] "
 
 
@@ -43,13 +44,26 @@ def message_of(capture: Json) -> Json | None:
     call = f"{tool} {_shortened(_as_text(arguments), MAX_CALL)}".strip()
     result = _shortened(_as_text(output), MAX_OUTPUT)
     content = f"{call}\n{'Failed' if capture['failed'] else 'Done'}. {result}".strip()
-    given = {"arguments": arguments} if isinstance(arguments, dict) else {}
+    given: Json = {"arguments": arguments} if isinstance(arguments, dict) else {}
+    given |= {} if (value := _returned(output)) is None else {"result": value}
     return {"role": "tool", "name": tool, "content": content, "is_error": capture["failed"], **given}
 
 
 def storable(text: str) -> str:
     """A tool may print NUL or half of a surrogate pair, and a store takes neither."""
     return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+def _returned(output: Any) -> Any:
+    """A short record that a tool gave, for the policies that read it. MCP wraps one in a text block."""
+    match output:
+        case [{"type": "text", "text": str(text)}] | {"content": [{"type": "text", "text": str(text)}]}:
+            return _returned(text)
+        case str() if output.startswith("{"):
+            return output if len(output) <= MAX_RECORD else None
+        case dict() if "stdout" not in output:
+            return output if len(json.dumps(output)) <= MAX_RECORD else None
+    return None
 
 
 def _bounded(value: Any, room: list[int], depth: int = 0) -> Any:

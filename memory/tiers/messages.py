@@ -51,6 +51,8 @@ class Turn:
     """Those of each call, by its id. A result may bring its own, under an empty id."""
     unknown: tuple[str, ...] = ()
     """The types of its parts that no reader knows. Each is a placeholder in the text."""
+    result: object = None
+    """What a tool returned, where the text only tells of it."""
 
     @property
     def authority(self) -> Authority:
@@ -227,7 +229,8 @@ def _result(fields: Block) -> Turn:
     name = "tool_search" if kind_of(fields) == "tool_search_output" else _name(fields.get("name"))
     own = {"": fields["arguments"]} if fields.get("arguments") is not None else {}
     text = _kept(blocks.output_of(fields)) or NO_OUTPUT
-    return Turn("tool", text, name, {}, str(call_id) if call_id else None, blocks.has_failed(fields), own)
+    turn = Turn("tool", text, name, {}, str(call_id) if call_id else None, blocks.has_failed(fields), own)
+    return replace(turn, result=fields.get("result")) if fields.get("role") == "tool" else turn
 
 
 def _name(given: object) -> str | None:

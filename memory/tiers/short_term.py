@@ -83,7 +83,8 @@ class ShortTermMemory:
             recorder.asked(stored, call_id, tool, turn.arguments[call_id])
         if turn.role == "tool":
             self._namespace.record(_outcome(stored))
-            row = recorder.answered(stored, turn.call_id, turn.arguments.get(""), ok=not turn.failed)
+            given = turn.arguments.get("")
+            row = recorder.answered(stored, turn.call_id, given, turn.result, ok=not turn.failed)
             if row and tools.learn_from(self._namespace, row):
                 self._on_new_tool()
 

@@ -66,7 +66,9 @@ class Recorder:
         row = _row(tool, _arguments(tool, arguments), "asked", turn.at, turn.session)
         self._calls.put_next(self._name, row._replace(call_id=call_id, asked_in=turn.id), None)
 
-    def answered(self, turn: Memory, call_id: str | None, arguments: object, *, ok: bool) -> CallRow | None:
+    def answered(
+        self, turn: Memory, call_id: str | None, arguments: object, result: object, *, ok: bool
+    ) -> CallRow | None:
         """A result with no call before it, as a hook gives, brings its own arguments."""
         tool = turn.speaker or "tool"
         waiting = self._calls.latest(
@@ -86,7 +88,7 @@ class Recorder:
             else _row(tool, _arguments(tool, arguments), "asked", turn.at, turn.session)
         )
         with self._calls.locked(self._name):
-            guarded, result = self._guarded(row, turn.at, ok=ok), turn.text
+            guarded, result = self._guarded(row, turn.at, ok=ok), turn.text if result is None else result
             if guarded and guarded.state == "blocked":
                 self._calls.remove(self._name, guarded.id)
                 ok = False

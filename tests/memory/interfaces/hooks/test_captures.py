@@ -184,3 +184,14 @@ def test_the_routes_hold_a_key_to_its_role_namespace_and_authority(mem, store):
     assert status(rule | {"id": "../elsewhere"}, role="write") == 422
     assert spool.waiting(store, "prompt") == []
     assert status(outcome(), role="write", authority="agent") == 200
+
+
+@pytest.mark.parametrize(
+    "wrap", [dict, json.dumps, lambda each: [{"type": "text", "text": json.dumps(each)}]]
+)
+def test_a_policy_reads_the_record_that_a_hook_saw_a_tool_return(mem, wrap):
+    breach = 'tool == "cancel" && get(last_call("get_order"), "result.status", "") == "shipped"'
+    mem.remember("Never cancel a shipped order.", policy={"breach": breach})
+    for status, decision in (("open", "allow"), ("shipped", "block")):
+        mem.observe(message_of(outcome("mcp__shop__get_order", wrap({"status": status}), id=7)), session="s")
+        assert mem.check_coherence({"tool": "cancel", "args": {"id": 7}}, session="s").decision == decision
