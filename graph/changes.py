@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from graph.analysis import Analysis, Claim, Mention, Mood, Period, Span
-from graph.errors import InvalidInput, StoreError
+from graph.errors import DamagedStore, InvalidInput
 from graph.journal.entries import Entry
 from graph.records import Memory
 
@@ -65,8 +65,8 @@ def decode(entry: Entry) -> Change | None:
         record, *derived = entry.payload.split(b"\n", 2)
         analysis = load_analysis(derived[0], derived[1]) if derived else None
         return Put(Memory.model_validate_json(record), analysis)
-    except (ValueError, LookupError, TypeError) as error:
-        raise StoreError(f"Journal entry {entry.seq} is damaged. Restore the store from a backup.") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DamagedStore.of(f"Journal entry {entry.seq}") from error
 
 
 def _dump_record(memory: Memory) -> bytes:

@@ -22,7 +22,15 @@ class StoreError(Error):
 
 
 class IncompatibleStore(StoreError):
-    """The path is not a store, or a newer release wrote it."""
+    """The path is not a store, its journal is gone or elsewhere, or a newer release wrote it."""
+
+
+class DamagedStore(StoreError):
+    """Something in the journal is not as it was written. `repair` saves the rest."""
+
+    @classmethod
+    def of(cls, what: str) -> "DamagedStore":
+        return cls(f"{what} is damaged. Restore a backup, or save all that is sound with `memory repair`.")
 
 
 class EmbedderMismatch(StoreError):

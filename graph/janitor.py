@@ -20,11 +20,14 @@ class Janitor:
         self._swept: dict[str, int] = {}
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="memory-janitor", daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
         self._stopped.set()
-        self._thread.join(ROUND_SECONDS)
+        if self._thread.is_alive():
+            self._thread.join(ROUND_SECONDS)
 
     def _run(self) -> None:
         while not self._stopped.is_set():

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -48,6 +48,9 @@ class Namespace:
     """Refuse changes, and drop the traces that reading leaves: reinforcement and events."""
     zone: tzinfo = UTC
     """Where the speaker is, which settles the day that "tomorrow" means."""
+
+    def __post_init__(self) -> None:
+        self.storage.start()
 
     @contextmanager
     def read(self) -> Iterator[View]:
@@ -135,16 +138,25 @@ class Namespace:
 
     def reinforce(self, ids: Collection[str], increment: Usage) -> None:
         """Count a use. It shows here at once, and reaches the disk in the background."""
-        if not ids or self.read_only:
+        if not ids or self.read_only or self.storage.journal.database.read_only:
             return
         with self.read() as view:
             for key in ids:
                 view.index.set_usage(key, combined(view.index.usage.get(key), increment))
         self.storage.usage.add(self.name, ids, increment)
 
-    def record(self, event: Event) -> None:
-        if not self.read_only:
-            self.storage.journal.activity.add_events(self.name, [event])
+    def record(self, event: Event, *, unless_purged_since: Mapping[str, int] | None = None) -> bool:
+        """False if a namespace has left the epoch given for it: its purge would not have seen this event."""
+        if self.read_only:
+            return True
+        journal, epochs = self.storage.journal, unless_purged_since or {}
+        with ExitStack() as locks:
+            for name in sorted({self.name, *epochs}):
+                locks.enter_context(journal.locked(name))
+            if any(journal.head(name).epoch != epoch for name, epoch in epochs.items()):
+                return False
+            journal.activity.add_events(self.name, [event])
+        return True
 
     def events(
         self,

@@ -33,10 +33,10 @@ BLOAT_ALLOWANCE_BYTES = 128 << 20
 
 
 class Replica:
-    """Not thread-safe: `Storage` lends it to one thread at a time."""
+    """Not thread-safe: `Storage` lends it to one thread at a time. With no `folder`, it touches no file."""
 
     def __init__(
-        self, journal: Journal, namespace: str, folder: Path, engine: str, *, may_use_disk: bool
+        self, journal: Journal, namespace: str, folder: Path | None, engine: str, *, may_use_disk: bool
     ) -> None:
         self._journal, self._namespace, self._folder, self._engine = journal, namespace, folder, engine
         self._copy: Copy | None = None
@@ -97,7 +97,7 @@ class Replica:
         try:
             if copy is not None and self.database.is_intact() and self._is_worth_keeping(copy):
                 copy.seal(self._unchanged_seal() or self._save(copy))
-                sealed = True
+                sealed = self._is_worth_keeping(copy)  # a purge may have swept the folder meanwhile
         except (StoreError, OSError) as error:
             log.warning("The graph file was not saved, and will be rebuilt from the journal: %s", error)
         finally:
@@ -109,7 +109,7 @@ class Replica:
         self._release_copy(keep=False)
 
     def _wants_file(self) -> bool:
-        return self._may_use_disk and self.head.size >= FILE_FROM_BYTES
+        return self._may_use_disk and self._folder is not None and self.head.size >= FILE_FROM_BYTES
 
     def _is_worth_keeping(self, copy: Copy) -> bool:
         is_bloated = copy.size() > BLOAT_FACTOR * self.head.size + BLOAT_ALLOWANCE_BYTES
@@ -129,8 +129,9 @@ class Replica:
 
     def _open_graph(self, fill: Callable[[Copy | None], None]) -> None:
         """Have `fill` set up the graph: in a copy on disk where one is wanted and works, else in memory."""
-        sweep(self._folder, self.head.epoch)
-        if self._wants_file():
+        if self._folder:
+            sweep(self._folder, self.head.epoch)
+        if self._folder and self._wants_file():
             try:
                 self._copy = Copy(self._folder, self.head.epoch, self._engine)
                 return fill(self._copy)

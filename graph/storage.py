@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import ctypes
 import logging
 import os
 import threading
@@ -13,22 +14,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from graph.errors import IncompatibleStore, StoreError
+from graph.errors import StoreError
+from graph.files import is_writable
+from graph.folder import GRAPHS_FOLDER, open_journal
+from graph.folder import RUN_FOLDER as RUN_FOLDER
+from graph.forking import require_process, unforked
 from graph.janitor import Janitor
-from graph.journal.database import Database
 from graph.journal.entries import Diverged
-from graph.journal.log import Journal
-from graph.journal.sqlite import FILE_NAME, SqliteDatabase
+from graph.journal.names import alias
 from graph.replica import Replica
+from graph.scrubbing import Scrubber
 from graph.store.copies import namespace_folder, sweep
 from graph.store.engine import GraphFailure
 from graph.usage import UsageBuffer
 
 log = logging.getLogger("memory")
 
-GRAPHS_FOLDER = "graphs"
-RUN_FOLDER = "run"
-"""Where servers and hooks keep keys, addresses and spools. It may exist before the journal does."""
 REBUILD_TRIES = 5
 FILE_FAILURES = 2
 """After so many failures of the engine, as on a nearly full disk, an open namespace stays in memory."""
@@ -55,8 +56,9 @@ class Storage:
         self, path: Path, *, postgres_url: str | None = None, engine: str = "kuzu", max_open: int = 16
     ) -> None:
         self.path, self.engine = path, engine
-        self.journal = Journal(_open_database(path, postgres_url))
-        self.usage = UsageBuffer(self.journal.activity)
+        self.journal = open_journal(path, postgres_url)
+        self.usage = UsageBuffer(self.journal)
+        self.scrubber = Scrubber(self.journal, self._sweep_to_head)
         self.sweepers: list[Callable[[str], None]] = []
         """Each is called with a namespace after a purge, to clear a copy of its text held elsewhere."""
         self._max_open = max_open
@@ -65,13 +67,25 @@ class Storage:
         self._judging: weakref.WeakValueDictionary[str, threading.RLock] = weakref.WeakValueDictionary()
         self._closed = False
         self._process = os.getpid()
-        self._janitor = Janitor(self.journal, self.sweep_machine) if postgres_url else None
+        self._keeps_graphs = is_writable(path) and not self.journal.database.read_only
+        self._janitor = Janitor(self.journal, self._follow_purge) if postgres_url else None
+        self._has_started = False
         _open_storages.add(self)
+
+    def start(self) -> None:
+        """Finish the purges that a kill cut short, and follow other machines'. Set `sweepers` first."""
+        if self._has_started:
+            return
+        self._has_started = True
+        if not self.journal.database.read_only:
+            self.scrubber.finish_or_warn()
+        if self._janitor:
+            self._janitor.start()
 
     @contextmanager
     def replica(self, namespace: str) -> Iterator[Replica]:
         """The namespace, caught up with the journal, for this thread alone."""
-        with self._borrowed(namespace) as slot:
+        with unforked(), self._borrowed(namespace) as slot:
             if slot.depth and slot.replica:  # a nested call sees the outer one's state, drafts included
                 yield slot.replica
                 return
@@ -101,9 +115,9 @@ class Storage:
         """After a purge, remove every copy of the old text that this machine holds."""
         self.discard(namespace)
         try:
-            self.sweep_machine(namespace, self.journal.head(namespace).epoch)
+            self._sweep_to_head(namespace)
         finally:
-            self.journal.database.scrub()
+            self.scrubber.finish(may_wait=True)
 
     def sweep_machine(self, namespace: str, epoch: int) -> None:
         """Remove the graphs, cached text and spools from before this epoch."""
@@ -111,6 +125,19 @@ class Storage:
             with slot.lock:
                 if slot.replica and slot.replica.head.epoch < epoch:
                     slot.drop()
+        self._sweep_files(namespace, epoch)
+
+    def _follow_purge(self, stored_name: str, epoch: int) -> None:
+        """An erased namespace's alias finds its files, but only its name finds what this process holds."""
+        with self._lock:
+            name = next((name for name in self._slots if alias(name) == stored_name), stored_name)
+        self.sweep_machine(name, epoch)
+
+    def _sweep_to_head(self, namespace: str) -> None:
+        """It takes no namespace's lock, since the caller may hold another's. A stale graph is never read."""
+        self._sweep_files(namespace, self.journal.head(namespace).epoch)
+
+    def _sweep_files(self, namespace: str, epoch: int) -> None:
         try:
             sweep(self._folder(namespace), epoch)
         except OSError as error:
@@ -119,8 +146,10 @@ class Storage:
             sweeper(namespace)
 
     def close(self) -> None:
+        if self._process != os.getpid():
+            return
         with self._lock:
-            if self._closed or self._process != os.getpid():
+            if self._closed:
                 return
             self._closed = True
             slots, self._slots = list(self._slots.values()), OrderedDict()
@@ -130,6 +159,7 @@ class Storage:
             self.usage.flush()
             for slot in slots:
                 _close(slot)
+            self.scrubber.close()
         finally:
             self.journal.database.close()
 
@@ -138,6 +168,7 @@ class Storage:
 
     @contextmanager
     def _borrowed(self, namespace: str) -> Iterator[_ReplicaSlot]:
+        require_process(self._process)
         with self._lock:
             self._require_open()
             slot = self._slots.get(namespace) or self._slots.setdefault(namespace, _ReplicaSlot())
@@ -157,8 +188,6 @@ class Storage:
     def _require_open(self) -> None:
         if self._closed:
             raise StoreError("This store is closed.")
-        if self._process != os.getpid():
-            raise StoreError("A store can't be used across a fork. Open it again in the new process.")
 
     def _evict(self) -> list[_ReplicaSlot]:
         excess = len(self._slots) - self._max_open
@@ -172,7 +201,8 @@ class Storage:
         for _ in range(REBUILD_TRIES):
             try:
                 if slot.replica is None:
-                    folder, on_disk = self._folder(namespace), slot.failures < FILE_FAILURES
+                    folder = self._folder(namespace) if self._keeps_graphs else None
+                    on_disk = slot.failures < FILE_FAILURES
                     slot.replica = Replica(self.journal, namespace, folder, self.engine, may_use_disk=on_disk)
                 slot.replica.catch_up()
                 return slot.replica
@@ -208,26 +238,18 @@ def _close_all() -> None:
         storage.close()
 
 
+def _abandon_all() -> None:
+    """A child must never free its parent's graphs, locks and connections: their destructors act on them."""
+    for storage in list(_open_storages):
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(storage))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_all)
+
+
 def _close(slot: _ReplicaSlot) -> None:
     with slot.lock:
         replica, slot.replica = slot.replica, None
         if replica is not None:
             replica.close()
-
-
-def _open_database(path: Path, postgres_url: str | None) -> Database:
-    try:
-        if path.exists() and not path.is_dir():
-            raise IncompatibleStore(f"{path} is a file. A store is a folder.")
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        names = {child.name for child in path.iterdir() if not child.name.startswith(".")}
-    except OSError as error:
-        raise StoreError(f"Can't open a store at {path}: {error}.") from error
-    expected = {RUN_FOLDER, "lost+found"} | ({GRAPHS_FOLDER} if postgres_url else set())
-    if FILE_NAME not in names and names - expected:
-        raise IncompatibleStore(f"{path} is not a memory store, and not empty. Choose a new or empty folder.")
-    if postgres_url:
-        from graph.journal.postgres import PostgresDatabase
-
-        return PostgresDatabase(postgres_url)
-    return SqliteDatabase(path / FILE_NAME)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from graph.errors import StoreError
-from graph.journal.activity import Activity
+from graph.journal.log import Journal
 from graph.records import Usage
 
 log = logging.getLogger("memory")
@@ -30,8 +30,8 @@ def combined(first: Usage | None, second: Usage) -> Usage:
 class UsageBuffer:
     """A crash loses at most the last `FLUSH_SECONDS` of counts, and never a memory."""
 
-    def __init__(self, activity: Activity) -> None:
-        self._activity = activity
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
         self._lock = threading.Lock()
         self._flushing = threading.Lock()
         self._pending: defaultdict[str, dict[str, Usage]] = defaultdict(dict)
@@ -56,6 +56,8 @@ class UsageBuffer:
                     self._timer = None
             for namespace, increments in pending.items():
                 try:
-                    self._activity.add_usage(namespace, increments)
+                    with self._journal.locked(namespace):
+                        if self._journal.head(namespace).size:  # or an erased name would come back
+                            self._journal.activity.add_usage(namespace, increments)
                 except StoreError as error:
                     log.warning("Usage counts for %d memories were not saved: %s", len(increments), error)

@@ -13,6 +13,7 @@ refuse_shadowed_packages()
 
 if TYPE_CHECKING:
     from graph.errors import (
+        DamagedStore,
         EmbedderMismatch,
         Error,
         IncompatibleStore,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
         StoreError,
     )
     from graph.records import Authority, Event, Hit, Memory, MemoryStability, MemoryType, Receipt, Usage
+    from graph.survey import Damage
     from memory.agent_state import AgentState
     from memory.asynchronous import AsyncMemoryManager
     from memory.entity_graph import (
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from memory.meta_memory import EmbeddingService, MetaMemory
     from memory.narrative import Commitment, Narrative
     from memory.portability.backup import Backup, Transfer
+    from memory.portability.repairing import Repair, accept_losses, repair
     from memory.procedures import Procedure, Procedures
     from memory.requests import NewMemory
     from memory.settings import Settings
@@ -65,6 +68,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "graph.errors": (
+        "DamagedStore",
         "EmbedderMismatch",
         "Error",
         "IncompatibleStore",
@@ -84,6 +88,7 @@ _EXPORTS = {
         "Receipt",
         "Usage",
     ),
+    "graph.survey": ("Damage",),
     "memory.agent_state": ("AgentState",),
     "memory.asynchronous": ("AsyncMemoryManager",),
     "memory.entity_graph": (
@@ -102,6 +107,7 @@ _EXPORTS = {
     "memory.meta_memory": ("EmbeddingService", "MetaMemory"),
     "memory.narrative": ("Commitment", "Narrative"),
     "memory.portability.backup": ("Backup", "Transfer"),
+    "memory.portability.repairing": ("Repair", "accept_losses", "repair"),
     "memory.procedures": ("Procedure", "Procedures"),
     "memory.requests": ("NewMemory",),
     "memory.settings": ("Settings",),
@@ -147,6 +153,8 @@ __all__ = [
     "Community",
     "Conflict",
     "ConsolidationReport",
+    "Damage",
+    "DamagedStore",
     "Edge",
     "EmbedderMismatch",
     "EmbeddingService",
@@ -195,6 +203,7 @@ __all__ = [
     "RLMMemorySynthesizer",
     "Receipt",
     "Reminder",
+    "Repair",
     "Replayed",
     "Rule",
     "Settings",
@@ -206,7 +215,9 @@ __all__ = [
     "Usage",
     "Verdict",
     "Violation",
+    "accept_losses",
     "create_default_narrative_state",
+    "repair",
 ]
 
 

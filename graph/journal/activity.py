@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
+from graph.errors import DamagedStore
 from graph.journal.calls import delete_calls_of
+from graph.journal.checksums import columns, insertion, is_sound, summed
 from graph.journal.database import Connection, Database, stamp
 from graph.records import Event, Usage
+
+VERDICTS = ("block", "warn", "watch")
+"""The kinds of event that may quote another namespace's memories: its shared rules."""
 
 
 class Activity:
@@ -44,9 +50,11 @@ class Activity:
     def add_events(self, namespace: str, events: Sequence[Event]) -> None:
         with self._database.writing(namespace) as db:
             db.executemany(
-                "INSERT INTO events (namespace, id, happened_at, kind, session, payload) "
-                "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                [(namespace, e.id, stamp(e.at), e.kind, e.session, e.model_dump_json()) for e in events],
+                f"{insertion('events')} ON CONFLICT DO NOTHING",
+                [
+                    summed("events", namespace, e.id, stamp(e.at), e.kind, e.session, e.model_dump_json())
+                    for e in events
+                ],
             )
 
     def events(
@@ -60,7 +68,7 @@ class Activity:
         limit: int = 100,
     ) -> list[Event]:
         """Newest first. `since` is included and `until` is not."""
-        sql, parameters = "SELECT payload FROM events WHERE namespace = ?", [namespace]
+        sql, parameters = f"SELECT {columns('events')} FROM events WHERE namespace = ?", [namespace]
         if kinds:
             sql += f" AND kind IN ({', '.join('?' * len(kinds))})"
             parameters += kinds
@@ -74,7 +82,9 @@ class Activity:
                 parameters.append(value)
         with self._database.reading() as db:
             rows = db.execute(sql + " ORDER BY happened_at DESC LIMIT ?", (*parameters, limit)).fetchall()
-        return [Event.model_validate_json(payload) for (payload,) in rows]
+        if damaged := next((row for row in rows if not is_sound("events", row)), None):
+            raise DamagedStore.of(f"Event {damaged[1]} of namespace {namespace!r}")
+        return [Event.model_validate_json(row[-2]) for row in rows]
 
     def prune_events(self, namespace: str, before: datetime) -> int:
         with self._database.writing(namespace) as db:
@@ -98,9 +108,37 @@ def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[st
         "DELETE FROM usage WHERE namespace = ? AND memory_id = ?", [(namespace, key) for key in memory_ids]
     )
     wiped = set(memory_ids)
-    rows = db.execute("SELECT payload FROM events WHERE namespace = ?", (namespace,)).fetchall()
-    events = (Event.model_validate_json(payload) for (payload,) in rows)
+    rows = db.execute("SELECT id, payload FROM events WHERE namespace = ?", (namespace,)).fetchall()
     db.executemany(
         "DELETE FROM events WHERE namespace = ? AND id = ?",
-        [(namespace, event.id) for event in events if wiped.intersection(event.memory_ids)],
+        [(namespace, id) for id, payload in rows if _quoted(payload, wiped)],
     )
+    delete_quotations(db, wiped)
+
+
+def delete_quotations(db: Connection, memory_ids: set[str]) -> None:
+    """Remove every namespace's verdicts that quote these memories, which have been blanked or erased.
+
+    An import keeps ids, so a namespace that holds a memory with the same id is quoting its own.
+    """
+    if not memory_ids:
+        return
+    rows = db.execute(f"SELECT namespace, id, payload FROM events WHERE kind IN {VERDICTS}").fetchall()
+    held = (
+        "SELECT 1 FROM journal WHERE namespace = ? AND subject = ? AND kind = 'put' AND payload IS NOT NULL"
+    )
+    db.executemany(
+        "DELETE FROM events WHERE namespace = ? AND id = ?",
+        [
+            (namespace, id)
+            for namespace, id, payload in rows
+            if not all(db.execute(held, (namespace, key)).fetchone() for key in _quoted(payload, memory_ids))
+        ],
+    )
+
+
+def _quoted(payload: str, memory_ids: set[str]) -> set[str]:
+    try:
+        return memory_ids.intersection(json.loads(payload)["memory_ids"])
+    except (ValueError, LookupError, TypeError):  # a damaged event must not stop a purge, or outlast it
+        return {key for key in memory_ids if key in str(payload)}

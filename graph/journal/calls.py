@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from graph.errors import DamagedStore
+from graph.journal.checksums import columns, insertion, is_sound, summed
 from graph.journal.database import Connection, Database, stamp
 
 State = Literal["asked", "blocked", "running", "done", "failed"]
@@ -30,21 +32,17 @@ class CallRow(NamedTuple):
     """Its arguments and result, as JSON."""
 
 
-_COLUMNS = ", ".join(CallRow._fields)
-
-
 class Calls:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def put(self, namespace: str, rows: Sequence[CallRow]) -> None:
         """Add each, or replace the one with its id."""
-        changes = ", ".join(f"{name} = excluded.{name}" for name in CallRow._fields[1:])
+        changes = ", ".join(f"{name} = excluded.{name}" for name in (*CallRow._fields[1:], "checksum"))
         with self._database.writing(namespace) as db:
             db.executemany(
-                f"INSERT INTO calls (namespace, {_COLUMNS}) VALUES (?{', ?' * len(CallRow._fields)}) "
-                f"ON CONFLICT (namespace, id) DO UPDATE SET {changes}",
-                [(namespace, *row) for row in rows],
+                f"{insertion('calls')} ON CONFLICT (namespace, id) DO UPDATE SET {changes}",
+                [summed("calls", namespace, *row) for row in rows],
             )
 
     def latest(
@@ -62,10 +60,13 @@ class Calls:
         where = " AND ".join(["namespace = ?", *tests, *[f"state IN {RAN}"] * ran])
         with self._database.reading() as db:
             rows = db.execute(
-                f"SELECT {_COLUMNS} FROM calls WHERE {where} ORDER BY happened_at DESC, arrived DESC LIMIT ?",
+                f"SELECT {columns('calls')} FROM calls WHERE {where} "
+                "ORDER BY happened_at DESC, arrived DESC LIMIT ?",
                 (namespace, *tests.values(), limit),
             ).fetchall()
-        return [CallRow._make(row) for row in reversed(rows)]
+        if damaged := next((row for row in rows if not is_sound("calls", row)), None):
+            raise DamagedStore.of(f"Recorded call {damaged[1]} of namespace {namespace!r}")
+        return [CallRow._make(row[1:-1]) for row in reversed(rows)]
 
     def last_arrival(self, namespace: str) -> int:
         with self._database.reading() as db:

@@ -28,17 +28,22 @@ class Connection(Protocol):
 class Database(Protocol):
     """An open, migrated database, safe to share between threads. Its failures are `StoreError`s."""
 
+    read_only: bool
+
     def reading(self) -> AbstractContextManager[Connection]:
         """A connection that sees every committed write."""
 
     def writing(self, namespace: str) -> AbstractContextManager[Connection]:
         """A transaction that excludes the namespace's other writers, and is durable when it ends.
 
-        A thread may nest it; the outermost one commits.
+        A thread may nest it, for other namespaces too in the order of their names. The outermost commits.
         """
 
-    def scrub(self) -> None:
-        """Remove overwritten and deleted bytes from the database's files."""
+    def scrub(self, *, thorough: bool = True) -> None:
+        """Remove overwritten and deleted bytes from the database's files. A quick pass misses a few."""
+
+    def scrub_bytes(self) -> int:
+        """How much a thorough scrub would rewrite."""
 
     def close(self) -> None: ...
 

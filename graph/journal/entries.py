@@ -20,6 +20,10 @@ class Head(NamedTuple):
     size: int = 0
     """Payload bytes, which decide whether the graph is worth a file."""
 
+    def after(self, entry: Entry) -> Head:
+        epoch = entry.seq if entry.kind == "tombstone" else self.epoch
+        return Head(entry.seq, entry.entry_id, epoch, self.size + len(entry.payload or b""))
+
 
 class Entry(NamedTuple):
     kind: str
@@ -33,6 +37,11 @@ class Entry(NamedTuple):
     seq: int = 0
     entry_id: str = ""
     written_at: str = ""
+
+    @property
+    def is_erasure(self) -> bool:
+        """Whether it is the tombstone that took the place of all earlier entries."""
+        return (self.kind, self.action) == ("tombstone", "erase")
 
 
 class HeadMoved(StoreError):

@@ -5,8 +5,14 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable
 
-from graph.errors import IncompatibleStore
+from graph.errors import DamagedStore, IncompatibleStore
+from graph.journal.activity import delete_quotations
+from graph.journal.checksums import COVERED, checksum
 from graph.journal.database import Connection
+from graph.journal.marks import SWEPT, mark_purge
+from graph.journal.names import alias
+
+PAGE_ROWS = 1000
 
 
 def _format_1(db: Connection, blob: str) -> None:
@@ -59,7 +65,47 @@ def _format_2(db: Connection, blob: str) -> None:
     db.execute("CREATE INDEX calls_by_tool ON calls (namespace, tool, happened_at, arrived)")
 
 
-MIGRATIONS: list[Callable[[Connection, str], None]] = [_format_1, _format_2]
+def _format_3(db: Connection, blob: str) -> None:
+    """Rows gain checksums, and earlier purges lose what they left: names, and other namespaces' events."""
+    for (name,) in db.execute("SELECT namespace FROM heads WHERE size = 0 AND seq = epoch").fetchall():
+        for table in ("heads", "journal"):
+            db.execute(f"UPDATE {table} SET namespace = ? WHERE namespace = ?", (alias(name), name))
+    if db.execute("SELECT 1 FROM heads WHERE epoch > 0").fetchone():
+        blanked = db.execute(
+            "SELECT subject FROM journal WHERE kind = 'put' GROUP BY subject HAVING count(payload) = 0"
+        )
+        delete_quotations(db, {subject for (subject,) in blanked.fetchall()})
+        mark_purge(db, SWEPT)
+    for table, key in (("journal", "seq"), ("events", "id"), ("calls", "id")):
+        db.execute(f"ALTER TABLE {table} ADD COLUMN checksum BIGINT")
+        _fill_checksums(db, table, key)
+        # A process of an earlier release may still be running. Its rows would count as damaged.
+        db.execute(
+            f"CREATE TRIGGER {table}_is_summed BEFORE INSERT ON {table} WHEN NEW.checksum IS NULL "
+            "BEGIN SELECT RAISE(ABORT, 'a newer release has upgraded this store'); END"
+            if blob == "BLOB"
+            else f"ALTER TABLE {table} ALTER COLUMN checksum SET NOT NULL"
+        )
+
+
+def _fill_checksums(db: Connection, table: str, key: str) -> None:
+    select, order = (
+        f"SELECT namespace, {key}, {COVERED[table]} FROM {table}",
+        f"ORDER BY 1, 2 LIMIT {PAGE_ROWS}",
+    )
+    rows = db.execute(f"{select} {order}").fetchall()
+    while rows:
+        db.executemany(
+            f"UPDATE {table} SET checksum = ? WHERE namespace = ? AND {key} = ?",
+            [(checksum(table, row[2:]), *row[:2]) for row in rows],
+        )
+        last = rows[-1][:2]
+        rows = db.execute(f"{select} WHERE (namespace, {key}) > (?, ?) {order}", last).fetchall()
+        if rows and rows[-1][:2] == last:  # its key is not the text that was stored
+            raise DamagedStore.of(f"The table {table}")
+
+
+MIGRATIONS: list[Callable[[Connection, str], None]] = [_format_1, _format_2, _format_3]
 
 
 def latest_format() -> int:
@@ -69,6 +115,8 @@ def latest_format() -> int:
 def stored_format(db: Connection) -> int:
     """The store's format, refused if this release doesn't know it."""
     row = db.execute("SELECT value FROM store WHERE key = 'format'").fetchone()
+    if row and not str(row[0]).isdecimal():
+        raise DamagedStore.of("The store's format number")
     found = int(row[0]) if row else 0
     if found > latest_format():
         raise IncompatibleStore(

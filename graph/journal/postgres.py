@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,10 +13,11 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from graph.errors import InvalidInput, StoreError
+from graph.errors import DamagedStore, InvalidInput, StoreError
+from graph.forking import require_process
 from graph.journal.database import Connection, Cursor
 from graph.journal.entries import ConnectionLost, ReplyLost
-from graph.journal.migrations import migrate
+from graph.journal.migrations import latest_format, migrate, stored_format
 
 SCHEMA = "coherent_memory"
 POOL_SIZE = 10
@@ -38,9 +40,19 @@ _SESSION = f"""
 _LOCK = f"SELECT pg_advisory_xact_lock(hashtextextended('{SCHEMA}:' || %s, 0))"
 
 
+class NoStore(StoreError):
+    """The database holds no journal, and was not to be given one."""
+
+
 class _Transaction:
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self.connection = connection
+        self._locked: set[str] = set()
+
+    def lock(self, namespace: str) -> None:
+        if namespace not in self._locked:
+            self.connection.execute(_LOCK, (namespace,))
+            self._locked.add(namespace)
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Cursor:
         return self.connection.execute(sql.replace("?", "%s"), parameters, binary=True)
@@ -66,12 +78,15 @@ class _RetryingConnection:
 
 
 class PostgresDatabase:
-    def __init__(self, url: str) -> None:
+    read_only = False
+    """The server refuses a role's writes itself."""
+
+    def __init__(self, url: str, *, may_create: bool = True) -> None:
         conninfo = _with_defaults(url)
-        self._local = threading.local()
+        self._local, self._process = threading.local(), os.getpid()
         # A plain connection first, since a pool would hide why the server refused behind a time-out.
-        with _reported(), psycopg.connect(conninfo, autocommit=True) as connection:
-            _set_up(connection)
+        with plain_connection(url) as connection:
+            _set_up(connection, may_create=may_create)
         self._pool: ConnectionPool[Any] = ConnectionPool(
             conninfo,
             kwargs={"autocommit": True},
@@ -85,19 +100,22 @@ class PostgresDatabase:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        require_process(self._process)
         with _reported():
             yield getattr(self._local, "transaction", None) or _RetryingConnection(self._pool)
 
     @contextmanager
     def writing(self, namespace: str) -> Iterator[Connection]:
+        require_process(self._process)
         with _reported():
             if outer := getattr(self._local, "transaction", None):
+                outer.lock(namespace)
                 yield outer
                 return
             connection, _ = _first_statement(self._pool, "BEGIN")
             self._local.transaction = transaction = _Transaction(connection)
             try:
-                connection.execute(_LOCK, (namespace,))
+                transaction.lock(namespace)
                 yield transaction
                 _commit(connection)
             except BaseException as error:
@@ -112,11 +130,27 @@ class PostgresDatabase:
                 self._local.transaction = None
                 self._pool.putconn(connection)
 
-    def scrub(self) -> None:
+    def scrub(self, *, thorough: bool = True) -> None:
         """Old row versions are PostgreSQL's to vacuum. docs/deployment.md says how to hurry it."""
+
+    def scrub_bytes(self) -> int:
+        return 0
 
     def close(self) -> None:
         self._pool.close()
+
+
+@contextmanager
+def plain_connection(url: str) -> Iterator[psycopg.Connection[Any]]:
+    with _reported(), psycopg.connect(_with_defaults(url), autocommit=True) as connection:
+        _configure(connection)
+        yield connection
+
+
+def format_in(connection: psycopg.Connection[Any]) -> int:
+    """0 if the database holds no store."""
+    (table,) = connection.execute("SELECT to_regclass(%s)", (f"{SCHEMA}.store",)).fetchall()[0]
+    return stored_format(_Transaction(connection)) if table else 0
 
 
 def _with_defaults(url: str) -> str:
@@ -131,14 +165,25 @@ def _configure(connection: psycopg.Connection[Any]) -> None:
     connection.execute(_SESSION)
 
 
-def _set_up(connection: psycopg.Connection[Any]) -> None:
-    _configure(connection)
-    with connection.transaction():
-        connection.execute(_LOCK, ("",))
-        # Asking first lets a role that can't create schemas use one that was made for it.
-        if not connection.execute("SELECT 1 FROM pg_namespace WHERE nspname = %s", (SCHEMA,)).fetchone():
-            connection.execute(f"CREATE SCHEMA {SCHEMA}")
-        migrate(_Transaction(connection), blob="BYTEA")
+def _set_up(connection: psycopg.Connection[Any], *, may_create: bool) -> None:
+    """A store that is up to date is only read, so a role needs no right to change its tables."""
+    found = format_in(connection)
+    if found == latest_format():
+        return
+    if not (found or may_create):
+        raise NoStore("This database holds no memory store.")
+    try:
+        with connection.transaction():
+            connection.execute(_LOCK, ("",))
+            # Asking first lets a role that can't create schemas use one that was made for it.
+            if not connection.execute("SELECT 1 FROM pg_namespace WHERE nspname = %s", (SCHEMA,)).fetchone():
+                connection.execute(f"CREATE SCHEMA {SCHEMA}")
+            migrate(_Transaction(connection), blob="BYTEA")
+    except psycopg.errors.InsufficientPrivilege as error:
+        raise StoreError(
+            f"This role may not {'upgrade' if found else 'create'} the journal's tables: "
+            f"{error.diag.message_primary}. Run `memory doctor` once as the role that owns them."
+        ) from error
 
 
 def _first_statement(
@@ -175,6 +220,8 @@ def _commit(connection: psycopg.Connection[Any]) -> None:
 def _reported() -> Iterator[None]:
     try:
         yield
+    except (psycopg.errors.DataCorrupted, psycopg.errors.IndexCorrupted) as error:
+        raise DamagedStore.of(f"The journal in PostgreSQL ({error.diag.message_primary})") from error
     except psycopg.Error as error:
         raise StoreError(
             f"Can't use the journal in PostgreSQL: {error.diag.message_primary or error}"

@@ -8,9 +8,8 @@ from itertools import islice
 import xxhash
 
 from graph.errors import StoreError
-from graph.journal.activity import delete_activity
 from graph.journal.entries import Diverged, Entry, Head
-from graph.journal.log import PAGE_ROWS, Journal, insert_rows, set_head
+from graph.journal.log import PAGE_ROWS, Journal, delete_namespace, insert_rows, set_head
 
 TRIES = 5
 EVERY_EVENT = 2**62
@@ -35,8 +34,7 @@ def copy_namespace(source: Journal, target: Journal, namespace: str) -> Head:
 def _copy(source: Journal, target: Journal, namespace: str) -> tuple[Head, str]:
     head, digest = source.head(namespace), xxhash.xxh3_128()
     with target.database.writing(namespace) as db:
-        db.execute("DELETE FROM journal WHERE namespace = ?", (namespace,))
-        delete_activity(db, namespace)
+        delete_namespace(db, namespace)
         entries = source.between(namespace, Head(), head)
         while page := list(islice(entries, PAGE_ROWS)):
             insert_rows(db, namespace, page)

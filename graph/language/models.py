@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from graph.analysis import Vectors
 from graph.errors import InvalidInput
+from graph.forking import unforked
 from graph.language import background, onnx_embedder
 from graph.language.fitted.layout import RELATIONS, Task, Token, pair_ids, turn_tokens
 from graph.language.fitted.runtime import FittedModel
@@ -71,10 +72,12 @@ class Models:
         """Not before the embedder has loaded: a download must stay in the thread that Ctrl-C interrupts."""
         return self.embedder in _embedders and self.thread_count > 1
 
+    @unforked()
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit row for each document. A text's vector doesn't depend on its batch."""
         return self._embedder().embed([_readable(text) for text in texts], self.thread_count)
 
+    @unforked()
     def embed_query(self, text: str) -> Vectors:
         """One unit vector, made with the model's query prompt if it has one."""
         return self._embedder().embed_query(_readable(text))
@@ -87,6 +90,7 @@ class Models:
         is_quick = self.embedder == DEFAULT_EMBEDDER and self.can_embed_in_background
         return background.start(lambda: self.embed_query(text), in_background=is_quick)
 
+    @unforked()
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         """A parse of each text's first 20,000 characters. Parses are shared: don't change them."""
         if not texts:
@@ -95,6 +99,7 @@ class Models:
         parser = _parsers.get(name, lambda: Parser(ensure_pipeline(name)))
         return parser.parse([_readable(text) for text in texts])
 
+    @unforked()
     def tag(self, ids: Sequence[int]) -> list[NDArray[np.float32]]:
         """The tagger's log-probabilities for these tokens, which `graph.reading.marks` decodes."""
         return _fitted_model("tagger").run(ids)
@@ -104,6 +109,7 @@ class Models:
         scores = self._judged("judge", pairs)
         return [dict(zip(RELATIONS, np.exp(each[0]).tolist(), strict=True)) for each in scores]
 
+    @unforked()
     def tag_rule(self, texts: Sequence[str]) -> tuple[list[Token], list[NDArray[np.float32]]]:
         """The tokens of a rule's place and text, and the log-probabilities that the rule tagger gives."""
         tagger = _fitted_model("rule_tagger")
@@ -116,6 +122,7 @@ class Models:
             (math.exp(breaks[1]), math.exp(does[1])) for breaks, does in self._judged("rule_judge", pairs)
         ]
 
+    @unforked()
     def _judged(self, task: Task, pairs: Sequence[tuple[str, str]]) -> list[list[NDArray[np.float32]]]:
         if not pairs:
             return []
@@ -131,10 +138,12 @@ class Models:
         ]
         return [*weigh(pairs[:size]), *(each for wait in others for each in wait())]
 
+    @unforked()
     def load_tagger(self) -> None:
         """Call before tokenizing for it, so that a failed download is a `ModelUnavailable`."""
         _fitted_model("tagger")
 
+    @unforked()
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         """How each premise bears on its hypothesis."""
         if not pairs:
@@ -143,6 +152,7 @@ class Models:
         entailer = _entailers.get(self.entailment, lambda: Entailer(self.entailment, threads))
         return entailer.entail([(_readable(premise), _readable(hypothesis)) for premise, hypothesis in pairs])
 
+    @unforked()
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         """Each text's relevance to the query, from 0 to 1."""
         if not texts:
@@ -152,6 +162,7 @@ class Models:
         return reranker.rerank(_readable(query), [_readable(text) for text in texts])
 
     @staticmethod
+    @unforked()
     def forget_texts() -> None:
         """Drop all that this process's parsers keep of the texts that they have read. Call after a purge."""
         for parser in _parsers.loaded():

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +32,18 @@ class Entailment(NamedTuple):
 
 LABEL_STEMS = ("entail", "neutral", "contradict")
 
+_is_forked = False
+"""OpenMP would wait for ever for the parent's threads, so a child of a process with torch runs it on one."""
+
+
+def _note_fork() -> None:
+    global _is_forked
+    _is_forked = "torch" in sys.modules
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
+
 
 def _load(class_name: str, name: str, threads: int) -> Any:
     """Build a sentence-transformers model, with no network call when it is on this machine."""
@@ -37,7 +52,7 @@ def _load(class_name: str, name: str, threads: int) -> Any:
     import torch
     from transformers.utils import logging
 
-    torch.set_num_threads(threads)
+    torch.set_num_threads(1 if _is_forked else threads)
     folder = Path(name).expanduser()
 
     def build(*, offline: bool) -> Any:
@@ -68,6 +83,13 @@ class _TorchModel:
         markers = getattr(self._model.tokenizer, "all_special_tokens", ())
         self._markers = [marker for marker in markers if len(marker) > 1]
 
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        if _is_forked:
+            sys.modules["torch"].set_num_threads(1)
+        with self._lock:
+            yield
+
     def _plain(self, text: str) -> str:
         """Break up the tokenizer's markers, so that a text can't pose as two."""
         for marker in self._markers:
@@ -93,7 +115,7 @@ class TorchEmbedder(_TorchModel):
         return self._encode([text], self._query_prompt).reshape(-1)
 
     def _encode(self, texts: Sequence[str], prompt: str | None) -> Vectors:
-        with self._lock:
+        with self._running():
             rows = self._model.encode(
                 [self._plain(text) for text in texts],
                 prompt=prompt,
@@ -111,7 +133,7 @@ class _PairModel(_TorchModel):
     def _logits(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
         from torch.nn import Identity
 
-        with self._lock:
+        with self._running():
             logits = self._model.predict(
                 [(self._plain(first), self._plain(second)) for first, second in pairs],
                 batch_size=BATCH,

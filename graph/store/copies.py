@@ -6,7 +6,6 @@ checksum of each file.
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 import json
 import shutil
@@ -17,6 +16,7 @@ from typing import NamedTuple
 import xxhash
 from filelock import FileLock, Timeout
 
+from graph.journal import names
 from graph.journal.entries import Head
 from graph.store.schema import VERSION
 
@@ -30,7 +30,7 @@ class Seal(NamedTuple):
 
 
 def namespace_folder(root: Path, namespace: str) -> Path:
-    return root / hashlib.sha256(namespace.encode()).hexdigest()[:32]
+    return root / names.digest(namespace)
 
 
 def sweep(folder: Path, epoch: int) -> None:

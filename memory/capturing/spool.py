@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import math
 import os
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from graph.errors import StoreError
+from graph.journal.names import digest
 from memory.capturing.captures import CaptureKind, Json, message_of, seconds_of
 from memory.locations import make_private, spool_folder
 
@@ -76,4 +76,4 @@ def _made_at(path: Path) -> float:
 
 
 def _folder(store: Path, namespace: str) -> Path:
-    return spool_folder(store) / hashlib.sha256(namespace.encode()).hexdigest()[:32]
+    return spool_folder(store) / digest(namespace)

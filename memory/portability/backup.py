@@ -9,15 +9,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from graph.changes import decode
-from graph.errors import InvalidInput, StoreError
-from graph.journal.entries import Head
+from graph.errors import DamagedStore, InvalidInput, StoreError
+from graph.files import put_in_place
 from graph.journal.log import Journal
+from graph.journal.marks import SWEPT
+from graph.journal.raw import raw_sqlite
 from graph.journal.sqlite import FILE_NAME, SqliteDatabase
 from graph.journal.transfer import copy_namespace
 from graph.namespace import Progress
 from graph.records import Record, utc_now
 from graph.storage import Storage
+from graph.survey import Survey
+from memory.portability.scratch import scratch_folder
 
 _BACKUP_NAME = re.compile(r"memory-(?P<store>[0-9a-f]{8})-\d{8}T\d{6}\.\d{6}Z\.sqlite3")
 _AFTER_EVERY_EPOCH = 2**63
@@ -43,13 +46,13 @@ def back_up(
     storage.usage.flush()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
-            partial = Path(scratch, FILE_NAME)
+        with scratch_folder(folder) as scratch:
+            partial = scratch / FILE_NAME
             with closing(SqliteDatabase(partial)) as database:
                 copied = _copy(storage.journal, Journal(database), progress)
-                _verify(database)
+                _verify(partial)
             partial.chmod(0o600)
-            partial.rename(path)
+            put_in_place(partial, path)
         ours = sorted(
             p for p in folder.iterdir() if (m := _BACKUP_NAME.fullmatch(p.name)) and m["store"] == store
         )
@@ -77,11 +80,13 @@ def replace_contents(
     if present and not overwrite:
         raise InvalidInput("The target store already holds memories. Use --force to replace all of them.")
     copied = _copy(source, storage.journal, progress)
+    if present:
+        storage.journal.marks.add(SWEPT)
     for namespace in set(present) - set(source.namespaces()):
         storage.journal.erase(namespace, storage.journal.head(namespace))
     for namespace in present:
         storage.sweep_machine(namespace, _AFTER_EVERY_EPOCH)
-    storage.journal.database.scrub()
+    storage.scrubber.finish()
     return copied
 
 
@@ -91,16 +96,15 @@ def _copy(source: Journal, target: Journal, progress: Progress | None) -> Transf
         entries += copy_namespace(source, target, namespace).seq
         if progress:
             progress(done, len(namespaces))
+    target.add_lineage(source.lineage())
     return Transfer(namespaces=len(namespaces), entries=entries)
 
 
-def _verify(database: SqliteDatabase) -> None:
+def _verify(path: Path) -> None:
     """The file is sound, and every entry in it can be replayed."""
-    database.check_integrity()
-    journal = Journal(database)
-    for namespace in journal.namespaces():
-        for entry in journal.between(namespace, Head(), journal.head(namespace)):
-            decode(entry)
+    with raw_sqlite(path) as raw:
+        if damage := Survey(raw).damage:
+            raise DamagedStore.of(f"In the copy, {damage[0]}")
 
 
 @contextmanager
@@ -110,8 +114,8 @@ def _opened(backup: Path) -> Iterator[Journal]:
         raise InvalidInput(
             f"{backup} is a journal in use, and not whole alone. Make one with `memory backup`."
         )
-    with tempfile.TemporaryDirectory(prefix="memory-restore-") as scratch:
-        copy = Path(scratch, backup.name)
+    with scratch_folder(Path(tempfile.gettempdir()), "memory-restore-") as scratch:
+        copy = scratch / backup.name
         try:
             shutil.copyfile(backup, copy)
         except OSError as error:
@@ -119,8 +123,7 @@ def _opened(backup: Path) -> Iterator[Journal]:
         if not copy.stat().st_size:
             raise InvalidInput(f"The backup {backup} is empty.")
         try:
-            with closing(SqliteDatabase(copy)) as database:
-                _verify(database)
+            _verify(copy)
         except StoreError as error:
             raise StoreError(f"{backup} is not a sound backup, so nothing was restored. {error}") from error
         with closing(SqliteDatabase(copy)) as database:

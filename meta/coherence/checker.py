@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from graph.errors import EmbedderMismatch, Error, ModelUnavailable, StoreError
 from graph.language.loading import well_formed
 from graph.language.redaction import redact, redact_json
 from graph.namespace import Namespace
 from graph.records import Event, Memory, MemoryType
+from graph.survey import LOST_STATE
 from meta.actions import Action, read_action
 from meta.coherence.inquiry import OUT_OF_TIME, Inquiry, SecondOpinion
 from meta.coherence.nearness import Nearness
@@ -31,6 +33,18 @@ log = logging.getLogger("memory")
 
 MAX_EVENT_TEXT = 1_000
 MAX_EVENT_ACTION = 20_000
+LOST = "a repair lost entries that may have held rules. `memory repair --accept` ends this warning."
+
+
+class _Rules(NamedTuple):
+    indexes: list[tuple[RuleIndex, int | None]]
+    """Each with its namespace's number for the action's tool."""
+    failure: str
+    """Why their vectors can't be used."""
+    epochs: dict[str, int]
+    """Each namespace's, as its rules were read."""
+    has_losses: bool
+    """A repair could not save all of them."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +68,12 @@ class Checker:
         history: History | None = None,
     ) -> Verdict:
         read = read_action(action)
-        indexes, failure = self._indexes(read, extra_rules)
+        indexes, failure, epochs, has_losses = self._rules(read, extra_rules)
         inquiry = self.inquiry(read, now, history or RecordedHistory(self.namespace, session), failure)
         inquiry.run(indexes)
         reminders: list[Reminder] = []
         if not inquiry.is_blocked:
+            inquiry.unchecked |= {LOST_STATE: LOST} if has_losses else {}
             self._weigh_goals(inquiry, [index for index, _ in indexes])
             with suppress(ModelUnavailable):  # advice never interrupts, and `doctor` names a missing model
                 reminders = (
@@ -66,9 +81,9 @@ class Checker:
                 )
         verdict = decide(list(inquiry.violations.values()), inquiry.unchecked, self.on_unchecked)
         if verdict.decision != "allow":
-            self._record(verdict.decision, verdict, read, now, session)
+            self._record(verdict.decision, verdict, read, now, session, epochs)
         for violation in inquiry.watched.values():
-            self._record("watch", decide([violation], {}, self.on_unchecked), read, now, session)
+            self._record("watch", decide([violation], {}, self.on_unchecked), read, now, session, epochs)
         return verdict.replace(reminders=reminders)
 
     def inquiry(self, action: Action, now: datetime, history: History, failure: str = "") -> Inquiry:
@@ -76,14 +91,13 @@ class Checker:
         situation = Situation(action, now, self.namespace.zone, history, facts)
         return Inquiry(situation, models, Nearness(action, models, failure), self.timeout, self.judge)
 
-    def _indexes(
-        self, action: Action, extra_rules: Sequence[Memory]
-    ) -> tuple[list[tuple[RuleIndex, int | None]], str]:
-        """Each with its namespace's number for the action's tool; and why their vectors can't be used."""
+    def _rules(self, action: Action, extra_rules: Sequence[Memory]) -> _Rules:
         indexes: list[tuple[RuleIndex, int | None]] = []
-        failure = ""
+        failure, epochs, has_losses = "", {}, False
         for namespace in (self.namespace, *self.shared):
             with namespace.read() as view:
+                epochs[namespace.name] = view.head.epoch
+                has_losses |= bool(view.state(LOST_STATE))
                 indexes += [(index, number_of(view, action.tool)) for index in rule_indexes(view)]
                 try:
                     view.require_embedder()
@@ -96,7 +110,7 @@ class Checker:
                 rules = RuleWriter(self.namespace).understand(fresh, [None] * len(fresh), tools=())
                 vectors = self.namespace.models.embed([rule.text for rule in fresh])
                 indexes.append((RuleIndex([each.memory for each in rules], list(vectors)), None))
-        return indexes, failure
+        return _Rules(indexes, failure, epochs, has_losses)
 
     def _weigh_goals(self, inquiry: Inquiry, indexes: Sequence[RuleIndex]) -> None:
         action, now = inquiry.situation.action, inquiry.situation.now
@@ -124,7 +138,13 @@ class Checker:
             )
 
     def _record(
-        self, kind: str, verdict: Verdict, action: Action, now: datetime, session: str | None
+        self,
+        kind: str,
+        verdict: Verdict,
+        action: Action,
+        now: datetime,
+        session: str | None,
+        epochs: Mapping[str, int],
     ) -> None:
         """A verdict stands even if the disk is too full to record it."""
         data = {"tool": well_formed(action.tool), "reasoning": well_formed(verdict.reasoning)}
@@ -140,6 +160,7 @@ class Checker:
             | ({"decision": verdict.decision} if kind == "watch" else {}),
         )
         try:
-            self.namespace.record(event)
+            if not self.namespace.record(event, unless_purged_since=epochs):
+                self.namespace.record(event.replace(data=event.data | {"reasoning": ""}))
         except StoreError as error:
             log.warning("A verdict of %s was not recorded: %s", verdict.decision, error)

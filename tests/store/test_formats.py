@@ -8,11 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from graph.journal.migrations import latest_format
 from graph.language.models import Models
 from memory import MemoryManager
+from memory.health import examine
 from tests.meta.policies.calls import bash, call, decisions, refund
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+FORMATS = [f"format-{number}" for number in range(1, latest_format() + 1)]
 REFUND = {"tool": "issue_refund", "args": {"amount": 450}}
 
 
@@ -38,7 +41,7 @@ def format_of(store):
         return int(db.execute("SELECT value FROM store WHERE key = 'format'").fetchone()[0])
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", FORMATS)
 def test_a_store_gives_its_records_facts_and_verdicts_without_reading_them_again(name, store, monkeypatch):
     runs, embed_query = [], Models.embed_query
     for model in ("embed", "embed_query", "parse", "tag", "relate", "entail"):
@@ -46,12 +49,13 @@ def test_a_store_gives_its_records_facts_and_verdicts_without_reading_them_again
     with opened(name, store) as root:
         assert_holds_its_records(root, name)
         assert root.graph.facts("Ana")
+        assert examine(root)[0].level == "ok"
         monkeypatch.setattr(Models, "embed_query", embed_query)  # a check may embed its action
         assert root.check_coherence(REFUND).decision == "block"
     assert runs == []
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", FORMATS)
 def test_a_reindex_changes_no_record_and_no_verdict(name, store):
     with opened(name, store) as root:
         root.reindex()
@@ -99,7 +103,7 @@ def test_a_store_of_format_1_is_upgraded_and_its_facts_can_be_replaced(store, tm
     with opened("format-1", store) as root:
         [replaced] = root.remember("Ana moved to Oslo.").superseded
         assert root.get(replaced).text == "Ana moved to Berlin."
-    assert format_of(store) == 2
+    assert format_of(store) == latest_format()
     with MemoryManager(store) as root:
         assert [fact.object for fact in root.graph.facts("Ana")] == ["Oslo"]
 
@@ -121,3 +125,10 @@ def test_a_store_of_format_2_keeps_its_ended_and_hedged_claims_and_what_was_prom
         [tea] = root.list(memory_types=["preference"])
         assert root.get(tea.derived_from[0]).text == "Hello! I prefer tea to coffee."
         assert root.consolidate().promoted == []
+
+
+def test_a_store_of_format_3_keeps_its_events_calls_and_erased_namespace(store):
+    with opened("format-3", store) as root:
+        assert [event.kind for event in root.events.list()] == ["block"]
+        assert decisions(root.scope("desk"), call("pay"), session=None) == "block"
+        assert [each.action for each in root.scope("user:gone").audit()] == ["erase"]

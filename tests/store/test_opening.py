@@ -4,8 +4,6 @@ import os
 import resource
 import signal
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing, contextmanager
 
 import pytest
@@ -88,32 +86,6 @@ def test_a_full_disk_gets_a_clear_error_and_changes_nothing(mem, store):
     assert [hit.id for hit in mem.recall("Ana")] == [first.id]
     assert mem.stats().memories == 1
     assert mem.remember("Ana moved to Berlin.").superseded == [first.id]
-
-
-READ_ONLY = """
-import os, sys
-from memory import MemoryManager, StoreError
-
-os.chdir(sys.argv[1])
-if os.geteuid() == 0:  # permissions don't bind root
-    os.chroot(".")
-    os.seteuid(65534)
-try:
-    MemoryManager(".")
-except StoreError as error:
-    print(error)
-"""
-
-
-def test_a_read_only_store_gets_a_clear_error(store):
-    MemoryManager(store).close()
-    before = snapshot(store)
-    (store / "journal.sqlite3").chmod(0o444)
-    store.chmod(0o555)
-    result = subprocess.run([sys.executable, "-c", READ_ONLY, store], capture_output=True, text=True)
-    store.chmod(0o755)
-    assert "Can't use the journal" in result.stdout, result.stderr
-    assert snapshot(store) == before
 
 
 def test_a_new_store_is_private_to_its_owner(mem, store):

@@ -28,6 +28,13 @@ _KINDS: tuple[tuple[type[errors.Error], int, str], ...] = (
 )
 # The store's own message may hold a path, a database's address or another namespace's name.
 _STORE_FAILED = "The store could not be read or written. The server's log says why."
+_STORE_FAULTS: tuple[tuple[type[errors.Error], str], ...] = (
+    (errors.DamagedStore, "The store's journal is damaged. `memory doctor` names the damage."),
+    (
+        errors.IncompatibleStore,
+        "The store's journal was deleted, emptied or replaced. The server's log says which.",
+    ),
+)
 
 
 class Problem(Record):
@@ -70,7 +77,8 @@ def told(error: Exception) -> tuple[int, str, str]:
         if isinstance(error, kind):
             return status, name, str(error)
     log.error("A request failed: %s", error)
-    return 503, "store_unavailable", _STORE_FAILED
+    causes = (cause for kind, cause in _STORE_FAULTS if isinstance(error, kind))
+    return 503, "store_unavailable", next(causes, _STORE_FAILED)
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -1,8 +1,7 @@
-"""`memory export | backup | restore | migrate`."""
+"""`memory export | backup | restore | repair | migrate`."""
 
 from __future__ import annotations
 
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from graph.errors import InvalidInput, StoreError
 from memory.interfaces.cli.parsing import Arguments, Commands, open_manager
-from memory.interfaces.cli.terminal import print_json, progress_bar, say
+from memory.interfaces.cli.terminal import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -33,6 +32,15 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add("restore", restore, "make the store what a backup holds")
     parser.add_argument("file", type=Path, help="a file that `memory backup` wrote")
     parser.add_argument("--force", action="store_true", help="replace a store that holds memories")
+
+    parser = commands.add("repair", repair, "copy all that is sound in a damaged store into a new one")
+    choice = parser.add_mutually_exclusive_group(required=True)
+    choice.add_argument("folder", nargs="?", type=Path, help="a new or empty folder for the repaired store")
+    choice.add_argument(
+        "--accept",
+        action="store_true",
+        help="in a repaired store, let checks allow again: one --namespace, or else all",
+    )
 
     parser = commands.add("migrate", migrate, "copy the store into PostgreSQL, or from it into a folder")
     parser.add_argument("--to", required=True, metavar="TARGET", help="a postgresql:// URL, or a folder")
@@ -68,6 +76,42 @@ def restore(arguments: Arguments) -> None:
     _report(arguments, copied, f"Restored {arguments.file}.")
 
 
+def repair(arguments: Arguments) -> None:
+    from graph.journal.sqlite import FILE_NAME
+    from memory.portability import repairing
+
+    if arguments.accept:
+        return _accept_losses(arguments)
+    made = repairing.repair(arguments.store, arguments.folder)
+    if made.lost and not arguments.json:
+        rows = [(each.namespace or "any", each.what, each.id or "", each.reads or "") for each in made.lost]
+        print_table(("namespace", "damaged", "id", "now reads, perhaps wrongly"), rows)
+    lines = [
+        f"Saved {'all the rest' if made.lost else 'everything, and found no damage,'} in {made.path}. "
+        "The original is unchanged.",
+        f"Use it with --store {made.path}, or put it in the original's place with "
+        f"`memory restore {made.path / FILE_NAME} --force`.",
+    ]
+    if any(each.affects_checks for each in made.lost):
+        lines.append(
+            "A rule may be among the losses, so checks in those namespaces can't give `allow`. "
+            "State it again, then run `memory repair --accept`."
+        )
+    return _report(arguments, made, "\n".join(lines))
+
+
+def _accept_losses(arguments: Arguments) -> None:
+    from memory.portability.repairing import accept_losses
+
+    with open_manager(arguments) as mem:
+        names = [arguments.namespace] if arguments.namespace else mem.namespaces()
+        accepted = {name: lost for name in names if (lost := accept_losses(mem.scope(name)))}
+    if arguments.json:
+        print_json({"accepted": accepted})
+    else:
+        say(f"Accepted the losses of: {', '.join(accepted)}." if accepted else "No losses were waiting.")
+
+
 def migrate(arguments: Arguments) -> None:
     from contextlib import closing
 
@@ -75,9 +119,13 @@ def migrate(arguments: Arguments) -> None:
     from memory.portability.backup import replace_contents
 
     url = arguments.to if arguments.to.startswith(("postgresql://", "postgres://")) else None
-    with open_manager(arguments) as mem, progress_bar("Namespaces") as progress:
+    with (
+        open_manager(arguments) as mem,
+        progress_bar("Namespaces") as progress,
+        tempfile.TemporaryDirectory(prefix="memory-migrate-") as worker,
+    ):
         source = mem.long_term.namespace.storage.journal
-        folder = mem.settings.store if url else Path(arguments.to).expanduser()
+        folder = Path(worker if url else arguments.to).expanduser()
         before = {name: source.head(name) for name in source.namespaces()}
         with closing(Storage(folder, postgres_url=url)) as target:
             copied = replace_contents(target, source, overwrite=arguments.force, progress=progress)
@@ -101,14 +149,15 @@ def require_new(path: Path | None, *, force: bool) -> None:
 
 def write_whole(path: Path, lines: Iterable[bytes]) -> None:
     """A failure half-way leaves the old file as it was."""
+    from graph.files import put_in_place
+    from memory.portability.scratch import scratch_folder
+
     try:
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-            partial = Path(scratch, path.name)
+        with scratch_folder(path.parent) as scratch:
+            partial = scratch / path.name
             partial.touch(mode=0o600)
             with partial.open("wb") as file:
                 file.writelines(lines)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
+            put_in_place(partial, path)
     except OSError as error:
         raise StoreError(f"Can't write {path}: {error.strerror}.") from error
