@@ -7,11 +7,13 @@ import importlib
 import importlib.util  # Kùzu's Arrow reader uses it without importing it
 import sys
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from graph.address_space import address_space_limit, reservation
 from graph.errors import StoreError
+from graph.store.heap import zeroed_allocations
 
 ENGINES = ("kuzu", "ladybug")
 BUFFER_POOL_BYTES = 256 << 20
@@ -48,7 +50,8 @@ class Engine:
 
     def rows(self, cypher: str, **parameters: Any) -> list[list[Any]]:
         try:
-            return self._run(cypher, parameters)
+            with zeroed_allocations() if self._path else nullcontext():
+                return self._run(cypher, parameters)
         finally:
             self._size = self._size_on_disk()
 
