@@ -6,11 +6,9 @@ uses that namespace, and a verdict or a prompt would quote them.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from graph.errors import EmbedderMismatch
 from graph.namespace import Namespace
 from graph.records import Memory, MemoryType, utc_now
 from graph.view import View
@@ -18,10 +16,10 @@ from memory.tiers.context.gathering import standing
 from memory.tiers.long_term import LongTermMemory
 from meta.actions import Action
 from meta.coherence import Checker
+from meta.coherence.checker import RuleSource
 from meta.coherence.inquiry import Inquiry
 from meta.coherence.rule_index import RuleIndex
 from meta.policies.history import History
-from meta.policies.tools import number_of
 
 _TYPES = (MemoryType.CONSTRAINT, MemoryType.COMMITMENT, MemoryType.IDENTITY)
 
@@ -61,17 +59,8 @@ class _GuestChecker(Checker):
         with_facts = replace(self, shared=[*self.shared, self.house])
         return Checker.inquiry(with_facts, action, now, history, failure)
 
-    def _indexes(
-        self, action: Action, extra_rules: Sequence[Memory]
-    ) -> tuple[list[tuple[RuleIndex, int | None]], str]:
-        indexes, failure = super()._indexes(action, extra_rules)
-        with self.house.read() as view:
-            indexes.append((_index(view), number_of(view, action.tool)))
-            try:
-                view.require_embedder()
-            except EmbedderMismatch as error:
-                failure = str(error)
-        return indexes, failure
+    def _sources(self) -> list[RuleSource]:
+        return [*super()._sources(), (self.house, lambda view: [_index(view)])]
 
 
 def _index(view: View) -> RuleIndex:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from graph.errors import EmbedderMismatch, Error, ModelUnavailable, StoreError
 from graph.language.loading import well_formed
@@ -16,6 +16,7 @@ from graph.language.redaction import redact, redact_json
 from graph.namespace import Namespace
 from graph.records import Event, Memory, MemoryType
 from graph.survey import LOST_STATE
+from graph.view import View
 from meta.actions import Action, read_action
 from meta.coherence.inquiry import OUT_OF_TIME, Inquiry, SecondOpinion
 from meta.coherence.nearness import Nearness
@@ -34,6 +35,9 @@ log = logging.getLogger("memory")
 MAX_EVENT_TEXT = 1_000
 MAX_EVENT_ACTION = 20_000
 LOST = "a repair lost entries that may have held rules. `memory repair --accept` ends this warning."
+
+RuleSource: TypeAlias = tuple[Namespace, Callable[[View], Sequence[RuleIndex]]]
+"""A namespace, and how to find those of its rules that apply."""
 
 
 class _Rules(NamedTuple):
@@ -91,14 +95,17 @@ class Checker:
         situation = Situation(action, now, self.namespace.zone, history, facts)
         return Inquiry(situation, models, Nearness(action, models, failure), self.timeout, self.judge)
 
+    def _sources(self) -> list[RuleSource]:
+        return [(namespace, rule_indexes) for namespace in (self.namespace, *self.shared)]
+
     def _rules(self, action: Action, extra_rules: Sequence[Memory]) -> _Rules:
         indexes: list[tuple[RuleIndex, int | None]] = []
         failure, epochs, has_losses = "", {}, False
-        for namespace in (self.namespace, *self.shared):
+        for namespace, indexes_in in self._sources():
             with namespace.read() as view:
                 epochs[namespace.name] = view.head.epoch
                 has_losses |= bool(view.state(LOST_STATE))
-                indexes += [(index, number_of(view, action.tool)) for index in rule_indexes(view)]
+                indexes += [(index, number_of(view, action.tool)) for index in indexes_in(view)]
                 try:
                     view.require_embedder()
                 except EmbedderMismatch as error:

@@ -14,6 +14,7 @@ import pytest
 from graph.journal.sqlite import SqliteDatabase
 from memory import DamagedStore, InvalidInput, MemoryManager, StoreError, accept_losses, repair
 from memory.health import examine, network_disk
+from memory.house_rules import under_house_rules
 from memory.interfaces.cli.app import run
 from tests.store.test_wrong_store import REFUND, of_format_1
 
@@ -80,7 +81,9 @@ def test_a_repair_keeps_the_rest_and_no_check_allows_until_the_loss_is_accepted(
         assert (texts(mem), mem.scope("notes").audit()) == (before - {RULE}, audit)
         assert [event.kind for event in mem.events.list()] == ["milestone"]
         assert mem.check_coherence({"tool": "pay"}).decision == "block"
-        for view in (mem, mem.scope("desk", shared=["default"])):
+        guest = mem.scope("guest")
+        guest.long_term = under_house_rules(mem.long_term, guest.long_term)
+        for view in (mem, mem.scope("desk", shared=["default"]), guest):
             verdict = view.check_coherence(REFUND)
             assert (verdict.decision, "a repair lost" in verdict.reasoning) == ("warn", True)
         assert mem.scope("notes").check_coherence(REFUND).decision == "allow"
