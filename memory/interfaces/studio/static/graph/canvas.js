@@ -4,15 +4,21 @@ import { fill, set, svg } from "../dom.js";
 import { along, around, arrange, dotBox } from "./labels.js";
 import { nearest, place } from "./layout.js";
 import { drawLink, drawNode, stretchLink } from "./shapes.js";
+import { spread } from "./spread.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOMS = { "+": 1, "=": 1, "-": -1 };
 const [ZOOM_STEP, LEAST_SCALE, MOST_SCALE, MOST_FITTED_SCALE] = [1.25, 0.1, 6, 1.5];
 const [MARGIN, PAN_STEP, DRAG_FROM] = [64, 80, 4];
+/** What the zoom buttons leave of the stage. */
+const EDGES = { left: 8, top: 6, right: 52, bottom: 6 };
+const zoomButtons = ({ width }) => ({ x: width - 26, y: 60, halfWidth: 26, halfHeight: 60 });
 const ALL_RELATIONS_UP_TO = 40;
 
 export class Canvas {
   #places = new Map();
+  /** Where entities are drawn: at their places, unless those leave no room for their names. */
+  #points = new Map();
   #nodes = new Map();
   #links = [];
   #selection = null;
@@ -39,19 +45,18 @@ export class Canvas {
 
   /** Lay the next graph out afresh. */
   reset() {
-    this.#places = new Map();
+    [this.#places, this.#steered] = [new Map(), false];
   }
 
   show(entities, links) {
     const focused = this.element.contains(document.activeElement) && document.activeElement.dataset.entity;
-    if (![...entities.keys()].some((key) => this.#places.has(key)))
-      [this.#places, this.#steered] = [new Map(), false];
+    if (![...entities.keys()].some((key) => this.#places.has(key))) this.reset();
     place(this.#places, [...entities.keys()], links.values());
     const most = Math.max(...[...entities.values()].map(({ mentions }) => mentions), 12);
     const ranked = [...entities.values()].sort((a, b) => b.mentions - a.mentions);
-    this.#nodes = new Map(
-      ranked.map((entity) => [entity.key, drawNode(entity, most, this.#places.get(entity.key))]),
-    );
+    const targets = new Set([...links.values()].flatMap(({ facts }) => facts.map(({ target }) => target)));
+    const isSame = entities.size === this.#points.size && ranked.every(({ key }) => this.#points.has(key));
+    this.#nodes = new Map(ranked.map((each) => [each.key, drawNode(each, most, targets.has(each.key))]));
     this.#links = [...links.values()].map(drawLink);
     fill(
       this.#layers.nodes,
@@ -66,6 +71,7 @@ export class Canvas {
       this.#links.map(({ label }) => label),
     );
     this.element.classList.toggle("dense", links.size > 2.5 * entities.size);
+    if (this.#steered && !isSame) this.#layOut();
     if (this.#steered) this.#paint();
     else this.fit();
     if (focused) (this.#nodes.get(focused) ?? [...this.#nodes.values()][0])?.element.focus();
@@ -89,18 +95,35 @@ export class Canvas {
   }
 
   fit() {
+    this.#camera = this.#layOut();
+    this.#steered = false;
+    this.#paint();
+  }
+
+  /** Settle where entities are drawn, and give the camera that shows them all. */
+  #layOut() {
     const { clientWidth, clientHeight } = this.element;
-    const points = [...this.#nodes.values()].map(({ point }) => point);
-    if (!points.length || !clientWidth) return;
+    this.#points = new Map([...this.#nodes.keys()].map((key) => [key, this.#places.get(key)]));
+    const points = [...this.#points.values()];
+    if (!points.length || !clientWidth) return this.#camera;
     const [across, down] = ["x", "y"].map((axis) => extent(points.map((point) => point[axis])));
     const scale = Math.min(
       (clientWidth - 2 * MARGIN) / across.size,
       (clientHeight - 2 * MARGIN) / down.size,
       MOST_FITTED_SCALE,
     );
-    this.#camera = { x: across.middle, y: down.middle, scale: Math.max(scale, LEAST_SCALE) };
-    this.#steered = false;
-    this.#paint();
+    const camera = { x: across.middle, y: down.middle, scale: Math.max(scale, LEAST_SCALE) };
+    const stage = { width: clientWidth - EDGES.left - EDGES.right, height: clientHeight - EDGES.top - EDGES.bottom };
+    const middle = { x: clientWidth / 2 - EDGES.left, y: clientHeight / 2 - EDGES.top };
+    const nodes = [...this.#nodes.values()].map((node, index) => ({
+      ...node,
+      at: projected(points[index], camera, middle),
+    }));
+    const wishes = nodes.map((node) => ({ spots: around(node, node.size) }));
+    if (arrange(wishes, nodes.map(dotBox), stage).every(Boolean)) return camera;
+    const back = { ...middle, scale: 1 / camera.scale };
+    spread(nodes, stage).forEach((at, index) => this.#points.set(nodes[index].key, projected(at, back, camera)));
+    return camera;
   }
 
   /** Zoom by some steps, around a point that is given from the middle. */
@@ -123,10 +146,9 @@ export class Canvas {
   }
 
   #paint() {
-    const { x, y, scale } = this.#camera;
-    const [left, top] = [this.element.clientWidth / 2, this.element.clientHeight / 2];
+    const middle = { x: this.element.clientWidth / 2, y: this.element.clientHeight / 2 };
     for (const node of this.#nodes.values()) {
-      node.at = { x: left + (node.point.x - x) * scale, y: top + (node.point.y - y) * scale };
+      node.at = projected(this.#points.get(node.key), this.#camera, middle);
       set(node.element, { transform: `translate(${node.at.x} ${node.at.y})` });
     }
     for (const drawn of this.#links) stretchLink(drawn, ...this.#endsOf(drawn.link));
@@ -142,7 +164,7 @@ export class Canvas {
     const nodes = [...this.#nodes.values()];
     const names = nodes.map((node) => {
       const isChosen = node.key === this.#selection?.node;
-      const spots = around(node, isChosen ? node.boldSize : node.size);
+      const spots = around(node, node.size);
       return { element: node.label, origin: node.at, spots, rank: isChosen ? 0 : node.near ? 1 : 2 };
     });
     const relations = this.#links.map(({ link, label, size }) => {
@@ -151,12 +173,10 @@ export class Canvas {
       const spots = size && isWanted ? along(from, to, size) : [];
       return { element: label, origin: { x: 0, y: 0 }, spots, rank: 3 };
     });
-    const labels = [...names, ...relations].sort((a, b) => a.rank - b.rank);
-    const found = arrange(
-      labels.map(({ spots }) => spots),
-      nodes.map(dotBox),
-      this.element.getBoundingClientRect(),
-    );
+    const [labels, stage] = [[...names, ...relations], this.element.getBoundingClientRect()];
+    const found = arrange(labels, [...nodes.map(dotBox), zoomButtons(stage)], stage);
+    const isInView = ({ x, y }) => x > 0 && y > 0 && x < stage.width && y < stage.height;
+    this.listeners.onCrowding(nodes.filter(({ at }, index) => !found[index] && isInView(at)).length);
     labels.forEach(({ element, origin, spots }, index) => {
       const spot = found[index] ?? spots[0];
       element.classList.toggle("crowded", !found[index]);
@@ -183,7 +203,7 @@ export class Canvas {
       const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
       if (last === down && Math.hypot(x, y) < DRAG_FROM) return;
       last = event;
-      const point = this.#nodes.get(entity)?.point;
+      const point = this.#points.get(entity);
       if (!point) return this.#pan(-x, -y);
       point.x += x / this.#camera.scale;
       point.y += y / this.#camera.scale;
@@ -212,8 +232,7 @@ export class Canvas {
   }
 
   #walk(from, direction) {
-    const points = [...this.#nodes].map(([key, { point }]) => [key, point]);
-    const key = nearest(points, this.#nodes.get(from).point, direction) ?? from;
+    const key = nearest(this.#points, this.#points.get(from), direction) ?? from;
     const { at, element } = this.#nodes.get(key);
     const beyond = (value, size) => value - Math.min(Math.max(value, MARGIN / 2), size - MARGIN / 2);
     const [x, y] = [beyond(at.x, this.element.clientWidth), beyond(at.y, this.element.clientHeight)];
@@ -222,6 +241,12 @@ export class Canvas {
     element.focus();
   }
 }
+
+/** A point as a camera sees it, when the camera's own point is drawn at `middle`. */
+const projected = (point, { x, y, scale }, middle) => ({
+  x: middle.x + (point.x - x) * scale,
+  y: middle.y + (point.y - y) * scale,
+});
 
 function extent(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];

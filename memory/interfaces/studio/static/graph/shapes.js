@@ -6,11 +6,11 @@ import { relationOf } from "./exploration.js";
 import { sizeOf } from "./labels.js";
 
 export const KINDS = ["person", "place", "organisation", "work", "technical", "name", "concept"];
-const [NAME_PIXELS, RELATION_PIXELS, BOLD] = [12, 11, 700];
-const [HEAD_LENGTH, HEAD_HALF_WIDTH, HEAD_GAP] = [8, 3.5, 2];
+const [NAME_PIXELS, RELATION_PIXELS] = [12, 11];
+const [HEAD_LENGTH, HEAD_HALF_WIDTH, HEAD_GAP] = [7, 3.5, 1];
 
-export function drawNode({ key, name, kind, mentions }, most, point) {
-  const [radius, text] = [4 + 10 * Math.sqrt(mentions / most), clipped(name, 26)];
+export function drawNode({ key, name, kind, mentions }, most, isTarget) {
+  const [radius, text] = [3 + 8 * Math.sqrt(mentions / most), clipped(name, 26)];
   const label = svg("text", text);
   const about = {
     role: "button",
@@ -24,8 +24,8 @@ export function drawNode({ key, name, kind, mentions }, most, point) {
     svg("circle.dot", { r: radius }),
     label,
   );
-  const sizes = { size: sizeOf(text, NAME_PIXELS), boldSize: sizeOf(text, NAME_PIXELS, BOLD) };
-  return { key, element, label, radius, point, ...sizes };
+  const reach = radius + (isTarget ? HEAD_LENGTH - HEAD_GAP : 1);
+  return { key, element, label, radius, reach, size: sizeOf(text, NAME_PIXELS) };
 }
 
 /** A link has an arrowhead at each entity that one of its facts points to. */

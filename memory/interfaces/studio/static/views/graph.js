@@ -17,7 +17,10 @@ const PAST_MEMORIES_SHOWN = 3;
 
 export function graph(place, keep) {
   const exploration = new Exploration(place.entity, place.expanded, place.time?.asOf);
-  const canvas = new Canvas({ onExpand: expand, onSelect: choose });
+  const crowding = h("span.crowding");
+  const onCrowding = (unnamed) =>
+    fill(crowding, unnamed > 0 && `Zoom in for ${unnamed} of ${count(exploration.nodes.size, "name")}`);
+  const canvas = new Canvas({ onExpand: expand, onSelect: choose, onCrowding });
   const side = panel(exploration, { onExpand: expand, onSelect: choose, onStart: startFrom });
   const [cover, tally] = [h("div.cover", h("p.loading", "Loading…")), h("span.tally", { role: "status" })];
   const find = finder(exploration, startFrom);
@@ -92,6 +95,7 @@ export function graph(place, keep) {
     h(
       "div.legend",
       KINDS.map((kind) => h("span", { class: kind }, kind)),
+      crowding,
       tally,
     ),
   );
