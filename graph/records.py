@@ -165,6 +165,8 @@ class Receipt(Record):
     outcome: Literal["stored", "duplicate"] = "stored"
     memory_type: MemoryType = MemoryType.FACT
     superseded: list[str] = Field(default_factory=list)
+    partly_superseded: list[str] = Field(default_factory=list)
+    """The memories that stay current, though a part of each has ended."""
     conflicts: list[str] = Field(default_factory=list)
     redactions: list[str] = Field(default_factory=list)
     """The kind of each secret that was removed."""

@@ -97,17 +97,20 @@ def _settle(draft: Draft, arrival: Arrival, found: list[Comparison]) -> Receipt:
         supersede(draft, other.id, by=stored.id, at=memory.at)
     if successor and not same:
         supersede(draft, stored.id, by=successor.id, at=successor.at)
+    partly = []
     for other, relation, ended in found:
         older, newer = (other, memory) if other.at <= memory.at else (memory, other)
         if relation is Relation.PARTLY and not protection(older, newer):
             old, new = (stored.id if each is memory else each.id for each in (older, newer))
             end_part(draft, old, ended, by=new, at=newer.at)
+            if old != stored.id:
+                partly.append(old)
         elif relation in _DISAGREE and not any(
             each.superseded_at for each in draft.many([other.id, stored.id])
         ):
             open_conflict(draft, other.id, stored.id)
     receipt = _receipt(draft.get(stored.id), duplicate=same is not None)
-    return receipt.replace(superseded=[other.id for other in retired])
+    return receipt.replace(superseded=[other.id for other in retired], partly_superseded=partly)
 
 
 def _split_interrupted(draft: Draft, memory: Memory, found: list[Comparison]) -> list[Comparison]:

@@ -20,6 +20,8 @@ from meta.policies.attaching import vetted, vetted_matcher, with_policy
 from meta.policies.rules import FACT_TYPES, describe, is_rule
 from meta.policies.writing import RuleWriter
 
+_EFFECTS = {"superseded", "partly_superseded", "warnings"}
+
 
 class Revision(NamedTuple):
     memory: Memory
@@ -63,12 +65,7 @@ def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Rev
         if not new.is_current(now) or new.memory_type in RECORD_TYPES:
             return told(draft.get(new.id))
         found = reconcile(draft, Arrival(draft.get(new.id), analysis), referee)
-        touched = {entry.subject for entry in draft.entries if entry.action == "supersede"}
-        partly = [
-            f"It ends a part of memory {key}. Reinstate that one to undo this."
-            for key in sorted(touched - {new.id, *found.superseded})
-        ]
-        return told(draft.get(new.id), superseded=found.superseded, warnings=[*found.warnings, *partly])
+        return told(draft.get(new.id), **found.model_dump(include=_EFFECTS))
 
     def told(memory: Memory, **effects: list[str]) -> Revision:
         receipt = Receipt(

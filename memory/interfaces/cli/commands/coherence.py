@@ -40,6 +40,11 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--retire", metavar="ID", required=True, help="the one that it replaces")
 
     settling.add("reinstate", reinstate, "make a retired memory current again").add_argument("id")
+    for name, run, about in (
+        ("dismiss", dismiss, "close a conflict whose two memories are both true"),
+        ("reopen", reopen, "undo a dismissal"),
+    ):
+        settling.add(name, run, about).add_argument("ids", nargs=2, metavar="ID")
 
 
 def check(arguments: Arguments) -> int:
@@ -88,6 +93,22 @@ def reinstate(arguments: Arguments) -> None:
     if arguments.json:
         return print_json(memory)
     return say(f"Reinstated  {_dated(memory)}")
+
+
+def dismiss(arguments: Arguments) -> None:
+    with open_manager(arguments) as mem:
+        mem.dismiss_conflict(*arguments.ids)
+        _print_pair(arguments, "Both stay current.", [mem.get(key) for key in arguments.ids])
+
+
+def reopen(arguments: Arguments) -> None:
+    with open_manager(arguments) as mem:
+        mem.reopen_conflict(*arguments.ids)
+        _print_pair(arguments, "The conflict is open.", [mem.get(key) for key in arguments.ids])
+
+
+def _print_pair(arguments: Arguments, outcome: str, pair: list[Memory]) -> None:
+    return print_json(pair) if arguments.json else say("\n".join([*map(_dated, pair), outcome]))
 
 
 def _print_verdict(verdict: Verdict) -> None:

@@ -218,7 +218,11 @@ def _report(arguments: Arguments, receipt: Receipt) -> None:
     if arguments.json:
         return print_json(receipt)
     say(f"{'Stored' if receipt.outcome == 'stored' else 'Already known:'} {receipt.id}")
-    for label, ids in (("Replaces", receipt.superseded), ("Conflicts with", receipt.conflicts)):
+    for label, ids in (
+        ("Replaces", receipt.superseded),
+        ("Replaces part of", receipt.partly_superseded),
+        ("Conflicts with", receipt.conflicts),
+    ):
         if ids:
             say(f"{label} {', '.join(ids)}")
     return None

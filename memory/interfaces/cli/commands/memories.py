@@ -61,6 +61,9 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add("forget", forget, "remove memories")
     parser.add_argument("ids", nargs="+", metavar="ID")
     parser.add_argument("--purge", action="store_true", help="also wipe their bytes from the store")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="only list the other memories that would change"
+    )
 
     parser = commands.add("erase", erase, "purge a whole namespace")
     parser.add_argument("--yes", action="store_true", help="confirm: this can't be undone")
@@ -78,7 +81,11 @@ def remember(arguments: Arguments) -> None:
             return print_json(receipt)
         outcome = "Stored" if receipt.outcome == "stored" else "Already known:"
         say(f"{outcome} {receipt.memory_type} {receipt.id}")
-        for label, ids in (("Replaces", receipt.superseded), ("Conflicts with", receipt.conflicts)):
+        for label, ids in (
+            ("Replaces", receipt.superseded),
+            ("Replaces part of", receipt.partly_superseded),
+            ("Conflicts with", receipt.conflicts),
+        ):
             for other in map(mem.get, ids):
                 say(f"{label} {other.id}: {other.text}")
     if receipt.understood:
@@ -132,11 +139,25 @@ def explain(arguments: Arguments) -> None:
 
 def forget(arguments: Arguments) -> None:
     ids = list(dict.fromkeys(arguments.ids))
+    if arguments.dry_run:
+        _preview_forget(arguments, ids)
+        return
     with open_manager(arguments) as mem:
         removed = mem.forget(ids, purge=arguments.purge)
     _report_removed(arguments, removed)
     if removed < len(ids):
         raise NotFound(f"{len(ids) - removed} of the {len(ids)} ids given are not in this namespace.")
+
+
+def _preview_forget(arguments: Arguments, ids: list[str]) -> None:
+    with open_manager(arguments) as mem:
+        others = mem.preview_forget([mem.get(key).id for key in ids], purge=arguments.purge)
+    if arguments.json:
+        print_json(others)
+    elif others:
+        print_table(("would be", *_COLUMNS), ((each.change, *_row(each.memory)) for each in others))
+    else:
+        say("No other memory would change.")
 
 
 def erase(arguments: Arguments) -> None:

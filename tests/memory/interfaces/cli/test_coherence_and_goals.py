@@ -46,6 +46,18 @@ def test_a_conflict_is_listed_resolved_and_undone(cli, mem):
     assert "Retired" in cli("conflicts", "resolve", "--keep", new.id, "--retire", old.id)[1]
     assert cli("conflicts", "--exit-code", "--json") == (0, [])
     assert cli("conflicts", "reinstate", old.id, "--json")[1]["superseded_at"] is None
+    for verb, status in (("dismiss", 0), ("reopen", 3)):
+        assert old.id in cli("conflicts", verb, old.id, new.id)[1]
+        assert cli("conflicts", "--exit-code")[0] == status
+
+
+def test_a_dry_run_of_forget_lists_what_else_would_change(cli, mem):
+    top = mem.goals.add("Open a cafe").id
+    step = mem.goals.add("Buy cups", parent=top).id
+    assert {"unlinked", step} <= set(cli("forget", top, "--dry-run")[1].split())
+    assert cli("forget", step, "--dry-run", "--json") == (0, [])
+    assert cli("forget", "missing", "--dry-run")[0] == 1
+    assert len(mem.goals.list()) == 2
 
 
 def test_goals_are_worked_through(cli):
