@@ -31,6 +31,8 @@ class NamespaceHead(Record):
     """The newest event's id. Events don't move the journal's head."""
     shared: list[str]
     """The `entry_id` of each shared namespace, whose memories and rules count here too."""
+    has_unread_shared: bool
+    """Whether the server shares a namespace that the key doesn't reach. Its rules bind all the same."""
 
 
 class Erasure(Request):
@@ -53,13 +55,17 @@ def list_namespaces(request: fastapi.Request, key: CurrentKey) -> Namespaces:
 
 
 @router.get("/head")
-def get_head(mem: ReadAccess) -> NamespaceHead:
+def get_head(mem: ReadAccess, request: fastapi.Request, key: CurrentKey) -> NamespaceHead:
     """Cheap enough to poll: it opens no graph and loads no model."""
     journal = mem.long_term.namespace.storage.journal
     head, shared = journal.head(mem.namespace), [journal.head(each.name) for each in mem.long_term.shared]
     newest = next((event.id for event in mem.events.list(limit=1)), None)
     return NamespaceHead(
-        seq=head.seq, entry_id=head.entry_id, last_event=newest, shared=[each.entry_id for each in shared]
+        seq=head.seq,
+        entry_id=head.entry_id,
+        last_event=newest,
+        shared=[each.entry_id for each in shared],
+        has_unread_shared=not all(map(key.reaches, request.app.state.manager.settings.shared_namespaces)),
     )
 
 

@@ -2,7 +2,7 @@
 
 import { session } from "./api.js";
 import { h } from "./dom.js";
-import { clipped, day, moment, statusOf } from "./format.js";
+import { clipped, day, endersOf, moment, statusOf } from "./format.js";
 import { inspect } from "./inspector.js";
 import { badge } from "./widgets.js";
 
@@ -30,6 +30,7 @@ export function byline(memory) {
     "div.byline",
     badge(memory.memory_type, memory.memory_type),
     status !== "current" && badge(status, "warn"),
+    endersOf(memory).length > 0 && badge("partly outdated", "warn"),
     status === "current" && memory.conflicts.length > 0 && badge("in conflict", "bad"),
     authorityBadge(memory),
     isShared(memory) && badge(`shared from ${memory.namespace}`),

@@ -4,10 +4,10 @@ import { get, memories, patch, pathOf, post } from "./api.js";
 import { byline, memoryLink, memoryList } from "./cards.js";
 import { ask, dialog } from "./dialogs.js";
 import { h } from "./dom.js";
-import { count, words } from "./format.js";
+import { count, endersOf, words } from "./format.js";
 import { region } from "./region.js";
 import { canReinstate, reinstateButton } from "./standing.js";
-import { button, changed, field, section, select, shell, submit, writeButton } from "./widgets.js";
+import { button, changed, clearToast, field, section, select, shell, submit, writeButton } from "./widgets.js";
 
 export const TYPES = [
   "fact",
@@ -62,8 +62,14 @@ export function editMemory(memory) {
       const now = await get(path);
       if (edits.some(([name]) => String(now[name]) !== String(saved[name])))
         throw new Error("It has been edited again since, so this edit can't be undone.");
+      // Reinstating gives a memory back all of its parts.
+      const parted = await memories(receipt.partly_superseded);
+      if (parted.flatMap(endersOf).some((id) => id !== memory.id))
+        throw new Error("Another memory also ended a part of what this edit changed, so it can't be undone alone.");
       await patch(path, Object.fromEntries(edits.map(([name]) => [name, memory[name]])));
-      for (const id of receipt.superseded) await post(pathOf("memories", id, "reinstate"));
+      const whole = parted.filter((each) => endersOf(each).length);
+      for (const { id } of [...(await memories(receipt.superseded)), ...whole])
+        await post(pathOf("memories", id, "reinstate"));
     }
     const opened = receipt.conflicts.filter((id) => !memory.conflicts.includes(id));
     return () => tell("Saved", { ...receipt, conflicts: opened }, undo);
@@ -71,13 +77,14 @@ export function editMemory(memory) {
 }
 
 /** A write that did no more than was asked gets a toast. Any other gets a dialog, which waits to be read. */
-function tell(title, { id, superseded, conflicts, redactions, warnings, understood }, undo) {
-  if (![superseded, conflicts, redactions, warnings].flat().length)
+function tell(title, receipt, undo) {
+  const { id, superseded, partly_superseded, conflicts, redactions, warnings, understood } = receipt;
+  if (![superseded, partly_superseded, conflicts, redactions, warnings].flat().length)
     return changed(understood ? `${title}. As a rule it is ${understood}` : `${title}.`, undo);
   const kinds = [...new Set(redactions)].map(words).join(", ");
   const body = region(
-    () => Promise.all([[id], superseded, conflicts].map(memories)),
-    ([saved, retired, rivals]) =>
+    () => Promise.all([[id], superseded, partly_superseded, conflicts].map(memories)),
+    ([saved, retired, parted, rivals]) =>
       h(
         "div.stack",
         memoryList(saved),
@@ -85,6 +92,7 @@ function tell(title, { id, superseded, conflicts, redactions, warnings, understo
         kinds && h("p.notice.warn", `Removed ${count(redactions.length, "secret")} from it: ${kinds}.`),
         warnings.map((warning) => h("p.notice.warn", warning)),
         retired.length > 0 && section("It retired", h("ul.plain", retired.map(retiredItem))),
+        parted.length > 0 && section("It ended a part of", h("ul.plain", parted.map(retiredItem))),
         rivals.length > 0 && section("It conflicts with", memoryList(rivals)),
       ),
   );
@@ -98,6 +106,7 @@ function tell(title, { id, superseded, conflicts, redactions, warnings, understo
   shell.addEventListener("caught up", body.refresh);
   element.addEventListener("close", () => shell.removeEventListener("caught up", body.refresh));
   body.refresh();
+  clearToast(); // it tells of an earlier action
   changed();
 }
 

@@ -26,6 +26,10 @@ export function bytes(size) {
   return `${(size / 1024 ** power).toFixed(power && 1)} ${UNITS[power]}`;
 }
 
+/** The ids of the memories that ended a part of one which still holds. */
+export const endersOf = (memory) =>
+  statusOf(memory) === "current" ? [...new Set(Object.values(memory.details.ended ?? {}).map(({ by }) => by))] : [];
+
 /** current, superseded, archived or ended. */
 export function statusOf(memory) {
   if (memory.superseded_at) return "superseded";

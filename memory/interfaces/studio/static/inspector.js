@@ -1,11 +1,11 @@
 // One memory in full: why it is held, its versions, its links, and what can be done to it.
 
-import { get, pathOf, session, unlessMissing } from "./api.js";
+import { get, memories, pathOf, session, unlessMissing } from "./api.js";
 import { byline, isShared, memoryLink, memoryList } from "./cards.js";
 import { dialog } from "./dialogs.js";
 import { h } from "./dom.js";
 import { editMemory } from "./editing.js";
-import { count, day, moment, percent, statusOf } from "./format.js";
+import { count, day, endersOf, moment, percent, statusOf } from "./format.js";
 import { keep } from "./place.js";
 import { region } from "./region.js";
 import { canReinstate, canTrust, distrustButton, forgetMemory, reinstateButton, trustButton } from "./standing.js";
@@ -17,8 +17,12 @@ let open = null;
 export function inspect(id, namespace = session.namespace) {
   for (const other of document.querySelectorAll("dialog")) other.close();
   const part = (name) => get(pathOf("memories", id, name), { namespace });
+  async function load() {
+    const [explanation, history] = await Promise.all(["explain", "history"].map(part));
+    return [explanation, history, isShared({ namespace }) ? [] : await memories(endersOf(explanation.memory))];
+  }
   const body = region(
-    () => Promise.all(["explain", "history"].map(part)).catch(unlessMissing),
+    () => load().catch(unlessMissing),
     (found) => {
       if (!found) return h("p.muted", "This memory has been forgotten.");
       return isShared({ namespace }) ? drawShared(found[0], namespace) : draw(...found);
@@ -45,11 +49,12 @@ const drawShared = (explanation, namespace) =>
     section("Why it is held", record(explanation)),
   );
 
-function draw(explanation, history) {
+function draw(explanation, history, enders) {
   const { memory, entities } = explanation;
   const turn = [memory, ...explanation.sources].find((each) => each.memory_type === "episode" && each.session);
   const links = {
     "Conflicts with": explanation.conflicts,
+    "Partly replaced by": enders,
     "Drawn from": explanation.sources,
     "Led to": explanation.derived,
   };

@@ -62,6 +62,7 @@ export function openShell(known) {
     scrolling = setTimeout(keepScroll, SCROLLING_MS);
   });
   addEventListener("popstate", () => address().key || show());
+  document.addEventListener("visibilitychange", () => document.hidden || catchUp(false));
   shell.addEventListener("changed", () => catchUp(true));
   shell.addEventListener("go", ({ detail: { view, given = {}, namespace = session.namespace } }) => {
     const { focus, ...place } = given;

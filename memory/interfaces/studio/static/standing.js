@@ -3,7 +3,7 @@
 import { get, pathOf, post, session } from "./api.js";
 import { review } from "./dialogs.js";
 import { h } from "./dom.js";
-import { clipped, memoryCount, statusOf } from "./format.js";
+import { clipped, endersOf, memoryCount, statusOf } from "./format.js";
 import { badge, button, changed, checkbox, needs, section, submit, writeButton } from "./widgets.js";
 
 const CONSEQUENCES = {
@@ -64,12 +64,13 @@ const consequenceItem = ({ text, becomes, type, status }) =>
   );
 
 export const canReinstate = (memory) =>
-  Boolean(memory.superseded_at || memory.archived) && !memory.revision_of;
+  Boolean(memory.superseded_at || memory.archived || endersOf(memory).length) && !memory.revision_of;
 
 export const reinstateButton = (memory) =>
   writeButton("Reinstate", async () => {
     const back = await post(pathOf("memories", memory.id, "reinstate"));
     if (statusOf(back) !== "current") changed("Reinstated, but its end date has passed.");
+    else if (endersOf(back).length) changed("It is current again, but for a part that ended earlier.");
     else changed(back.conflicts.length ? "It is current again, and in conflict." : "It is current again.");
   });
 

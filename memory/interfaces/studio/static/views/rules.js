@@ -1,7 +1,7 @@
 // The rules as they were understood, a box to try an action, and what was stopped lately.
 
 import { DECISIONS, actionIn, fineButton, missedButton } from "../actions.js";
-import { get, post } from "../api.js";
+import { get, post, session } from "../api.js";
 import { byline, memoryLink } from "../cards.js";
 import { h } from "../dom.js";
 import { addMemory } from "../editing.js";
@@ -20,12 +20,11 @@ const STATUS_TONES = { enforced: "good", judged: "meaning" };
 export function rules(place, keep) {
   let shown = place.shown ?? PAGE;
   const load = async () => {
-    const [own, shared, untrusted] = await Promise.all([get("rules"), sharedRules(), get("rules/untrusted")]);
-    const all = [...own, ...shared];
+    const [{ all, hasUnread }, untrusted] = await Promise.all([inForce(), get("rules/untrusted")]);
     const more = Math.max(all.length, untrusted.length) > shown;
-    return { items: all.slice(0, shown), untrusted: untrusted.slice(0, shown), more };
+    return { items: all.slice(0, shown), hasUnread, untrusted: untrusted.slice(0, shown), more };
   };
-  const book = region(load, ({ items, untrusted, more }) =>
+  const book = region(load, ({ items, hasUnread, untrusted, more }) =>
     h(
       "div.stack",
       section(
@@ -34,19 +33,20 @@ export function rules(place, keep) {
           ? h("ul.card.rows", items.map(rule))
           : empty(
               "rules",
-              untrusted.length ? "No rule is in force" : "No rules yet",
+              hasUnread ? "No rules that this key can read" : untrusted.length ? "No rule is in force" : "No rules yet",
               "Write one in plain words, such as “Never issue a refund over $200.”",
             ),
       ),
+      hasUnread && h("p.notice", "The server shares a namespace that this key can't read. Any rules in it bind too."),
       untrusted.length > 0 && section("Not enforced until trusted", h("ul.card.rows", untrusted.map(waiting))),
       more && button("Show more", () => (keep({ shown: (shown += PAGE) }), book.refresh()), { class: "more" }),
     ),
   );
   const stopped = region(
-    () => get("events", { kinds: ["warn", "block", "watch"], limit: EVENTS_SHOWN }),
-    (events) =>
+    () => Promise.all([get("events", { kinds: ["warn", "block", "watch"], limit: EVENTS_SHOWN }), get("rules")]),
+    ([events, own]) =>
       events.length
-        ? h("ul.card.rows", events.map(event))
+        ? h("ul.card.rows", events.map((each) => event(each, own)))
         : h("p.muted", "No action has been warned about or blocked."),
   );
   const tried = trial(place, keep, stopped.refresh);
@@ -60,17 +60,19 @@ export function rules(place, keep) {
       h(
         "div.halves.wide",
         book.element,
-        section("Recent warnings and blocks", stopped.element),
+        h("div.stack", section("Recent warnings and blocks", stopped.element)),
       ),
     ),
     refresh: (hasMoved) => refreshAll(book, stopped, ...(hasMoved ? [tried] : [])),
   };
 }
 
-const sharedRules = async () =>
-  Object.entries(await get("rules/shared")).flatMap(([namespace, some]) =>
-    some.map((each) => ({ ...each, namespace })),
-  );
+/** The rules that the key can read. A shared one has its `namespace`. */
+async function inForce() {
+  const [own, shared, head] = await Promise.all([get("rules"), get("rules/shared"), get("head")]);
+  const others = Object.entries(shared).flatMap(([namespace, some]) => some.map((each) => ({ ...each, namespace })));
+  return { all: [...own, ...others], hasUnread: head.has_unread_shared };
+}
 
 /** The verdict is always that of the text in the box, under the rules as they are now. */
 function trial(place, keep, then) {
@@ -87,10 +89,10 @@ function trial(place, keep, then) {
     // Only the reader's own check is recorded, and not the repeats that keep its verdict fresh.
     const [action, query] = [actionIn(input.value), { record }];
     record = false;
-    const [found, shared] = await Promise.all([post("check", { action }, query), sharedRules()]);
-    return { found, action, homes: Object.fromEntries(shared.map(({ id, namespace }) => [id, namespace])) };
+    const [found, { all }] = await Promise.all([post("check", { action }, query), inForce()]);
+    return { found, action, homes: all.map(({ id, namespace }) => [id, namespace ?? session.namespace]) };
   }
-  const result = region(load, (data) => data && verdict(data.found, data.action, data.homes));
+  const result = region(load, (data) => data && verdict(data.found, data.action, new Map(data.homes)));
   result.element.ariaLive = "polite";
 
   const fit = () => (input.rows = Math.min(input.value.split("\n").length, MOST_LINES));
@@ -125,9 +127,10 @@ function trial(place, keep, then) {
 function verdict({ decision, violations, unchecked, reasoning, reminders }, action, homes) {
   const [title, tone] = DECISIONS[decision];
   const broken = violations.filter((each) => each.judged_by !== "goal").map((each) => each.memory_id);
-  const objecting = [...broken, ...unchecked].filter((id) => !homes[id]);
-  const finding = (each, note) =>
-    h("div", memoryLink(each.memory_id, each.rule, homes[each.memory_id]), h("p.small", note));
+  const objecting = [...broken, ...unchecked].filter((id) => homes.get(id) === session.namespace);
+  const named = ({ memory_id, rule, judged_by }) =>
+    homes.has(memory_id) || judged_by === "goal" ? memoryLink(memory_id, rule, homes.get(memory_id)) : h("p", rule);
+  const finding = (each, note) => h("div", named(each), h("p.small", note));
   return h(
     "div.verdict",
     { class: tone },
@@ -171,13 +174,14 @@ const waiting = (memory) =>
     trustButton(memory, "small"),
   );
 
-const event = ({ kind, at, text, data, memory_ids }) =>
+/** Only a rule that this namespace still has can be corrected here. */
+const event = ({ kind, at, text, data, memory_ids }, own) =>
   h(
     "li",
     h(
       "div.with-action",
       h("div.byline", badge(...DECISIONS[kind]), h("time", { datetime: at }, moment(at))),
-      data.action && fineButton(data.action, memory_ids),
+      data.action && own.some(({ id }) => memory_ids.includes(id)) && fineButton(data.action, memory_ids),
     ),
     h("p.mono.lines", clipped(text, 300)),
     h("p.muted.small", clipped(String(data.reasoning ?? ""), 400)),
