@@ -10,6 +10,7 @@ from memory import MemoryManager
 from memory.interfaces.http import running
 from memory.interfaces.keys import Keys
 from memory.interfaces.studio import create_studio
+from tests.memory.interfaces.studio.controls import go_to
 
 PATIENCE_MS = 120_000
 """A first request may have to load a model on a busy machine."""
@@ -69,14 +70,18 @@ def complaints():
 
 
 @pytest.fixture
-def page(browser, url, complaints):
-    with browser.new_context(locale="en-US", timezone_id="UTC", reduced_motion="reduce") as context:
+def zone():
+    return "UTC"
+
+
+@pytest.fixture
+def page(browser, url, complaints, zone):
+    with browser.new_context(locale="en-US", timezone_id=zone, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("console", lambda line: line.type in ("error", "warning") and complaints.append(line.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", lambda sent: url in sent.url or complaints.append(f"left for {sent.url}"))
-        yield page
+        context.on("console", lambda line: line.type in ("error", "warning") and complaints.append(line.text))
+        context.on("weberror", lambda thrown: complaints.append(str(thrown.error)))
+        context.on("request", lambda sent: url in sent.url or complaints.append(f"left for {sent.url}"))
+        yield context.new_page()
 
 
 @pytest.fixture
@@ -85,7 +90,6 @@ def visit(page, url, key_for):
 
     def open_view(view, role="admin"):
         page.goto(f"{url}/#key={key_for(role)}")
-        page.get_by_role("link", name=view).click()
-        expect(page.get_by_role("heading", level=1)).to_have_text(view)
+        go_to(page, view)
 
     return open_view

@@ -3,16 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.memory.interfaces.studio.controls import button, entity
+
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script><b>bold</b>'
 VIEWS = ["Search", "Graph", "Timeline", "Conflicts", "Rules", "Goals", "Store"]
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def entity(page, key):
-    return page.locator(f'[data-entity="{key}"]')
 
 
 def test_the_key_leaves_the_address_and_outlives_a_reload(page, url, visit, mem):
@@ -138,15 +132,6 @@ def test_the_graph_pans_and_zooms(page, visit, chain):
     expect(ana).not_to_have_attribute("transform", panned)
     button(page, "Fit to view").click()
     expect(ana).to_have_attribute("transform", fitted)
-
-
-def test_the_slider_shows_the_graph_as_it_was(page, visit, chain):
-    visit("Graph")
-    expect(page.locator(".node")).to_have_count(4)
-    expect(page.get_by_role("slider")).to_be_enabled()
-    page.get_by_role("slider").press("Home")
-    expect(page.locator(".node")).to_have_count(2)
-    expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Jan 1, 2024")
 
 
 def test_the_timeline_shows_a_session_turn_by_turn(page, visit, mem):

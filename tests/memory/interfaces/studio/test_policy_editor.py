@@ -5,16 +5,14 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.memory.interfaces.studio.controls import button
+
 MARKUP = "<img src=x onerror=document.title=1><b>bold</b>"
 BREACH = 'tool == "issue_refund" && args.amount > 200'
 
 
 def refund(amount):
     return {"tool": "issue_refund", "args": {"amount": amount}}
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def check(page, action):
