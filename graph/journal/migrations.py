@@ -115,9 +115,9 @@ def latest_format() -> int:
 def stored_format(db: Connection) -> int:
     """The store's format, refused if this release doesn't know it."""
     row = db.execute("SELECT value FROM store WHERE key = 'format'").fetchone()
-    if row and not str(row[0]).isdecimal():
+    if row is None or not str(row[0]).isdecimal():
         raise DamagedStore.of("The store's format number")
-    found = int(row[0]) if row else 0
+    found = int(row[0])
     if found > latest_format():
         raise IncompatibleStore(
             f"This store has format {found}, and this release reads formats up to {latest_format()}. "
@@ -126,12 +126,14 @@ def stored_format(db: Connection) -> int:
     return found
 
 
-def migrate(db: Connection, blob: str) -> None:
+def migrate(db: Connection, blob: str, *, is_new: bool = False) -> None:
     """Bring the tables to the latest format, inside the caller's transaction.
 
     `blob` is the database's name for a column of bytes.
     """
-    db.execute("CREATE TABLE IF NOT EXISTS store (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
+    if is_new:
+        db.execute("CREATE TABLE IF NOT EXISTS store (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
+        db.execute("INSERT INTO store (key, value) VALUES ('format', '0') ON CONFLICT DO NOTHING")
     for migration in MIGRATIONS[stored_format(db) :]:
         migration(db, blob)
     db.execute(

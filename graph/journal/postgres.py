@@ -178,7 +178,7 @@ def _set_up(connection: psycopg.Connection[Any], *, may_create: bool) -> None:
             # Asking first lets a role that can't create schemas use one that was made for it.
             if not connection.execute("SELECT 1 FROM pg_namespace WHERE nspname = %s", (SCHEMA,)).fetchone():
                 connection.execute(f"CREATE SCHEMA {SCHEMA}")
-            migrate(_Transaction(connection), blob="BYTEA")
+            migrate(_Transaction(connection), blob="BYTEA", is_new=not found)
     except psycopg.errors.InsufficientPrivilege as error:
         raise StoreError(
             f"This role may not {'upgrade' if found else 'create'} the journal's tables: "

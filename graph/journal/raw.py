@@ -43,8 +43,9 @@ def raw_postgres(url: str) -> Iterator[RawJournal]:
 
     with plain_connection(url) as connection, connection.transaction():
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        if not format_in(connection):
-            raise IncompatibleStore("The database at postgres_url holds no memory store.")
+        with suppress(DamagedStore):
+            if not format_in(connection):
+                raise IncompatibleStore("The database at postgres_url holds no memory store.")
         yield _Postgres(connection)
 
 

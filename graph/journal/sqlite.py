@@ -163,7 +163,7 @@ class SqliteDatabase:
                 db.execute("PRAGMA page_size = 8192")
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 db.execute("PRAGMA journal_mode = WAL")
-                migrate(db, blob="BLOB")
+                migrate(db, blob="BLOB", is_new=True)
             put_in_place(draft, self.path)
 
     def _upgrade(self) -> None:

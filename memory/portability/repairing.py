@@ -62,6 +62,8 @@ def repair(path: str | os.PathLike[str] | None, to: str | os.PathLike[str], **se
             with scratch_folder(folder) as scratch:
                 with closing(Storage(scratch, engine=source.engine)) as storage:
                     survey = _copy_what_is_sound(raw, storage.journal, source)
+                    if survey.damage and not (survey.entries or storage.journal.namespaces()):
+                        raise StoreError("No row is sound, so nothing was saved. Restore a backup.")
                     names = _note_losses(storage, survey.damage, source)
                 put_in_place(scratch / FILE_NAME, folder / FILE_NAME)
     except DamagedStore as error:
@@ -146,6 +148,8 @@ def _note_losses(storage: Storage, damage: list[Damage], settings: Settings) -> 
     """Mend and mark each namespace that lost something, and give the names of all."""
     serious = [each for each in damage if each.affects_checks]
     named = {each.namespace for each in serious if each.namespace and not is_alias(each.namespace)}
+    if any(each.namespace is None for each in serious):  # these may have been lost whole, with their names
+        named |= {settings.namespace, *settings.shared_namespaces}
     names = sorted({*storage.journal.namespaces(), *named})
     for name in names:
         if lost := [each.what for each in serious if each.namespace in (None, name)]:

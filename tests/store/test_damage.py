@@ -163,11 +163,30 @@ def test_whatever_bytes_are_damaged_a_breach_is_not_allowed(journal, store, tmp_
             assert mem.check_coherence(REFUND).decision == "block"
     except DamagedStore:
         pass
-    made = repair(store, tmp_path / "repaired")
+    try:
+        made = repair(store, tmp_path / "repaired")
+    except StoreError:
+        assert b"over $200" not in journal.read_bytes()
+        return
     with MemoryManager(made.path) as mem:
         assert examine(mem)[0].level == "ok"
         assert mem.check_coherence(REFUND).decision != "allow"
         assert len(mem.scope("notes").list()) == 40 or made.lost
+
+
+def test_a_journal_cut_before_its_first_entry_is_not_repaired_into_an_empty_store(journal, store, tmp_path):
+    os.truncate(journal, 3 * 8192)
+    with pytest.raises(StoreError, match="nothing was saved"):
+        repair(store, tmp_path / "repaired")
+    assert list((tmp_path / "repaired").iterdir()) == []
+
+
+def test_a_lost_format_number_is_named_and_repaired(journal, store, tmp_path):
+    execute(journal, "DELETE FROM store WHERE key = 'format'")
+    with pytest.raises(DamagedStore, match="format number"):
+        MemoryManager(store)
+    with MemoryManager(repair(store, tmp_path / "repaired").path) as mem:
+        assert mem.check_coherence(REFUND).decision == "block"
 
 
 def test_an_unreadable_page_costs_only_its_own_entries(journal, store, tmp_path):

@@ -120,7 +120,8 @@ def test_a_role_that_can_only_read_and_write_rows_opens_the_store(store, postgre
         grant("INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA coherent_memory")
         assert mem.forget(mem.remember("The gate is green.", memory_type="episode").id, purge=True) == 1
         assert (mem.erase(), examine(mem)[0].level) == (0, "ok")
-    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, lambda db, blob: None])
+    later = [*migrations.MIGRATIONS, lambda db, blob: db.execute("ALTER TABLE heads ADD COLUMN more TEXT")]
+    monkeypatch.setattr(migrations, "MIGRATIONS", later)
     with pytest.raises(StoreError, match=r"may not upgrade.*role that owns them"):
         MemoryManager(store, postgres_url=url)
 

@@ -82,7 +82,7 @@ def repair(arguments: Arguments) -> None:
 
     if arguments.accept:
         return _accept_losses(arguments)
-    made = repairing.repair(arguments.store, arguments.folder)
+    made = repairing.repair(arguments.store, arguments.folder, namespace=arguments.namespace)
     if made.lost and not arguments.json:
         rows = [(each.namespace or "any", each.what, each.id or "", each.reads or "") for each in made.lost]
         print_table(("namespace", "damaged", "id", "now reads, perhaps wrongly"), rows)
@@ -97,6 +97,8 @@ def repair(arguments: Arguments) -> None:
             "A rule may be among the losses, so checks in those namespaces can't give `allow`. "
             "State it again, then run `memory repair --accept`."
         )
+    if any(each.affects_checks and each.namespace is None for each in made.lost):
+        lines.append("Whole namespaces may be gone with their names. Checks in such a one allow everything.")
     return _report(arguments, made, "\n".join(lines))
 
 
