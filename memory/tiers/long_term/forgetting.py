@@ -53,7 +53,7 @@ def consequences(
                 found.append(Consequence(change="reworded", memory=old, text=new.text))
             elif (new.parent, new.depends_on, new.conflicts) != (old.parent, old.depends_on, old.conflicts):
                 found.append(Consequence(change="unlinked", memory=old))
-        return [each.detached() for each in found]
+        return [each.detached() for each in sorted(found, key=lambda each: each.memory.order)]
 
 
 def forget(namespace: Namespace, ids: Collection[str], *, purge: bool, caller: Caller) -> int:
