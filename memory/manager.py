@@ -83,12 +83,12 @@ class MemoryManager:
         self._background = Background()
         self._owns_store = True
         self._enter(self.settings.namespace, read_only=False)
+        self.long_term = LongTermMemory(self._space, self.settings)
 
     def _enter(self, namespace: str, *, read_only: bool) -> None:
         self.namespace = namespace
         zone = ZoneInfo(self.settings.timezone)
         self._space = Namespace(self._storage, namespace, self.settings.models, read_only, zone)
-        self.long_term = LongTermMemory(self._space, self.settings)
 
     def scope(self, namespace: str, *, read_only: bool = False, shared: Iterable[str] | None = None) -> Self:
         """A cheap view of another namespace, with the same calls. Closing it leaves the store open.
@@ -102,6 +102,7 @@ class MemoryManager:
                 update={"shared_namespaces": tuple(checked("shared", shared, Names))}
             )
         view._enter(checked("namespace", namespace, Name), read_only=read_only or self._space.read_only)
+        view.long_term = self.long_term.moved_to(view._space, view.settings)
         return view
 
     def namespaces(self) -> builtins.list[str]:

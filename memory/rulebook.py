@@ -16,7 +16,7 @@ from memory.tiers.long_term import LongTermMemory
 from meta.actions import read_action
 from meta.coherence import Replayed, Rule, replay, rule_of
 from meta.coherence.guarding import Admission
-from meta.coherence.rule_index import rule_indexes, rules_in_force
+from meta.coherence.rule_index import rules_in_force
 from meta.narrative import NarrativeState, rules_in
 from meta.policies import tools
 from meta.policies.attaching import corrected
@@ -39,11 +39,7 @@ class Rulebook:
 
     def looks_back(self) -> bool:
         """Whether a rule in force reads the earlier calls."""
-        for namespace in (self._namespace, *self._long_term.shared):
-            with namespace.read() as view:
-                if any(index.looks_back for index in rule_indexes(view)):
-                    return True
-        return False
+        return self._long_term.checker().looks_back()
 
     def declare(self, definitions: Iterable[object]) -> list[str]:
         """As `MemoryManager.declare_tools`."""

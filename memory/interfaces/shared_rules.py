@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from graph.namespace import Namespace
+from graph.records import Memory
 from memory.interfaces.keys import Key
 from memory.interfaces.views import view_for
 from memory.manager import MemoryManager
+from memory.settings import Settings
 from memory.tiers.long_term import LongTermMemory
 from meta.coherence import Checker, Verdict
-from meta.coherence.inquiry import Inquiry
+from meta.coherence.checker import RuleSource
+from meta.coherence.rule_index import rule_indexes
 from meta.coherence.verdict import Severity, decide
-from meta.policies.history import RecordedHistory
+from meta.policies.history import History
 
 REASONS = {"block": "The action breaks a shared rule.", "warn": "The action may break a shared rule."}
 UNJUDGED = "they are shared rules, and only a key that can read them is told why."
@@ -24,37 +28,48 @@ def bound_view(manager: MemoryManager, key: Key, namespace: str | None) -> Memor
     """As `view_for`, and its checks also meet the rules of the shared namespaces that it can't read."""
     view = view_for(manager, key, namespace)
     if unread := [name for name in manager.settings.shared_namespaces if not key.reaches(name)]:
-        view.long_term = _BoundMemory(view.long_term, unread)
+        view.long_term = _BoundMemory(view.long_term.namespace, view.settings, unread)
     return view
 
 
 class _BoundMemory(LongTermMemory):
-    def __init__(self, plain: LongTermMemory, unread: Sequence[str]) -> None:
-        super().__init__(plain.namespace, plain.settings)
-        self._unread = [replace(self.namespace, name=name, read_only=True) for name in dict.fromkeys(unread)]
+    def __init__(self, namespace: Namespace, settings: Settings, unread: Sequence[str]) -> None:
+        super().__init__(namespace, settings)
+        self._unread = list(dict.fromkeys(unread))
+
+    def moved_to(self, namespace: Namespace, settings: Settings) -> LongTermMemory:
+        return _BoundMemory(namespace, settings, self._unread)
 
     def checker(self) -> Checker:
-        return _BoundChecker(**vars(super().checker()), unread=self._unread)
+        plain = super().checker()
+        unread = [replace(self.namespace, name=name, read_only=True) for name in self._unread]
+        rules = _UnreadRules(**vars(replace(plain, shared=[*plain.shared, *unread])), unread=unread)
+        return _BoundChecker(**vars(plain), unread_rules=rules)
 
 
 @dataclass(frozen=True)
 class _BoundChecker(Checker):
     """It makes two checks. In one, a key's own policy could ask what the unread namespaces know."""
 
-    unread: Sequence[Namespace] = field(kw_only=True)
+    unread_rules: Checker = field(kw_only=True)
 
-    def check(self, action: object, **options: Any) -> Verdict:
-        own = super().check(action, **options)
+    def check(
+        self,
+        action: object,
+        *,
+        now: datetime,
+        extra_rules: Sequence[Memory] = (),
+        session: str | None = None,
+        history: History | None = None,
+    ) -> Verdict:
+        own = super().check(action, now=now, extra_rules=extra_rules, session=session, history=history)
         if own.decision == "block":
             return own
-        settings = {name: value for name, value in vars(self).items() if name != "unread"}
-        caller = Checker(**settings | {"shared": [*self.shared, *self.unread]})
-        rules = _UnreadRules(
-            **settings | {"namespace": self.unread[0], "shared": self.unread[1:]}, caller=caller
-        )
-        history = options.get("history") or RecordedHistory(self.namespace, options.get("session"))
-        found = rules.check(action, **options | {"extra_rules": (), "history": history})
+        found = self.unread_rules.check(action, now=now, session=session, history=history)
         return own if found.decision == "allow" else self._joined(own, _withheld(found, self.on_unchecked))
+
+    def looks_back(self) -> bool:
+        return super().looks_back() or self.unread_rules.looks_back()
 
     def _joined(self, own: Verdict, shared: Verdict) -> Verdict:
         unchecked = dict.fromkeys(own.unchecked + shared.unchecked, "")
@@ -67,15 +82,15 @@ class _BoundChecker(Checker):
 
 @dataclass(frozen=True)
 class _UnreadRules(Checker):
-    """They see the caller's facts beside their own, and what they find goes to the caller's events."""
+    """Only those rules. They see the caller's facts and history, and its events get what they find."""
 
-    caller: Checker = field(kw_only=True)
+    unread: Sequence[Namespace] = field(kw_only=True)
 
-    def inquiry(self, *arguments: Any, **options: Any) -> Inquiry:
-        return self.caller.inquiry(*arguments, **options)
+    def _sources(self) -> list[RuleSource]:
+        return [(namespace, rule_indexes) for namespace in self.unread]
 
     def _record(self, kind: str, verdict: Verdict, *arguments: Any, **options: Any) -> None:
-        self.caller._record(kind, _withheld(verdict, self.on_unchecked), *arguments, **options)
+        super()._record(kind, _withheld(verdict, self.on_unchecked), *arguments, **options)
 
 
 def _withheld(verdict: Verdict, on_unchecked: Severity) -> Verdict:

@@ -95,6 +95,14 @@ class Checker:
         situation = Situation(action, now, self.namespace.zone, history, facts)
         return Inquiry(situation, models, Nearness(action, models, failure), self.timeout, self.judge)
 
+    def looks_back(self) -> bool:
+        """Whether one of its rules reads the earlier calls."""
+        for namespace, indexes_in in self._sources():
+            with namespace.read() as view:
+                if any(index.looks_back for index in indexes_in(view)):
+                    return True
+        return False
+
     def _sources(self) -> list[RuleSource]:
         return [(namespace, rule_indexes) for namespace in (self.namespace, *self.shared)]
 

@@ -37,6 +37,10 @@ class LongTermMemory:
         rules = RuleWriter(namespace, self._assistants, self.shared)
         self.writer = Writer(rules, may_lift_rules=settings.agents_may_lift_rules, reader=self._assistants)
 
+    def moved_to(self, namespace: Namespace, settings: Settings) -> LongTermMemory:
+        """The tier of a `scope`. One that adds rules of its own keeps them there."""
+        return LongTermMemory(namespace, settings)
+
     def remember(self, text: str, **arguments: Any) -> Receipt:
         """As `MemoryManager.remember`."""
         return self.writer.write([self.writer.prepare(NewMemory.of(text=text, **arguments))])[0]

@@ -9,6 +9,7 @@ import pytest
 from memory import MemoryManager
 from memory.interfaces.http import Options, create_app, running
 from memory.interfaces.keys import Keys
+from memory.interfaces.shared_rules import bound_view
 
 HIDDEN_WORDS = ("falcon", "globex is", "handbook")
 
@@ -46,7 +47,7 @@ def server(tmp_path_factory):
                 http.headers["Authorization"] = f"Bearer {token}"
                 return manager.scope(name)
 
-            yield SimpleNamespace(http=http, user=user, ids=ids)
+            yield SimpleNamespace(http=http, user=user, ids=ids, manager=manager)
 
 
 def over_http(server, action, **options):
@@ -76,6 +77,12 @@ def test_a_shared_rule_blocks_and_its_words_are_withheld(server, check, role):
     assert leaks([verdict, events]) == []
 
 
+def test_a_check_that_leaves_no_event_meets_the_shared_rules_too(server):
+    server.user()
+    verdict = server.http.post("/v1/check?record=false", json={"action": call("refund", amount=450)}).json()
+    assert (verdict["decision"], leaks(verdict), server.http.get("/v1/events").json()) == ("block", [], [])
+
+
 def test_a_key_that_reads_the_namespace_is_told_the_rule(server):
     server.user("handbook")
     assert "Falcon refunds stop at $200." in over_http(server, call("refund", amount=450))["reasoning"]
@@ -89,6 +96,11 @@ def test_a_shared_rule_sees_both_namespaces_facts_and_the_callers_history(server
     assert leaks(verdicts) == []
     own.rulebook.admit(call("ship"), "s")
     assert [over_http(server, call("ship"), session=each)["decision"] for each in "st"] == ["block", "allow"]
+
+
+def test_a_hooks_check_knows_that_a_shared_rule_needs_the_earlier_calls(server):
+    _, key = Keys(server.manager.settings.store).create("hook", role="write", namespaces=["hook"])
+    assert bound_view(server.manager, key, None).rulebook.looks_back()
 
 
 def test_a_keys_own_policy_cannot_ask_what_the_shared_namespace_knows(server):
