@@ -15,26 +15,6 @@ from memory.importers.items import Unreadable
 from memory.importers.limits import MAX_RECORD_CHARACTERS, MEGABYTE
 
 SAMPLE_BYTES = 16 * MEGABYTE
-# With the DOS and Mac code pages among them, a short Western text is often taken for one of those.
-_UNICODE = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "utf-32-le",
-    "utf-32-be",
-)
-_CODE_PAGES = (
-    *(f"cp{number}" for number in (*range(1250, 1257), 932, 949)),
-    "gb18030",
-    "big5",
-    "koi8-r",
-    "euc-jp",
-)
-_AS_UTF8 = ("ascii", "utf-8")
 
 
 def encoding_of(stream: IO[bytes]) -> str:
@@ -42,21 +22,23 @@ def encoding_of(stream: IO[bytes]) -> str:
     found = chardet.detect(
         stream.read(SAMPLE_BYTES),
         max_bytes=SAMPLE_BYTES,
-        include_encodings=_UNICODE + _CODE_PAGES,
+        # A short Western text is often taken for a DOS, Mac or Baltic code page.
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257"],
         compat_names=False,
     )
     return found["encoding"] or "utf-8"
 
 
 def is_unicode(encoding: str) -> bool:
-    return encoding in _UNICODE
+    return encoding.startswith(("ascii", "utf"))
 
 
 @contextmanager
 def as_text(stream: IO[bytes], encoding: str) -> Iterator[TextIO]:
     """The file from its start, with no byte order mark and with every line end as a line feed."""
     stream.seek(0)
-    codec = "utf-8-sig" if codecs.lookup(encoding).name in _AS_UTF8 else encoding
+    codec = "utf-8-sig" if codecs.lookup(encoding).name in ("ascii", "utf-8") else encoding
     text = io.TextIOWrapper(stream, codec, errors="surrogateescape")
     try:
         yield text

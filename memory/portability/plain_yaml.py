@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import io
+import json
 import re
+import unicodedata
 from typing import Any
 
 import yaml
 
-from memory.importers.decoding import as_text, encoding_of, is_unicode, lines_of
 from memory.importers.items import Unreadable
 
 _TAG = "tag:yaml.org,2002:"
@@ -20,6 +20,8 @@ _SCALARS = {
     "float": rf"({_WHOLE}(\.[0-9]*)?|[-+]?\.[0-9]+)([eE][-+]?[0-9]+)?",
 }
 _CUT_BY_COMMENT = re.compile(r" +#[^\s#]")
+# YAML takes a no-break space for a letter, so a key or a dash before one becomes part of a text.
+_ODD_SPACE = re.compile(r"(?:-|\w+:)?([\xa0\u2000-\u200a\u202f\u3000])")
 _QUOTE_IT = "Put the value in quotes, or on its own lines after |"
 
 
@@ -35,6 +37,13 @@ class Lined(dict[str, Any]):
 
 class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def scan_plain(self) -> yaml.ScalarToken:
+        token: yaml.ScalarToken = super().scan_plain()
+        if odd := _ODD_SPACE.match(token.value):
+            cause = f"it has U+{ord(odd[1]):04X}, the {unicodedata.name(odd[1]).lower()},"
+            raise Unreadable(f"{cause} where YAML needs a plain space. Retype it", token.start_mark.line + 1)
+        return token
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()  # type: ignore[no-untyped-call]
@@ -90,9 +99,11 @@ def dumped(value: object) -> str:
 
 def loaded(content: bytes) -> Any:
     """The one document of a file, or None if it has none. Raises `Unreadable`."""
-    text = _text_of(io.BytesIO(content))
     try:
+        text = content.decode(json.detect_encoding(content))  # YAML's encodings are JSON's
         documents = [each for each in yaml.load_all(text, _Loader) if each is not None]
+    except UnicodeDecodeError:
+        raise Unreadable("this is not Unicode text. Save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -100,7 +111,7 @@ def loaded(content: bytes) -> Any:
         raise Unreadable(f"this is not YAML: {cause}. {advice}", mark.line + 1 if mark else None) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise Unreadable("it has a control character, or bytes that are not UTF-8", line) from None
+        raise Unreadable("it has a control character", line) from None
     except RecursionError:
         raise Unreadable("it is nested too deeply") from None
     except Unreadable:  # it is a ValueError too
@@ -110,17 +121,3 @@ def loaded(content: bytes) -> Any:
     if len(documents) > 1:
         raise Unreadable(f"it has {len(documents)} YAML documents, parted by ---. Join them into one")
     return documents[0] if documents else None
-
-
-def _text_of(stream: io.BytesIO) -> str:
-    """YAML is Unicode by its specification, and a wrong guess at a code page would change what matches."""
-    refusal = Unreadable("this is not Unicode text. Save it as UTF-8")
-    try:
-        encoding = encoding_of(stream)
-        with as_text(stream, encoding) as file:
-            text = "".join(lines_of(file))
-    except Unreadable:  # its advice names an option that only `memory import` has
-        raise refusal from None
-    if not is_unicode(encoding):
-        raise refusal
-    return text

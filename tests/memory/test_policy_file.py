@@ -142,6 +142,10 @@ def test_a_file_from_windows_reads_the_same(read, encoding):
         (f'{RULE}    breach: ! runs("ls")\n', "line 3: YAML takes a leading !"),
         ("rules:\n  - text: Never post in #general\n", "line 2: YAML takes # for a comment"),
         (f"{RULE}\tbreach: x\n", "Indent with spaces"),
+        (f"{RULE}    breach:\xa0'true'\n", "line 3: .* no-break space"),
+        (f"{RULE}\xa0   breach: 'true'\n", "line 3: .* no-break space"),
+        ("rules:\n  - text:\xa0No refunds.\n", "line 2: .* no-break space"),
+        ("rules:\n  -\u3000text: No refunds.\n", "line 2: .* ideographic space"),
         (f"{RULE}    block: [ls]\n", "line 2: rule 1: block: is not a known key"),
         (f"{RULE}    blocks: [ls]\n", "breach: is missing"),
         (f"{RULE}    breach: 'true'\n    blocks: [{{tool: t, arg: 1}}]\n", "line 2: rule 1: .*arg"),
@@ -158,7 +162,9 @@ def test_a_file_that_cant_be_read_names_the_cause(read, content, cause):
 
 
 @given(
-    st.text() | st.text(" \n\t#!:-'\"\x85\u2028\ufeff01.e") | st.floats(allow_nan=False, allow_infinity=False)
+    st.text()
+    | st.text(" \n\t#!:-'\"\x85\xa0\u2028\ufeff01.e")
+    | st.floats(allow_nan=False, allow_infinity=False)
 )
 def test_any_value_is_read_as_it_was_written(value):
     document = {"value": value, str(value): [Block(value)]}
