@@ -36,6 +36,18 @@ def test_namespaces_are_separate_and_erase_needs_confirming(cli):
     assert cli("erase", "--namespace", "a", "--yes") == "Removed 1 memory.\n"
 
 
+def test_one_imported_rule_is_trusted_and_distrusted(cli, tmp_path):
+    (tmp_path / "AGENTS.md").write_text("- Never run `git push --force`.\n")
+    cli("import", str(tmp_path / "AGENTS.md"))
+    (rule,) = json.loads(cli("list", "--json"))
+    cli("check", "git push --force")
+    assert "has user authority: Never run" in cli("trust", rule["id"])
+    cli("check", "git push --force", status=4)
+    assert json.loads(cli("trust", rule["id"], "--undo", "--json"))["authority"] == "tool"
+    cli("check", "git push --force")
+    assert "unknown" in cli("trust", "unknown", status=1)
+
+
 def test_stored_text_cannot_drive_the_terminal(cli):
     cli("remember", "A [bold]note[/bold] with \x1b[2J in it.")
     assert "A [bold]note[/bold] with \\x1b[2J in it." in cli("list")
