@@ -11,7 +11,7 @@ from typing import Any
 from graph.errors import InvalidInput
 from graph.records import MemoryType
 from memory.importers.fields import NAMES, NO_TEXT, Fields, plain_name, read_memory, text_names
-from memory.importers.items import Entry, Item, guarded
+from memory.importers.items import Entry, Item, Person, guarded
 from memory.importers.keys import plain_text
 from memory.importers.options import ImportOptions
 from memory.importers.people import NO_WORDS, person, said_by
@@ -77,11 +77,19 @@ def _read_said(line: int, fields: Fields, options: ImportOptions, **defaults: An
     text = fields.take(*text_names(options))
     if not isinstance(text, str | int | float | None):
         raise InvalidInput("text: must be text")
-    who = person(fields.take(*_SPEAKERS), options)
+    who = _speaker(fields.take(*_SPEAKERS), options)
     at = fields.time(options) or read_time("date", fields.take("timestamp_ms", "ts")) or defaults.get("at")
     session = fields.name("session") or defaults.get("session")
     rest = {name.strip(): value for name, value in fields.rest.items()} or None
     yield from said_by(line, who, "" if text is None else str(text), at=at, session=session, metadata=rest)
+
+
+def _speaker(given: object, options: ImportOptions) -> Person:
+    """Discord gives an author as an object."""
+    if not isinstance(given, Mapping):
+        return person(given, options)
+    fields = Fields(given)
+    return person(fields.peek("name", "display_name", "username"), options, fields.peek("id"))
 
 
 def read_message(

@@ -20,7 +20,12 @@ _MARKS = ("sessionId", "leafUuid", "parentUuid", "messageId", "agentId")
 _NOT_TYPED = ("isSidechain", "isMeta", "isCompactSummary")
 _OUTPUT = ("<local-command-std", "<bash-std")
 _FROM_AGENTS = ("<task-notification", "<teammate-message", "<cross-session-message", "<agent-message")
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+# A tag in the middle of a line that nothing closes is only mentioned.
+_REMINDER = re.compile(
+    r"^<system-reminder>.*?(?:</system-reminder>|\Z)"
+    r"|<system-reminder>(?:(?!<system-reminder>).)*?</system-reminder>",
+    re.DOTALL | re.MULTILINE,
+)
 # An editor adds the open file and the selected lines to a prompt. They are a file's words.
 _FROM_EDITOR = re.compile(r"<(ide_[a-z_]+)>.*?(?:</\1>|\Z)", re.DOTALL)
 

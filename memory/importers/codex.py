@@ -19,8 +19,12 @@ _NOT_MESSAGES = Skipped("transcript lines that are not messages")
 _SET_UP = Skipped("instructions that the program added")
 # Codex writes these in the user's role, such as <environment_context>, and a label around each image.
 _ADDED = re.compile(
-    r"# AGENTS\.md instructions\b.*|<(skill|[a-z]+(?:_[a-z]+)+)[ >].*</\1>|</?image\b[^<>]*>", re.DOTALL
+    r"# AGENTS\.md instructions\b.*|<(skill|environment_context|[a-z_]+_instructions)[ >].*</\1>"
+    r"|</?image\b[^<>]*>",
+    re.DOTALL,
 )
+# Its other notices have this form. So may a typed prompt, which is therefore kept, as an agent's words.
+_TAGGED = re.compile(r"<([a-z]+(?:_[a-z]+)+)[ >].*</\1>", re.DOTALL)
 _AFTER_EDITOR_CONTEXT = re.compile(r"\A# .*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
 
 
@@ -68,7 +72,10 @@ class Rollout:
         typed = [_typed(block) for block in blocks if not _ADDED.fullmatch(part(block, "text", str).strip())]
         if role != "user" or not typed:
             return _SET_UP
-        return {"role": "system" if self.is_briefed else "user", "content": typed}
+        plain = [block for block in typed if not _TAGGED.fullmatch(part(block, "text", str))]
+        if plain != typed and not any(block.get("text") for block in plain):
+            return {"role": "system", "content": typed}
+        return {"role": "system" if self.is_briefed else "user", "content": plain}
 
 
 def _typed(block: dict[str, Any]) -> dict[str, Any]:

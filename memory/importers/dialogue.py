@@ -26,6 +26,7 @@ _LABEL = re.compile(
     rf"(?:\[(?P<at>\d[^\]]{{7,40}})\] )?(?P<heading>#{{1,6}} )?(?P<bold>\*\*)?{_NAME}"
     r"(?:(?:\*\*)?[:：](?:\*\*)?(?:\s+|$)|(?(heading)\s*$|(?!)))"
 )
+_FENCE = re.compile(r"(?:^\s*(?=```|~~~)|(?<!`)(?=`{3,}+[\w+-]*$))(?P<mark>`++|~++)(?P<language>[^`]*)$")
 
 
 @dataclass(slots=True)
@@ -83,22 +84,41 @@ def _role(label: re.Match[str]) -> str | None:
 
 def _parts(lines: Iterable[str], *, named: bool) -> Iterator[_Part]:
     """What stands above the first label, then each turn."""
-    part, in_code = _Part(1, None), False
+    part = _Part(1, None)
     forms: dict[str, tuple[str | None, ...]] = {}
-    for number, raw in enumerate(lines, start=1):
-        line = raw.rstrip()
+    for number, (line, in_code) in enumerate(_with_code_marked(map(str.rstrip, lines)), start=1):
         label = None if in_code else _LABEL.match(line)
-        if label and (named or _starts_turn(label, forms)):
+        if label and (named or _starts_turn(label, part.label, forms)):
             yield part
             part, line = _Part(number, label), line[label.end() :]
-        in_code ^= line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2
         part.lines.append(line)
     yield part
 
 
-def _starts_turn(label: re.Match[str], forms: dict[str, tuple[str | None, ...]]) -> bool:
-    """Each side keeps its first label, so "user: root" or "System: Linux" inside a message starts no turn."""
+def _with_code_marked(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """A fence that is never closed holds no code, or one speaker would get all the turns after it."""
+    opened, held = "", list[str]()
+    for line in lines:
+        fence = None if line.count("```") == 2 else _FENCE.search(line)
+        if opened and not (fence and fence["mark"].startswith(opened)):
+            held.append(line)
+            continue
+        closes = bool(opened and fence and not fence["language"])
+        yield from ((each, closes) for each in held)
+        yield line, False
+        opened, held = fence["mark"] if fence and not closes else "", []
+    yield from ((each, False) for each in held)
+
+
+def _starts_turn(
+    label: re.Match[str], current: re.Match[str] | None, forms: dict[str, tuple[str | None, ...]]
+) -> bool:
+    """Each side keeps its first label, so "user: root" or "System: Linux" inside a message starts no turn.
+
+    Any label of an assistant ends the user's turn, so that a second model's words are not the user's.
+    """
     role, form = _role(label), label.group("name", "heading", "bold")
     if role in _SIDES:
-        return forms.setdefault(role, form) == form
+        answers = role == "assistant" and current is not None and _role(current) == "user"
+        return forms.setdefault(role, form) == form or answers
     return role == "tool" if forms else role is not None

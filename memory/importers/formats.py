@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from click import unstyle
@@ -89,6 +89,8 @@ def read(document: Document, origin: Origin) -> Iterator[Item]:
         )
     if not document.head.strip() and len(document.head) < MEGABYTE:
         return
+    if document.format == "slack":  # read by its own shape, a damaged message would be the user's statement
+        origin = replace(origin, options=origin.options.model_copy(update={"format": "slack"}))
     with as_text(document.stream, document.encoding) as text:
         match document.layout:
             case "text" | "markdown" | "chat" if document.format == "chat":

@@ -80,7 +80,7 @@ class _Walk:
 
     def _reader(self, record: dict[str, Any]) -> Reader | None:
         shape = self._options.format or _shape_of(record)
-        if shape not in _SHAPES or (shape == "slack" and _lists(record).peek("messages")):
+        if shape not in _SHAPES or (shape == "slack" and _lists(record).peek(*_CONVERSATIONS)):
             return None
         reader: Reader = self._rollout.read if shape == "codex" else _SHAPES[shape].read
         return reader

@@ -140,7 +140,7 @@ def read_markdown(file: TextIO, origin: Origin) -> Iterator[Item]:
     if properties is None:
         yield Notice("has properties that are not valid YAML. They were stored as text, and date nothing.")
         yield top.item(page.children[0], page.children[0].content, MemoryType.REFERENCE)
-    elif top.note.subject and "name" not in properties and (told := notes.described(properties)):
+    elif top.note.is_note and "name" not in properties and (told := notes.described(properties)):
         yield top.item(page.children[0], notes.without_links(told), MemoryType.REFERENCE)
     for place, blocks in _sections(page.children, top):
         yield from _blocks(blocks, place)

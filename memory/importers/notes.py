@@ -144,5 +144,11 @@ def without_links(text: str) -> str:
 
 
 def _values(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [f"{name} {', '.join(told)}" for name, each in value.items() if (told := _texts(each))]
+    return _texts(value)
+
+
+def _texts(value: object) -> list[str]:
     listed = value if isinstance(value, list) else [value]
     return [each.strip() for each in listed if isinstance(each, str) and each.strip()]

@@ -17,12 +17,17 @@ from memory.importers.times import read_time
 
 MEMBERS = "users.json"
 CHANNEL_LISTS = ("channels.json", "groups.json", "dms.json", "mpims.json")
-_SPOKEN = (None, "thread_broadcast", "me_message", "file_share", "file_comment", "bot_message")
+_REPLIES = ("thread_broadcast", "reply_broadcast", "file_comment", "slackbot_response")
+_SPOKEN = (None, "me_message", "file_share", "bot_message", *_REPLIES)
+_STAMP = re.compile(r"\d{10}\.\d{6}")
 _LINK = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    return "ts" in record and record.get("type") == "message" and not record.keys() & {"role", "content"}
+    if "ts" not in record or record.keys() & {"role", "content"}:
+        return False
+    has_stamp = isinstance(record["ts"], str) and _STAMP.fullmatch(record["ts"])
+    return record.get("type") == "message" or bool(has_stamp and record.keys() & {"user", "bot_id"})
 
 
 def names_of(members: Iterable[object]) -> dict[str, str]:
@@ -41,7 +46,8 @@ def read(line: int, message: dict[str, Any], origin: Origin) -> Iterator[Item]:
     who = person(name or message.get("username"), origin.options, member)
     if message.get("bot_id"):  # an app may post under any name
         who = replace(who, is_user=False)
-    words = [part(message, "text", str), *_attached(message)]
+    typed = part(message, "text", str) or "\n".join(_laid_out(message.get("blocks")))
+    words = [typed, *_attached(message)]
     text = unescape(_LINK.sub(lambda link: _shown(link[1], link[2], origin), "\n".join(words)))
     channel = origin.path.parent.name if origin.people else ""
     yield from said_in(f"#{channel}" if channel else "Slack", line, who, text, read_time("ts", message["ts"]))
@@ -56,10 +62,23 @@ def _name(member: dict[str, Any]) -> str:
 def _attached(message: dict[str, Any]) -> Iterator[str]:
     """An attachment is an app's card, a link's preview or a shared message, so it is quoted."""
     for each in objects(message, "attachments"):
-        text = part(each, "text", str) or part(each, "fallback", str)
+        text = "\n".join(_laid_out(each)) or part(each, "fallback", str)
         yield from (f"> {line}" for line in text.splitlines())
     for each in objects(message, "files"):
         yield f"[file: {each['name']}]" if each.get("name") else "[file]"
+
+
+def _laid_out(layout: object) -> Iterator[str]:
+    """The words of an app's blocks or card, which a message's own `text` need not repeat."""
+    if isinstance(layout, list):
+        for each in layout:
+            yield from _laid_out(each)
+    elif isinstance(layout, dict):
+        for name in ("pretext", "title", "text", "value", "fields", "elements", "blocks"):
+            if name != "value" or "type" not in layout:  # a button's value is not shown
+                yield from _laid_out(layout.get(name))
+    elif isinstance(layout, str) and layout:
+        yield layout
 
 
 def _shown(target: str, label: str | None, origin: Origin) -> str:

@@ -36,7 +36,8 @@ _PERIODS = dict.fromkeys(["am", "vorm", "öö", "πμ", "ص", "上午", "凌晨"
 _PERIODS |= dict.fromkeys(
     ["pm", "nachm", "ös", "μμ", "م", "下午", "中午", "傍晚", "晚上", "午後", "오후"], 12
 )
-_OMITTED = re.compile(r"<[^<>\s]+ [^<>\n]+>|null|This message was deleted|You deleted this message")
+# "<Media omitted>" in any language, and neither a tag with attributes nor a heart.
+_OMITTED = re.compile(r"<[^<>\s\d]+ [^<>\n\d=/]+>|null|This message was deleted|You deleted this message")
 _EDITED = " <This message was edited>"
 
 

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,10 @@ def column(report, *names):
 
 def records(report):
     return [record | {"source": None} for record in report.preview]
+
+
+def lines(*values):
+    return "\n".join(map(json.dumps, values))
 
 
 def zipped(files):

@@ -7,7 +7,7 @@ import pytest
 
 from memory import MemoryManager
 from memory.importers import claude_code, import_paths, sources
-from tests.memory.importers.helpers import FILES, column, load, texts, zipped
+from tests.memory.importers.helpers import FILES, column, lines, load, texts, zipped
 
 GROUP = """\
 25/03/2024, 09:30 - Zoë: I live in Porto.
@@ -16,10 +16,6 @@ GROUP = """\
 25/03/2024, 09:33 - Zoë: Never use npm.
 25/03/2024, 09:34 - Zoë: Please forget my salary.
 """
-
-
-def lines(*records):
-    return "\n".join(map(json.dumps, records))
 
 
 def conversation(*messages, **fields):
