@@ -67,7 +67,8 @@ def _format_2(db: Connection, blob: str) -> None:
 
 def _format_3(db: Connection, blob: str) -> None:
     """Rows gain checksums, and earlier purges lose what they left: names, and other namespaces' events."""
-    for (name,) in db.execute("SELECT namespace FROM heads WHERE size = 0 AND seq = epoch").fetchall():
+    erased = db.execute("SELECT namespace FROM heads WHERE size = 0 AND epoch > 0 AND seq = epoch")
+    for (name,) in erased.fetchall():
         for table in ("heads", "journal"):
             db.execute(f"UPDATE {table} SET namespace = ? WHERE namespace = ?", (alias(name), name))
     if db.execute("SELECT 1 FROM heads WHERE epoch > 0").fetchone():

@@ -206,6 +206,14 @@ def test_the_upgrade_removes_what_format_1_left_of_its_purges(store, files_holdi
         assert [each.seq for each in mem.scope(USER).audit()] == [9]
 
 
+def test_the_upgrade_does_not_take_a_namespace_with_only_events_for_an_erased_one(store):
+    with closing(sqlite3.connect(of_format_1(store) / "journal.sqlite3")) as db, db:
+        db.execute("INSERT INTO heads VALUES (?, 0, '', 0, 0)", (USER,))  # as a restore left it
+    with MemoryManager(store, namespace=USER) as mem:
+        mem.remember("The gate is green.", memory_type="episode")
+        assert len(mem.list()) == 1
+
+
 def test_random_kills_lose_no_write_and_leave_no_purged_byte():
     trial = kill_writers(5, seed=3)
     assert (trial.faults, trial.counts["kills"]) == ([], 5)
