@@ -12,13 +12,11 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
 from graph.errors import IncompatibleStore, StoreError
 from graph.files import is_writable, put_in_place
 from graph.journal.log import Journal
 from graph.journal.raw import RawJournal, raw_postgres, raw_sqlite
-from graph.journal.sqlite import FILE_NAME, LOCK_NAME, START_ANEW, SqliteDatabase
+from graph.journal.sqlite import FILE_NAME, START_ANEW, SqliteDatabase, write_lock
 
 LABEL_NAME = "store.json"
 GRAPHS_FOLDER = "graphs"
@@ -141,7 +139,7 @@ def _label_of(folder: Path) -> Label | None:
 
 
 def _relabel(folder: Path, label: Label) -> None:
-    with FileLock(folder / LOCK_NAME):
+    with write_lock(folder):
         for graphs in folder.glob(f"{GRAPHS_FOLDER}/*/"):
             if graphs.name != label.id:  # no purge would reach another journal's
                 shutil.rmtree(graphs)

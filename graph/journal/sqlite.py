@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from graph.errors import DamagedStore, IncompatibleStore, StoreError
 from graph.files import is_writable, put_in_place
@@ -19,7 +19,6 @@ from graph.forking import BEFORE_FORK, require_process, unforked
 from graph.journal.migrations import latest_format, migrate, stored_format
 
 FILE_NAME = "journal.sqlite3"
-LOCK_NAME = ".write.lock"
 APPLICATION_ID = int.from_bytes(b"CMem")
 BUSY_SECONDS = 60.0
 UPKEEP_SECONDS = 900.0
@@ -41,7 +40,7 @@ class SqliteDatabase:
         self._read_lock = threading.Lock()
         # Before 3.51.3, SQLite can lose a commit that meets another connection's checkpoint. Its own lock
         # is released before it checkpoints, and this one is not.
-        self._turn = FileLock(path.with_name(LOCK_NAME), thread_local=False)
+        self._turn = write_lock(path.parent)
         self._writer: sqlite3.Connection | None = None
         self._reader: sqlite3.Connection | None = None
         self._unwatched: object = None
@@ -198,6 +197,11 @@ _open_databases: weakref.WeakSet[SqliteDatabase] = weakref.WeakSet()
 def _disconnect_all() -> None:
     for database in list(_open_databases):
         database.disconnect_if_idle()
+
+
+def write_lock(folder: Path) -> BaseFileLock:
+    """It holds nothing, and any user may take it: one that root made must not shut out the store's owner."""
+    return FileLock(folder / ".write.lock", mode=0o666, thread_local=False)
 
 
 def connect(path: Path, options: str) -> sqlite3.Connection:

@@ -101,6 +101,20 @@ def test_a_reader_of_a_read_only_folder_follows_its_owner(public):
     assert counts == [0, 1, 2]
 
 
+def test_an_opening_by_another_user_does_not_shut_out_the_owner(public):
+    if os.geteuid() == 0:
+        for path in (public, *public.iterdir()):
+            os.chown(path, NOBODY, NOBODY)
+    MemoryManager(public).close()
+
+    def write():
+        lose_roots_rights()
+        with MemoryManager(public) as mem:
+            return mem.events.record("note", "Written.").text
+
+    assert ((public / ".write.lock").stat().st_mode & 0o777, in_child(write)) == (0o666, "Written.")
+
+
 def test_a_role_that_can_only_read_and_write_rows_opens_the_store(store, postgres_url, monkeypatch):
     MemoryManager(store, postgres_url=postgres_url).close()
     role = f"app_{postgres_url.rpartition('/')[2]}"
