@@ -14,6 +14,7 @@ from graph.errors import DamagedStore
 from graph.journal.calls import CallRow
 from graph.journal.checksums import COVERED, is_sound
 from graph.journal.entries import Entry, Head
+from graph.journal.names import is_alias
 from graph.journal.raw import RawJournal, Row
 from graph.records import Event, Record
 
@@ -40,7 +41,10 @@ class Damage(Record):
     """It may have held a rule, or a fact or call that a rule reads."""
 
     def __str__(self) -> str:
-        return self.what if self.namespace is None else f"{self.what} of namespace {self.namespace!r}"
+        if self.namespace is None:
+            return self.what
+        owner = "an erased namespace" if is_alias(self.namespace) else f"namespace {self.namespace!r}"
+        return f"{self.what} of {owner}"
 
 
 @dataclass

@@ -58,6 +58,12 @@ class Journal:
             ).fetchall()
         return sorted(name for (name,) in rows)
 
+    def stored_names(self) -> set[str]:
+        """As `namespaces`, with aliases, and with any whose head is lost. It reads the whole journal."""
+        with self.database.reading() as db:
+            rows = db.execute("SELECT namespace FROM journal UNION SELECT namespace FROM heads").fetchall()
+        return {*self.namespaces(), *(name for (name,) in rows)}
+
     def epochs(self) -> dict[str, int]:
         """The epoch of each namespace that has had a purge. An erased one goes by its alias."""
         with self.database.reading() as db:

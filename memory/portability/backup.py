@@ -11,8 +11,9 @@ from pathlib import Path
 
 from graph.errors import DamagedStore, InvalidInput, StoreError
 from graph.files import put_in_place
-from graph.journal.log import Journal
+from graph.journal.log import Journal, delete_namespace
 from graph.journal.marks import SWEPT
+from graph.journal.names import is_alias
 from graph.journal.raw import raw_sqlite
 from graph.journal.sqlite import FILE_NAME, SqliteDatabase
 from graph.journal.transfer import copy_namespace
@@ -67,14 +68,19 @@ def back_up(
 def restore(storage: Storage, backup: Path, *, overwrite: bool, progress: Progress | None = None) -> Transfer:
     """Make the store what the backup holds. The backup is verified before anything changes."""
     with _opened(backup) as source:
-        return replace_contents(storage, source, overwrite=overwrite, progress=progress)
+        try:
+            return replace_contents(storage, source, overwrite=overwrite, progress=progress)
+        except DamagedStore as error:
+            raise StoreError(
+                "This store's journal is too damaged to restore into. Restore into a new folder or database."
+            ) from error
 
 
 def replace_contents(
     storage: Storage, source: Journal, *, overwrite: bool, progress: Progress | None = None
 ) -> Transfer:
     """Make the store a copy of another journal. Processes that have it open rebuild on their next call."""
-    present = storage.journal.namespaces()
+    present = _names_in(storage.journal)
     if source.store_id == storage.journal.store_id:
         raise InvalidInput("The source and the target are the same store.")
     if present and not overwrite:
@@ -82,16 +88,33 @@ def replace_contents(
     copied = _copy(source, storage.journal, progress)
     if present:
         storage.journal.marks.add(SWEPT)
-    for namespace in set(present) - set(source.namespaces()):
-        storage.journal.erase(namespace, storage.journal.head(namespace))
+    for namespace in storage.journal.stored_names() - _names_in(source):
+        _remove(storage.journal, namespace)
     for namespace in present:
         storage.sweep_machine(namespace, _AFTER_EVERY_EPOCH)
     storage.scrubber.finish()
     return copied
 
 
+def _names_in(journal: Journal) -> set[str]:
+    """Any whose head is lost is among them, and stops a copy. Left out, it would seem never to have been."""
+    return {name for name in journal.stored_names() if not is_alias(name)}
+
+
+def _remove(journal: Journal, namespace: str) -> None:
+    """One whose head is damaged can't be given a tombstone."""
+    try:
+        head = journal.head(namespace)
+    except DamagedStore:
+        with journal.database.writing(namespace) as db:
+            delete_namespace(db, namespace)
+    else:
+        if not is_alias(namespace):
+            journal.erase(namespace, head)
+
+
 def _copy(source: Journal, target: Journal, progress: Progress | None) -> Transfer:
-    namespaces, entries = source.namespaces(), 0
+    namespaces, entries = sorted(_names_in(source)), 0
     for done, namespace in enumerate(namespaces, start=1):
         entries += copy_namespace(source, target, namespace).seq
         if progress:

@@ -136,6 +136,23 @@ def test_a_missing_or_altered_row_is_never_an_allow(journal, store, tmp_path, sq
         assert mem.check_coherence(REFUND).decision != "allow"
 
 
+def test_a_lost_head_stops_a_backup_and_a_restore_mends_it(journal, store, tmp_path):
+    with MemoryManager(store) as mem:
+        for name in ("erased", "late"):
+            good = mem.backup(tmp_path / "backups", keep=1).path
+            mem.scope(name).remember("The gate is red.", memory_type="episode")
+            mem.scope("erased").erase()
+    execute(journal, "DELETE FROM heads")
+    with MemoryManager(store) as mem:
+        assert "the head of an erased namespace" in examine(mem)[0].detail
+        with pytest.raises(DamagedStore, match="head of namespace"):
+            mem.backup(good.parent, keep=1)
+        assert list(good.parent.iterdir()) == [good]
+        mem.restore(good, overwrite=True)
+        assert (examine(mem)[0].level, mem.namespaces()) == ("ok", ["default", "notes"])
+        assert mem.check_coherence(REFUND).decision == "block"
+
+
 def test_a_damaged_call_or_event_is_named_and_does_not_stop_an_erase(journal, store, files_holding):
     overwrite(journal, "Quillfeather", "Quillweather")
     overwrite(journal, '"Version two', "'Version two")
@@ -197,6 +214,8 @@ def test_an_unreadable_page_costs_only_its_own_entries(journal, store, tmp_path)
     with MemoryManager(repair(store, tmp_path / "repaired").path) as mem:
         assert 36 <= len(mem.scope("notes").list()) < 40
         assert mem.check_coherence("ls").decision == "allow"
+    with MemoryManager(store) as mem, pytest.raises(StoreError, match="Restore into a new folder"):
+        mem.restore(tmp_path / "repaired" / "journal.sqlite3", overwrite=True)
 
 
 def test_a_damaged_store_of_format_1_is_repaired_without_an_upgrade(store, tmp_path):
