@@ -85,10 +85,13 @@ def _clean(value: Any, field: str, kinds: list[str]) -> Any:
 
 
 def _label(record: dict[Any, Any], key: Any) -> str:
-    """What a field holds: in `{"name": "DB_PASSWORD", "value": ...}`, its neighbour says."""
+    """What a field holds: in `{"name": "DB_PASSWORD", "value": ...}`, its neighbour says.
+
+    Only an identifier does. A name of several words is a product's or a button's.
+    """
     if str(key).lower() == "value":
         for other, label in record.items():
-            if str(other).lower() in ("name", "key") and isinstance(label, str):
+            if str(other).lower() in ("name", "key") and isinstance(label, str) and " " not in label:
                 return label
     return str(key)
 

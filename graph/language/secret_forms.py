@@ -101,6 +101,7 @@ _ELEMENT = (
     r"(?P<quoted>[^<\n]{1,500}?)(?:\]\]>)?\s{0,40}+</"
 )
 _PAIRED_ELEMENT = rf"</(?:name|key)>\s{{0,80}}+<(?:value|string){_ELEMENT}"
+_PAIRED_NAME = rf"""(?:name|key){_NAME_END}[:=] {{0,20}}\\?["']?[\w./:-]{{0,80}}?"""
 _PAIRED_VALUE = (
     rf"""\\?["']?(?:[,\s]|\\n){{1,80}}+\\?["']?value{_NAME_END}[:=] {{0,20}}"""
     rf"(?:[|>]-?\s{{1,80}})?(?!null\b){_VALUE}"
@@ -128,10 +129,11 @@ FORMS = (
     _password(rf"{_PASSWORD}{_ANNOTATION}{_VALUE}", is_quoted),
     _password(rf"{_TAG}{_PASSWORD}{_ELEMENT}", is_literal),
     _password(rf"{_PASSWORD}{_PAIRED_ELEMENT}", is_literal),
-    _password(rf"{_PASSWORD}{_PAIRED_VALUE}", is_assigned),
+    _password(rf"{_PAIRED_NAME}{_PASSWORD}{_PAIRED_VALUE}", is_assigned),
     _password(rf"{_SQL_USER}password (?='){_VALUE}", is_quoted),
     _form("password", "identified", rf"{_SQL_USER}{_IDENTIFIED}(?='){_VALUE}", is_quoted),
-    _form("password", "identified", _IDENTIFIED_IN_CAPITALS, is_literal),
+    _form("password", "identified", rf"{_SQL_USER}{_IDENTIFIED_IN_CAPITALS}", is_literal),
+    _form("password", "identified", _IDENTIFIED_IN_CAPITALS, is_quoted),
     _password(rf"{_PASSWORD}{_OWNER}{_IS}{_VALUE}", is_told),
     _password(rf"\b{_CHANGED}(?: \w{{1,20}}){{0,3}} {_PASSWORD}{_OWNER} to {_VALUE}", is_told),
     _password(rf"--(?:[a-z]{{1,20}}-)?(?:{PASSWORD_NAME}|pass|requirepass) (?!-){_VALUE}", is_argument),
@@ -145,6 +147,7 @@ FORMS = (
     _form("password", "curl", _CURL_PASSWORD, is_literal),
     _token(rf"(?:(?-i:_TOKEN|SECRET)|(?:api|secret|access)_?key|{KEY_VARIABLE})={_VALUE}", is_assigned_key),
     _token(rf"{_KEY_SETTING}{_NAME_END}(?:{_EQUALS}|{_COLON}){_VALUE}"),
+    _token(rf"(?:token{_NAME_END}{_EQUALS}|(?-i:TOKEN){_NAME_END}{_COLON}){_VALUE}"),
     _token(rf"(?:token|{KEY_VARIABLE}){_NAME_END}(?:{_EQUALS}|{_COLON}){_VALUE}", is_random),
     _token(rf"{_SURE_KEY}{_OWNER}{_IS}{_VALUE}"),
     _token(rf"(?:{_KEY}|{KEY_VARIABLE}){_OWNER}{_IS}{_VALUE}", is_random),
@@ -152,7 +155,7 @@ FORMS = (
     _form("token", "</", rf"{_TAG}{_KEY_SETTING}{_ELEMENT}", is_assigned_key),
     _form("token", "</", rf"{_TAG}token{_ELEMENT}", is_random),
     _form("token", "</name </key", rf"(?:{_KEY_SETTING}|{KEY_VARIABLE}){_PAIRED_ELEMENT}", is_assigned_key),
-    _form("token", "value", rf"(?:{_KEY_SETTING}|{KEY_VARIABLE}){_PAIRED_VALUE}", is_assigned_key),
+    _token(rf"{_PAIRED_NAME}(?:{_KEY_SETTING}|{KEY_VARIABLE}){_PAIRED_VALUE}", is_assigned_key),
     _token(rf"token{_PAIRED_VALUE}", is_random),
     _token(rf"(?:--[a-z-]{{0,30}}?{_KEY}|(?:api|access|secret|auth)[ _](?:key|token)) (?!-){_VALUE}"),
     _token(rf"\btoken {_VALUE}", is_long_and_random),

@@ -87,6 +87,8 @@ SECRETS = [
     ('password: SecretStr = SecretStr("{}")', "plain"),
     ('api_key: str | None = "{}"', BODY),
     ("Password: {}", "MyDogRex"),
+    ('token = "{}"', "blue-otter-2024"),
+    ("TOKEN: {}", "blue-otter-2024"),
     ("The client secret is {}.", "correct-horse-42"),
     ("secret: {}", "correct-horse-42"),
     ("The secret is {}.", "123e4567-e89b-12d3-a456-426614174000"),
@@ -147,6 +149,9 @@ ORDINARY = [
     "Cookie: chocolate chip",
     "Cookie: sessionid=$SESSION",
     "Each row is identified by 'name'.",
+    "RISKS IDENTIFIED BY THE AUDIT TEAM",
+    "Our secret value: kindness",
+    "The password value: must be 12 characters",
     "CREATE USER ana IDENTIFIED BY RANDOM PASSWORD;",
     "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: postgres-v2\n      key: password",
     "- name: MAX_TOKENS\n  value: 4096",
@@ -218,6 +223,7 @@ def test_names_are_stored_whole_and_secrets_reach_no_file(mem, store, files_hold
 def test_ordinary_json_is_unchanged():
     value = {"key": "D1:3", "max_tokens": 2000, "token": "comma", "has_password": True, "secret": None}
     value |= {"style": {"token": "color-primary-500"}, "env": {"name": "SORT_KEY", "value": "created"}}
+    value |= {"gift": {"name": "Victoria's Secret", "value": "gift card"}}
     assert redact_json(value) == (value, [])
 
 
