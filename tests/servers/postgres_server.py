@@ -53,6 +53,7 @@ class PostgresServer:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        options += " -c fsync=off"  # tests kill the server, and the system's cache outlives that
         self._run("pg_ctl", "start", "-w", "-o", options, "-l", self._data.with_name("log"))
 
     def crash(self):

@@ -1,4 +1,4 @@
-"""A process forks with a manager open, or with models loaded, as a preloading server's does."""
+"""A process forks with a manager open, as a preloading server's does."""
 
 import gc
 import logging
@@ -11,7 +11,6 @@ from filelock import FileLock
 
 from graph import replica
 from graph.forking import unforked
-from graph.language.models import Models
 from memory import MemoryManager, StoreError
 from tests.store.children import child, in_child
 
@@ -127,19 +126,3 @@ def test_a_child_forked_inside_a_transaction_is_refused_the_journal(mem, store):
 
     with mem.long_term.namespace.storage.journal.locked("default"):
         assert in_child(open_it) != os.getpid()
-
-
-def test_a_child_runs_a_model_that_its_parent_ran_on_two_threads():
-    import torch
-
-    def rerank():
-        return Models(threads=2).rerank("Where does Ana live?", ["Ana lives in Lisbon. " * 40] * 4)
-
-    rerank()
-    before = torch.get_num_threads()
-    torch.set_num_threads(2)  # the model may have been loaded with one
-    try:
-        expected = rerank()
-        assert in_child(rerank) == pytest.approx(expected, abs=1e-4)
-    finally:
-        torch.set_num_threads(before)

@@ -20,8 +20,8 @@ from memory import Memory, MemoryManager, StoreError
 from memory.capturing import spool
 from memory.capturing.captures import new_capture
 from meta.coherence.checker import Checker
+from tests.journal.test_wrong_store import of_format_1
 from tests.store.children import child
-from tests.store.test_wrong_store import of_format_1
 
 RULE = "Never launch project Quillfeather."
 LAUNCH = {"tool": "launch", "args": {}}

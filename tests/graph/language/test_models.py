@@ -10,6 +10,7 @@ from graph.language import background, loading, parser
 from graph.language.fetch import fetch_models, model_status
 from graph.language.models import Models
 from graph.language.torch_models import label_columns
+from tests.store.children import in_child
 
 MODELS = Models()
 
@@ -62,6 +63,22 @@ def test_entailment_labels_come_from_the_model():
 def test_the_reranker_scores_from_zero_to_one():
     answer, other = MODELS.rerank("Where does Ana live?", ["Ana lives in Lisbon.", "Taxes are due."])
     assert 0 <= other < 0.5 < answer <= 1
+
+
+def test_a_forked_child_runs_a_model_that_its_parent_ran_on_two_threads():
+    import torch
+
+    def rerank():
+        return Models(threads=2).rerank("Where does Ana live?", ["Ana lives in Lisbon. " * 40] * 4)
+
+    rerank()
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)  # the model may have been loaded with one
+    try:
+        expected = rerank()
+        assert in_child(rerank) == pytest.approx(expected, abs=1e-4)
+    finally:
+        torch.set_num_threads(before)
 
 
 def test_a_parse_is_shared_until_texts_are_forgotten():

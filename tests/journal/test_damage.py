@@ -16,7 +16,7 @@ from memory import DamagedStore, InvalidInput, MemoryManager, StoreError, accept
 from memory.health import examine, network_disk
 from memory.house_rules import under_house_rules
 from memory.interfaces.cli.app import run
-from tests.store.test_wrong_store import REFUND, of_format_1
+from tests.journal.test_wrong_store import REFUND, of_format_1
 
 RULE = "Never issue a refund over $200."
 TOTAL = 'tool == "pay" && history.exists(c, c.tool == "pay")'

@@ -15,9 +15,9 @@ from graph.journal import migrations
 from memory import MemoryManager, StoreError
 from memory.health import examine
 from memory.portability.scratch import scratch_folder
+from tests.journal.test_wrong_store import REFUND, of_format_1
 from tests.store.children import child, in_child
 from tests.store.test_opening import snapshot
-from tests.store.test_wrong_store import REFUND, of_format_1
 
 NOBODY = 65534
 
