@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from graph.errors import InvalidInput
-from meta.actions.action import spaced
+from meta.actions.action import read_action, spaced
 from meta.actions.paths import find_paths
 from meta.actions.programs import GIT_COMMANDS, PROGRAMS
 from meta.actions.quantities import CURRENCIES, UNITS, find_quantities
@@ -17,7 +17,7 @@ from meta.actions.times import Moment, find_window
 from meta.actions.words import CHANGING, stems
 from meta.policies.commands import is_like
 from meta.policies.examples import outcome_of
-from meta.policies.meaning import command_does, variants
+from meta.policies.meaning import command_does, is_named, variants
 from meta.policies.policy import Policy, PolicyExample, any_of, call
 from meta.policies.reading import Clause
 from meta.policies.syntax import MAX_CHARACTERS
@@ -348,9 +348,13 @@ class _Clause:
             each for each in self._acts if is_narrowed or "`" in each or min(map(len, variants(each))) > 1
         ]
         is_known = bool(self._literal_acts()) or any(map(self._bind, acts))
+        # A tool that only the judge took for the act would otherwise be shut off for every call.
+        is_guess = not is_narrowed and any(
+            not is_named(read_action({"tool": tool}), act, ()) for act in acts for tool in self._bind(act)
+        )
         for doing in self._doing(acts) if acts else ():
             yield Test(
-                [doing, *["plainly()"] * (bool(names) or not is_narrowed)],
+                [doing, *["plainly()"] * (bool(names) or not is_narrowed), *[JUDGED] * is_guess],
                 self._sample(acts[0]) if is_narrowed or is_known else None,
             )
         for act in self._acts if acts and not self._literal_acts() else ():

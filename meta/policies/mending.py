@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from graph.errors import ModelUnavailable
+from graph.language.fitted.layout import is_everyday_word
 from graph.language.models import Models
 from graph.language.passages import split_sentences
 from meta.actions.paths import find_paths
@@ -124,6 +125,9 @@ def _with_roles_fitted(given: Clause) -> Clause:
         clause["cmd"] = names
     if acts and all("`" in each for each in acts) and clause.keys() <= {"act", "good", "unless", "asked"}:
         clause["cmd"] = clause.pop("act")
+    is_of_flags = "cmd" in clause and all(each.strip("`").startswith("-") for each in clause["cmd"])
+    if is_of_flags and "if" not in clause and acts and all(map(_names_a_program, acts)):
+        clause["if"] = acts
     others = clause.get("other", [])
     if others and "cmd" in clause and all(each.strip("`")[:1] in ("/", "~") for each in others):
         clause["unless"] = [*clause.get("unless", ()), *clause.pop("other")]
@@ -134,6 +138,12 @@ def _with_roles_fitted(given: Clause) -> Clause:
 
 def _bare(literal: str) -> str:
     return re.sub(r" <[^<>]*>", "", literal.strip("`"))
+
+
+def _names_a_program(act: str) -> bool:
+    """One that the shell's reader doesn't know."""
+    first = act.split()[0]
+    return first.isalpha() and first.islower() and first not in PROGRAMS and not is_everyday_word(first)
 
 
 def _is_command(words: str) -> bool:

@@ -400,3 +400,15 @@ def test_any_reading_gives_a_policy_that_can_judge_any_action(clauses, text):
     for action in (text, call("Bash", command=text), call("send", to=text, amount=text, path=text)):
         outcome = outcome_of(policy.breach, PolicyExample(action=action))
         assert outcome.is_breach in (True, False)
+
+
+def test_a_tool_that_only_the_judge_binds_to_a_ban_is_not_shut_off():
+    clauses, text = [{"act": ["remove checked bags"]}], "Never remove checked bags."
+    calls = {
+        name: PolicyExample(action=call(name, id="B7")) for name in ("cancel_trip", "remove_checked_bags")
+    }
+    stops = {
+        name: outcome_of(write_policy(clauses, text, lambda _, name=name: [name]).breach, example).is_breach
+        for name, example in calls.items()
+    }
+    assert stops == {"cancel_trip": False, "remove_checked_bags": True}
