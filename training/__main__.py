@@ -47,6 +47,9 @@ def main() -> None:
         for _ in range(CLOSING_EPOCHS if examples.rare() else 0)
     ]
     fit(network, closing, examples.loss, rate * CLOSING_SHARE_OF_RATE)
+    if args.task == "rule_judge":
+        _seed()
+        fit(network, [rule_judge.of_conventions() for _ in range(CLOSING_EPOCHS)], examples.loss, rate * 0.8)
     network.save(adapter_path(args.task))
 
 

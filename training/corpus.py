@@ -36,9 +36,10 @@ def rules(*, held_out: bool, rare: bool | None = None) -> list[MarkedRule]:
 
 
 def cases(folder: str, *, held_out: bool, rare: bool | None = None) -> list[Case]:
-    """Of `actions` or `tools`."""
+    """Of `actions`, `tools` or `conventions`. Conventions are held out by whole projects."""
     found = (case for path in _files(folder, rare) for case in read_cases(path))
-    return [case for case in found if _is_held_out(case.rule) == held_out]
+    by_project = folder == "conventions"
+    return [case for case in found if _is_held_out(case.group if by_project else case.rule) == held_out]
 
 
 def public(folder: Path | None, name: str) -> list[dict[str, Any]]:

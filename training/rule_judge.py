@@ -13,14 +13,16 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from graph.language.fitted.layout import pair_ids
-from graph.language.fitted.roles import as_question
+from graph.language.fitted.roles import as_placed, as_question
 from meta.actions import read_action
-from training import corpus
+from meta.actions.pieces import in_brief
+from training import conventions, corpus
 from training.rule_markup import Case
 
 BREAKS, DOES = range(2)
 NEIGHBOURS = 0.16
 """The share of actions that are also shown to keep another rule of their agent."""
+REHEARSED = 0.2
 
 
 class Example(NamedTuple):
@@ -37,6 +39,12 @@ def rare() -> list[Example]:
     return _examples(rare=True)
 
 
+def of_conventions() -> list[Example]:
+    """With a share of all the others, so that those are not unlearned."""
+    new = [Example(pair_ids(*pair(case, BREAKS)), BREAKS, case.breaks) for case in conventions.cases()]
+    return new + [each for each in _examples(rare=None) if random.random() < REHEARSED]
+
+
 def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
     scores = torch.stack([outputs[each.head][row] for row, each in enumerate(batch)])
     answers = torch.tensor([int(each.answer) for each in batch])
@@ -45,10 +53,11 @@ def loss(outputs: tuple[Tensor, ...], batch: Sequence[Example]) -> Tensor:
 
 def pair(case: Case, head: int) -> tuple[str, str]:
     """As the product puts it to the judge."""
-    return read_action(case.action).text, as_question(case.rule) if head == DOES else case.rule
+    place, _, rule = case.rule.rpartition(" >> ")
+    return in_brief(read_action(case.action)), as_question(rule) if head == DOES else as_placed(place, rule)
 
 
-def _examples(*, rare: bool) -> list[Example]:
+def _examples(*, rare: bool | None) -> list[Example]:
     actions = corpus.cases("actions", held_out=False, rare=rare)
     cases = [(case, BREAKS) for case in (*actions, *_neighbours(actions))]
     cases += [(case, DOES) for case in corpus.cases("tools", held_out=False, rare=rare)]

@@ -14,6 +14,7 @@ from graph.language.fitted.roles import KINDS, ROLES
 
 _MARK = re.compile(r"«(\w+) ([^«»]+)»|¦ ?")
 _SIGNATURE = re.compile(r"([\w.-]+)\(([\w, ]*)\)")
+_EDIT = re.compile(r"(edit|write) (\S+)(?: ?⊖(.*?))?(?: ?⊕(.*))?")
 _CALL = re.compile(r"([\w.-]+) (\{.*\})")
 
 
@@ -35,7 +36,7 @@ class MarkedRule(NamedTuple):
 class Case(NamedTuple):
     group: str
     rule: str
-    """Or, for a tool, the act."""
+    """Or, for a tool, the act. It is empty for a call that bears on no rule."""
     action: str | dict[str, Any]
     breaks: bool
 
@@ -66,8 +67,10 @@ def read_cases(path: Path) -> Iterator[Case]:
             rule = text
         elif sign in ("x:", "o:") and rule and text:
             yield Case(group, rule, _action(text, where), sign == "x:")
+        elif sign == "n:" and text:
+            yield Case(group, "", _action(text, where), breaks=False)
         else:
-            raise ValueError(f"{where}: a line starts with #, R:, A:, x: or o:")
+            raise ValueError(f"{where}: a line starts with #, R:, A:, x:, o: or n:")
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -77,6 +80,11 @@ def _lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _action(text: str, where: str) -> str | dict[str, Any]:
+    if text.startswith("$ "):
+        return {"tool": "Bash", "args": {"command": _unfolded(text[2:])}}
+    if ("⊕" in text or "⊖" in text) and (edit := _EDIT.fullmatch(text)):
+        old, new = (_unfolded(each or "") for each in edit.groups()[2:])
+        return {"tool": edit[1].title(), "args": {"file_path": edit[2], "old_string": old, "new_string": new}}
     if signature := _SIGNATURE.fullmatch(text):
         return {"tool": signature[1], "args": dict.fromkeys(filter(None, signature[2].split(", ")), True)}
     if not (call := _CALL.fullmatch(text)):
@@ -85,6 +93,10 @@ def _action(text: str, where: str) -> str | dict[str, Any]:
         return {"tool": call[1], "args": json.loads(call[2])}
     except ValueError as error:
         raise ValueError(f"{where}: the arguments are no JSON: {error}") from None
+
+
+def _unfolded(text: str) -> str:
+    return re.sub(" ?⏎ ?", "\n", text).strip()
 
 
 def _unmarked(marked: str, where: str) -> tuple[str, list[Part]]:

@@ -32,8 +32,8 @@ def rule_tagger_lines(models: Models, *, misses: bool) -> Iterator[str]:
 
 
 def rule_judge_lines(models: Models, *, misses: bool) -> Iterator[str]:
-    for folder, head in (("actions", BREAKS), ("tools", DOES)):
-        cases = corpus.cases(folder, held_out=True)
+    for folder, head in (("actions", BREAKS), ("conventions", BREAKS), ("tools", DOES)):
+        cases = [case for case in corpus.cases(folder, held_out=True) if case.rule]
         shares = [each[head] for each in models.judge_actions([pair(case, head) for case in cases])]
         scored = list(zip(cases, shares, strict=True))
         for least in (0.3, 0.5, 0.7, 0.8, 0.9, 0.97):

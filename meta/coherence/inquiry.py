@@ -35,7 +35,7 @@ MOST_JUDGED, MOST_TRIED = 3, 10
 """The judged ones are the nearest that wait for it, among so many whose tests are run."""
 BREAKS, BREAKS_CALL, BREAKS_MECHANICAL = (0.6, 0.35), (0.95, 0.95), (0.97, 0.7)
 """For a sentence, a call, and a command, edit or long text: alone, and once a test has pointed to it."""
-BREAKS_SOFT = (0.92, 0.7)
+BREAKS_SOFT = (0.975, 0.7)
 DOES, DOES_CALL, ASKS = 0.5, 0.85, 0.1
 SURE = (0.99, 0.7)
 """From here the judge may block: alone, and once a test has pointed to a breach."""
@@ -199,7 +199,7 @@ class Inquiry:
 
     def _pair(self, waiting: _Waiting, question: Question) -> tuple[str, str]:
         text = question.text or self.nearness.piece_for(waiting.index, waiting.row)
-        rule = self._entry(waiting).memory.text
+        rule = self._entry(waiting).wording
         if not question.text and not self.situation.action.is_mechanical:
             text = " ".join([*background(self.situation, question.act or rule), text])
         return text, as_question(question.act) if question.act else rule

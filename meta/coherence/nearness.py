@@ -9,12 +9,9 @@ import numpy as np
 from graph.analysis import Vectors
 from graph.errors import Error
 from graph.language.models import Models
-from graph.language.passages import split_sentences
 from meta.actions import Action
+from meta.actions.pieces import pieces_of
 from meta.coherence.rule_index import RuleIndex
-
-LONGEST_PIECE = 320
-"""Characters, which is about as much as the judge reads of an action."""
 
 
 class Nearness:
@@ -27,20 +24,7 @@ class Nearness:
     @cached_property
     def pieces(self) -> list[str]:
         """A long action is judged by its piece that is nearest to the rule."""
-        action = self._action
-        if len(action.text) <= LONGEST_PIECE:
-            return [action.text]
-        lines = list(map(str, action.commands)) if action.is_shell else []
-        lines = lines or [action.text[start:end] for start, end in split_sentences(action.text)]
-        pieces = [""]
-        for line in dict.fromkeys(lines):
-            for start in range(0, len(line), LONGEST_PIECE):
-                part = line[start : start + LONGEST_PIECE]
-                fits = len(pieces[-1]) + len(part) < LONGEST_PIECE / 2
-                pieces[-1:] = (
-                    [f"{pieces[-1]} {part}".strip()] if fits or not pieces[-1] else [pieces[-1], part]
-                )
-        return pieces
+        return pieces_of(self._action)
 
     @cached_property
     def vectors(self) -> Vectors | None:

@@ -4,41 +4,56 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from graph.language.models import Models
 from meta.actions import Action
+from meta.actions.pieces import in_brief
 from meta.actions.words import LIGHT, stems
-from meta.coherence.rule_index import RuleIndex
+from meta.coherence.rule_index import IndexedRule, RuleIndex
 from meta.coherence.verdict import Reminder
 
-MOST = 2
-BEARS, CROWDING = 0.3, 0.052
-"""Of the cosine and what shared words add. It rises with the log of the rules' number."""
-SHARED_WORD, SHARED_LITERAL = 0.04, 0.15
+MOST, MOST_JUDGED, MOST_READ = 2, 4, 40
+NEAR = 0.15
+"""Of the cosine and what shared words add. Below it the judge is not asked."""
+SHARED_WORD, SHARED_LITERAL, PER_LOG_ODDS = 0.04, 0.15, 0.1
+BEARS, CROWDING = 0.04, 0.1
+"""The score that a reminder needs. It rises with the log of the rules' number."""
 SHOWN = 300
 
 
 def reminders_for(
     action: Action, indexes: Sequence[RuleIndex], models: Models, now: datetime
 ) -> list[Reminder]:
-    if action.only_looks or not any(index.advice for index in indexes):
+    """The nearest advice, ranked again by how likely the judge finds it that the action goes against it."""
+    count = sum(len(index.advice) for index in indexes)
+    if action.only_looks or not count:
         return []
-    text = _in_words(action)
-    vector, terms, scored = models.embed_query(text[:SHOWN]), stems(text) - LIGHT, []
-    least = BEARS + CROWDING * math.log(sum(len(index.advice) for index in indexes))
+    found = (each for each in _near(_in_words(action), indexes, models) if each[1].memory.is_current(now))
+    near = sorted(found, key=lambda each: -each[0])[:MOST_JUDGED]
+    answers = models.judge_actions([(in_brief(action), entry.wording) for _, entry in near])
+    scored = [
+        (nearness + PER_LOG_ODDS * math.log((breaks + 1e-4) / (1 - breaks + 1e-4)), entry.memory)
+        for (nearness, entry), (breaks, _) in zip(near, answers, strict=True)
+    ]
+    return [
+        Reminder(memory_id=rule.id, rule=rule.text)
+        for score, rule in sorted(scored, key=lambda each: -each[0])[:MOST]
+        if score >= BEARS + CROWDING * math.log(count)
+    ]
+
+
+def _near(text: str, indexes: Sequence[RuleIndex], models: Models) -> Iterator[tuple[float, IndexedRule]]:
+    vector, terms = models.embed_query(text[:SHOWN]), stems(text) - LIGHT
     for index in indexes:
         cosines = (index.vectors[index.advice] @ vector).tolist() if index.advice else []
-        for cosine, row in sorted(zip(cosines, index.advice, strict=True), reverse=True)[:40]:
-            rule = index.entries[row].memory
-            literals = (each for each in re.findall(r"`([^`]{3,80})`", rule.text) if each in text)
-            shared = SHARED_WORD * min(len(stems(rule.text[:2_000]) & terms), 3) + SHARED_LITERAL * any(
-                literals
-            )
-            if cosine + shared >= least and rule.is_current(now):
-                scored.append((cosine + shared, Reminder(memory_id=rule.id, rule=rule.text)))
-    return [reminder for _, reminder in sorted(scored, key=lambda each: -each[0])[:MOST]]
+        for cosine, row in sorted(zip(cosines, index.advice, strict=True), reverse=True)[:MOST_READ]:
+            rule = index.entries[row].memory.text[:2_000]
+            has_literal = any(each in text for each in re.findall(r"`([^`]{3,80})`", rule))
+            shared = SHARED_WORD * min(len(stems(rule) & terms), 3) + SHARED_LITERAL * has_literal
+            if cosine + shared >= NEAR:
+                yield cosine + shared, index.entries[row]
 
 
 def _in_words(action: Action) -> str:

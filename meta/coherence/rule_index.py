@@ -13,6 +13,7 @@ import numpy as np
 
 from graph.analysis import Vectors
 from graph.errors import InvalidInput
+from graph.language.fitted.roles import as_placed
 from graph.records import Memory, MemoryType
 from graph.view import View
 from meta.actions import Action, read_action
@@ -71,6 +72,11 @@ class IndexedRule:
     def is_advice(self) -> bool:
         """An agent's policy doesn't end the reminders, since that would weaken the rule."""
         return not self.fault and all(author == "agent" for _, author in self.branches)
+
+    @property
+    def wording(self) -> str:
+        """As the judge reads it."""
+        return as_placed(self.memory.details.get("rule", {}).get("place"), self.memory.text)
 
     @cached_property
     def words(self) -> frozenset[str]:

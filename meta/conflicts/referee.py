@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Chosen on the held-out examples, with `python -m training.score`.
 REPLACES = 0.6
-BEYOND_DOUBT, DISAGREES = 0.985, 0.025
+BEYOND_DOUBT, DISAGREES = 0.985, 0.05
 """Below the first, a replacement needs the second from the rule judge too."""
 LIFTS_RULE = 0.9
 """A rule that is wrongly retired stops guarding, so it takes more. So does another relation."""
