@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import time
+from contextlib import suppress
+from itertools import accumulate
 from typing import Any, Literal
 
 CaptureKind = Literal["prompt", "tool", "end"]
@@ -39,13 +41,16 @@ def message_of(capture: Json) -> Json | None:
         return None
     if capture["kind"] == "prompt":
         return {"role": "user", "content": redact(capture["text"])[0]}
-    # Redaction comes first, because half of a secret is no longer recognised as one.
-    tool, arguments, output = redact_json([capture["tool"], capture["arguments"], capture["output"]])[0]
+    # A record is parsed first, since the name of a field may be all that shows a secret.
+    record = _record_in(capture["output"])
+    # Redaction comes before any cut, because half of a secret is no longer recognised as one.
+    output = record or capture["output"]
+    tool, arguments, output = redact_json([capture["tool"], capture["arguments"], output])[0]
     call = f"{tool} {_shortened(_as_text(arguments), MAX_CALL)}".strip()
     result = _shortened(_as_text(output), MAX_OUTPUT)
     content = f"{call}\n{'Failed' if capture['failed'] else 'Done'}. {result}".strip()
     given: Json = {"arguments": arguments} if isinstance(arguments, dict) else {}
-    given |= {} if (value := _returned(output)) is None else {"result": value}
+    given |= {"result": fields} if record and (fields := _shortest_fields(output)) else {}
     return {"role": "tool", "name": tool, "content": content, "is_error": capture["failed"], **given}
 
 
@@ -54,16 +59,26 @@ def storable(text: str) -> str:
     return text.replace("\0", " ").encode(errors="replace").decode()
 
 
-def _returned(output: Any) -> Any:
-    """A short record that a tool gave, for the policies that read it. MCP wraps one in a text block."""
+def _record_in(output: Any) -> Json | None:
+    """The record that a tool gave, for the policies that read it. MCP wraps one in a text block."""
     match output:
         case [{"type": "text", "text": str(text)}] | {"content": [{"type": "text", "text": str(text)}]}:
-            return _returned(text)
-        case str() if output.startswith("{"):
-            return output if len(output) <= MAX_RECORD else None
+            return _record_in(text)
+        case str() if output.lstrip().startswith("{"):
+            with suppress(ValueError, RecursionError):
+                return dict(_bounded(json.loads(output), [MAX_TEXT]))
         case dict() if "stdout" not in output:
-            return output if len(json.dumps(output)) <= MAX_RECORD else None
+            return output
     return None
+
+
+def _shortest_fields(record: Json) -> Json:
+    """As many as fit, so that an order's long list of items doesn't hide its status."""
+    sizes = {key: len(json.dumps({key: value})) for key, value in record.items()}
+    keys = sorted(sizes, key=sizes.__getitem__)
+    totals = accumulate(sizes[key] for key in keys)
+    kept = {key for key, total in zip(keys, totals, strict=True) if total <= MAX_RECORD}
+    return {key: value for key, value in record.items() if key in kept}
 
 
 def _bounded(value: Any, room: list[int], depth: int = 0) -> Any:

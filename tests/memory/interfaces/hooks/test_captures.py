@@ -189,9 +189,21 @@ def test_the_routes_hold_a_key_to_its_role_namespace_and_authority(mem, store):
 @pytest.mark.parametrize(
     "wrap", [dict, json.dumps, lambda each: [{"type": "text", "text": json.dumps(each)}]]
 )
-def test_a_policy_reads_the_record_that_a_hook_saw_a_tool_return(mem, wrap):
+@pytest.mark.parametrize("rest", [{}, {"items": ["A blue mug"] * 500, "password": 48211934}])
+def test_a_policy_reads_the_record_that_a_hook_saw_a_tool_return(mem, wrap, rest):
     breach = 'tool == "cancel" && get(last_call("get_order"), "result.status", "") == "shipped"'
     mem.remember("Never cancel a shipped order.", policy={"breach": breach})
     for status, decision in (("open", "allow"), ("shipped", "block")):
-        mem.observe(message_of(outcome("mcp__shop__get_order", wrap({"status": status}), id=7)), session="s")
+        capture = outcome("mcp__shop__get_order", wrap(rest | {"status": status}), id=7)
+        mem.observe(message_of(capture), session="s")
         assert mem.check_coherence({"tool": "cancel", "args": {"id": 7}}, session="s").decision == decision
+
+
+def test_a_record_that_comes_as_text_loses_the_secrets_that_only_its_fields_show():
+    record = {"secrets": ["hunter2horse"], "env": [{"value": "tr0ub4dor", "name": "DB_PASSWORD"}]}
+    kept = json.dumps(
+        message_of(outcome("mcp__ops__get_task", [{"type": "text", "text": json.dumps(record)}]))
+    )
+    assert "DB_PASSWORD" in kept
+    assert "hunter2horse" not in kept
+    assert "tr0ub4dor" not in kept
