@@ -65,6 +65,7 @@ _OF_A_CALL: dict[str, Callable[[Action], Any]] = {
     "message": lambda action: "\n\n".join(filter(None, (command.message for command in action.commands))),
     "branch": lambda action: action.script.branch if action.script else action.call.branch,
 }
+_OF_A_PAST = frozenset({*_OF_A_CALL, "result", "at"})
 
 
 def for_cel(value: Any) -> Any:
@@ -86,7 +87,7 @@ def local(moment: datetime, zone: tzinfo) -> datetime:
 def past_for_cel(past: Past, fields: frozenset[str], situation: Situation) -> dict[str, Any]:
     if "writes" in fields or "reads" in fields:  # these depend on the folder that the action runs in
         return _converted(past, fields, situation)
-    key = (fields, situation.zone)
+    key = (fields & _OF_A_PAST, situation.zone)
     return past.shown.get(key) or past.shown.setdefault(key, _converted(past, fields, situation))
 
 
