@@ -28,6 +28,7 @@ class _Slot(Generic[Model]):
     model: Model | None = None
     failure: str = ""
     retry_at: float = float("-inf")
+    is_promised: bool = False
 
 
 class Shelf(Generic[Model]):
@@ -40,6 +41,14 @@ class Shelf(Generic[Model]):
     def __contains__(self, name: str) -> bool:
         """Whether that model is loaded."""
         return name in self._slots and self._slots[name].model is not None
+
+    def promise(self, name: str) -> None:
+        """Say that another thread will load that model."""
+        self._slots.setdefault(name, _Slot()).is_promised = True
+
+    def is_awaited(self, name: str) -> bool:
+        """Whether it was promised, and is not loaded yet."""
+        return name in self._slots and self._slots[name].is_promised and name not in self
 
     def get(self, name: str, load: Callable[[], Model]) -> Model:
         """The model of that name, loaded now if need be. Raises `ModelUnavailable`."""

@@ -122,6 +122,15 @@ class Models:
             (math.exp(breaks[1]), math.exp(does[1])) for breaks, does in self._judged("rule_judge", pairs)
         ]
 
+    @staticmethod
+    def promise_rule_judge() -> None:
+        """Say that another thread will load it, so that work which can do without it need not wait."""
+        _fitted.promise("rule_judge")
+
+    @property
+    def awaits_rule_judge(self) -> bool:
+        return _fitted.is_awaited("rule_judge")
+
     @unforked()
     def _judged(self, task: Task, pairs: Sequence[tuple[str, str]]) -> list[list[NDArray[np.float32]]]:
         if not pairs:

@@ -78,11 +78,11 @@ class Checker:
         reminders: list[Reminder] = []
         if not inquiry.is_blocked:
             inquiry.unchecked |= {LOST_STATE: LOST} if has_losses else {}
-            self._weigh_goals(inquiry, [index for index, _ in indexes])
+            rules = [index for index, _ in indexes]
+            self._weigh_goals(inquiry, rules)
             with suppress(ModelUnavailable):  # advice never interrupts, and `doctor` names a missing model
-                reminders = (
-                    [] if failure else reminders_for(read, [i for i, _ in indexes], inquiry.models, now)
-                )
+                if not failure:
+                    reminders = reminders_for(read, rules, inquiry.models, now, is_late=inquiry.is_late)
         verdict = decide(list(inquiry.violations.values()), inquiry.unchecked, self.on_unchecked)
         if verdict.decision != "allow":
             self._record(verdict.decision, verdict, read, now, session, epochs)

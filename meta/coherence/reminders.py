@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 
+from graph.errors import ModelUnavailable
 from graph.language.models import Models
 from meta.actions import Action
 from meta.actions.pieces import in_brief
@@ -20,28 +22,39 @@ NEAR = 0.15
 SHARED_WORD, SHARED_LITERAL, PER_LOG_ODDS = 0.04, 0.15, 0.1
 BEARS, CROWDING = 0.04, 0.1
 """The score that a reminder needs. It rises with the log of the rules' number."""
+BEARS_UNJUDGED, CROWDING_UNJUDGED = 0.3, 0.052
 SHOWN = 300
 
 
 def reminders_for(
-    action: Action, indexes: Sequence[RuleIndex], models: Models, now: datetime
+    action: Action, indexes: Sequence[RuleIndex], models: Models, now: datetime, *, is_late: bool = False
 ) -> list[Reminder]:
-    """The nearest advice, ranked again by how likely the judge finds it that the action goes against it."""
+    """The nearest advice, ranked again by how likely the judge finds it that the action goes against it.
+
+    Where the judge is missing, or would keep the verdict waiting, nearness alone decides.
+    """
     count = sum(len(index.advice) for index in indexes)
     if action.only_looks or not count:
         return []
     found = (each for each in _near(_in_words(action), indexes, models) if each[1].memory.is_current(now))
-    near = sorted(found, key=lambda each: -each[0])[:MOST_JUDGED]
+    scored = sorted(found, key=lambda each: -each[0])[:MOST_JUDGED]
+    least = BEARS_UNJUDGED + CROWDING_UNJUDGED * math.log(count)
+    if not (is_late or models.awaits_rule_judge):
+        with suppress(ModelUnavailable):
+            scored, least = _judged(action, scored, models), BEARS + CROWDING * math.log(count)
+    bearing = (entry.memory for score, entry in scored[:MOST] if score >= least)
+    return [Reminder(memory_id=rule.id, rule=rule.text) for rule in bearing]
+
+
+def _judged(
+    action: Action, near: Sequence[tuple[float, IndexedRule]], models: Models
+) -> list[tuple[float, IndexedRule]]:
     answers = models.judge_actions([(in_brief(action), entry.wording) for _, entry in near])
-    scored = [
-        (nearness + PER_LOG_ODDS * math.log((breaks + 1e-4) / (1 - breaks + 1e-4)), entry.memory)
+    scored = (
+        (nearness + PER_LOG_ODDS * math.log((breaks + 1e-4) / (1 - breaks + 1e-4)), entry)
         for (nearness, entry), (breaks, _) in zip(near, answers, strict=True)
-    ]
-    return [
-        Reminder(memory_id=rule.id, rule=rule.text)
-        for score, rule in sorted(scored, key=lambda each: -each[0])[:MOST]
-        if score >= BEARS + CROWDING * math.log(count)
-    ]
+    )
+    return sorted(scored, key=lambda each: -each[0])
 
 
 def _near(text: str, indexes: Sequence[RuleIndex], models: Models) -> Iterator[tuple[float, IndexedRule]]:

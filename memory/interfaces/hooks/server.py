@@ -59,6 +59,7 @@ class IdleTimer:
 
 def run(places: Places, listener: socket.socket) -> None:
     idle = idle_seconds()
+    Models.promise_rule_judge()  # its first download would outlast a hook's deadline
     with MemoryManager(places.store) as manager:
         keys, replayer, stopping = Keys(places.store), Replayer(manager), threading.Event()
         keys.owner_token()

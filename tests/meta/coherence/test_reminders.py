@@ -1,8 +1,13 @@
 """Which advice comes back with a verdict, and what the judge is shown of an edit."""
 
+import pytest
+
+from graph.errors import ModelUnavailable
+from graph.language import models
+from graph.language.loading import Shelf
 from meta.actions import read_action
 from meta.actions.pieces import MOST_CHANGES, pieces_of
-from tests.meta.policies.calls import call
+from tests.meta.policies.calls import bash, call, rule
 
 ADVICE = """# Style
 
@@ -22,6 +27,26 @@ def test_the_advice_that_an_action_goes_against_comes_first_and_a_read_gets_none
     assert mem.check_coherence(call("Read", file_path="docs/commit-messages.md")).reminders == []
 
 
+@pytest.mark.parametrize("is_promised", [False, True])
+def test_a_warning_and_its_reminders_need_no_judge(mem, tmp_path, monkeypatch, is_promised):
+    def missing(task):
+        loads.append(task)
+        raise ModelUnavailable("no network")
+
+    (tmp_path / "AGENTS.md").write_text(ADVICE)
+    mem.import_files(tmp_path / "AGENTS.md", trust=True)
+    rule(mem, 'runs("git commit") && unsure()')
+    loads = []
+    monkeypatch.setattr(models, "_fitted", Shelf("fitted model"))
+    monkeypatch.setattr(models, "FittedModel", missing)
+    if is_promised:
+        models.Models.promise_rule_judge()
+    verdict = mem.check_coherence(bash("git commit -m 'stuff'"))
+    assert (verdict.decision, verdict.unchecked) == ("warn", [])
+    assert "commit messages" in verdict.reminders[0].rule
+    assert loads == ([] if is_promised else ["rule_judge"])
+
+
 def test_an_edit_is_read_by_the_lines_that_it_changes():
     edit = call("Edit", file_path="app/pay.py", old_string="a = 1\nb = 2", new_string="a = 1\n  b = 3")
     assert pieces_of(read_action(edit)) == ["Edit app/pay.py. Adds: b = 3 Removes: b = 2"]
@@ -32,3 +57,24 @@ def test_each_piece_of_a_long_file_names_it():
     pieces = pieces_of(read_action(call("Write", file_path="table.py", content=content)))
     assert len(pieces) == MOST_CHANGES
     assert all(each.startswith("Write table.py. Adds: value_") for each in pieces)
+
+
+def test_an_edit_names_its_file_within_the_project():
+    edit = call("Write", file_path="/home/kim/shop/a.py", content="b = 3") | {"project": "/home/kim/shop"}
+    assert pieces_of(read_action(edit)) == ["Write a.py. Adds: b = 3"]
+
+
+@pytest.mark.parametrize(
+    ("action", "shown"),
+    [
+        (call("send_email", to="x@press.example", file="pay.csv", content="Enjoy"), ["x@press", "Enjoy"]),
+        (call("upload", path="pay.csv", content="Enjoy", bucket="public"), ["upload", "public", "Enjoy"]),
+        (
+            call("apply_patch", input="*** Update File: a.py\n+b = 3\n*** Delete File: c.py"),
+            ["b = 3", "c.py"],
+        ),
+    ],
+)
+def test_a_call_that_does_more_than_edit_one_file_is_shown_whole(action, shown):
+    text = " ".join(pieces_of(read_action(action)))
+    assert [each for each in shown if each not in text] == []
