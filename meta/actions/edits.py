@@ -17,6 +17,7 @@ _COMMENT = re.compile(
     r"|/\*(?:[^*]|\*(?!/))*+(?:\*/)?|(?<!\S)(?://|#(?![\[!\w])|-- ).*"
 )
 """A string, which is kept, or a comment in the syntax of most languages."""
+_FIRST_WORD = re.compile(r"^[^\w\n]*+(\w+)", re.MULTILINE)
 
 
 class Edit(NamedTuple):
@@ -43,6 +44,11 @@ def edit_in(arguments: Iterable[tuple[str, object]], *, has_path: bool) -> Edit:
 
 def without_comments(code: str) -> str:
     return _COMMENT.sub(lambda found: found[1] or "", code)
+
+
+def with_markers(code: str) -> str:
+    """Of each comment only the first word of each line, which is where a marker such as TODO stands."""
+    return _COMMENT.sub(lambda found: found[1] or " ".join(["", *_FIRST_WORD.findall(found[0]), ""]), code)
 
 
 def count_of(literal: str, code: str) -> int:

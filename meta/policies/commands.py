@@ -17,7 +17,6 @@ from meta.policies.situation import Situation
 
 Options = Mapping[str, Any]
 
-_ASKING = frozenset({"help", "version"})
 _PROSE = re.compile(r" (?:an?|the|to|of|that|is|are) ")
 
 
@@ -35,7 +34,7 @@ def meets(command: Command, options: Options) -> bool:
     wanted, needed = options.get("with"), options.get("lacking")
     return (
         (not wanted or any(_names(command, name) for name in wanted))
-        and not (needed and (command.flags & _ASKING or all(_has(command, flag) for flag in needed)))
+        and not (needed and (_only_asks(command) or all(_has(command, flag) for flag in needed)))
         and not any(is_like(command, pattern) for pattern in options.get("sparing", ()))
         and not _is_excused(command, options.get("without", ()))
     )
@@ -64,6 +63,11 @@ def wanted_command(pattern: str) -> Command | None:
 
 def fits(value: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(value.casefold(), one.casefold()) for one in patterns)
+
+
+def _only_asks(command: Command) -> bool:
+    """With a value, `--version` picks what is installed."""
+    return "help" in command.flags or command.arguments[-1:] in (("--version",), ("-version",))
 
 
 def _has(command: Command, words: str) -> bool:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from meta.actions import Action
-from meta.actions.edits import count_of, without_comments
+from meta.actions.edits import count_of, with_markers, without_comments
 from meta.actions.paths import covers, find_paths, holds, normal
 from meta.actions.words import stems
 from meta.policies.commands import Options
@@ -58,14 +58,19 @@ def adds(situation: Situation, literal: str, options: Options | None = None) -> 
     paths = written_in(action, options.get("in", ()))
     if not any(options.get("in") or not path.endswith(_PROSE_FILES) for path in paths):
         return False
-    is_comment = without_comments(literal) != literal or options.get("comments")
-    counts = []
-    for text in action.edit:
-        code = text if is_comment else without_comments(text)
-        counts.append(
-            count_of(literal, code) - sum(count_of(each, code) for each in options.get("sparing", ()))
-        )
-    return counts[0] > max(counts[1], 0) and situation.found("content", f"adds `{literal}` to {paths[0]}")
+    found, spared = f"adds `{literal}` to {paths[0]}", options.get("sparing", ())
+
+    def grows(read: Callable[[str], str]) -> bool:
+        texts = map(read, action.edit)
+        new, old = (count_of(literal, text) - sum(count_of(each, text) for each in spared) for text in texts)
+        return new > max(old, 0)
+
+    if without_comments(literal) != literal:
+        return grows(str) and situation.found("content", found)
+    if not options.get("comments"):
+        return grows(without_comments) and situation.found("content", found)
+    # A marker opens its comment. Further on, the word may only be talked about.
+    return grows(str) and situation.found("content", found, sure=grows(with_markers))
 
 
 def in_message(situation: Situation, words: str) -> bool:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from graph.errors import InvalidInput
 from meta.actions.action import read_action, spaced
 from meta.actions.paths import find_paths
-from meta.actions.programs import GIT_COMMANDS, PROGRAMS
+from meta.actions.programs import GIT_COMMANDS, MEANINGS, PROGRAMS
 from meta.actions.quantities import CURRENCIES, UNITS, find_quantities
-from meta.actions.shell import parse_script
+from meta.actions.shell import Command, parse_script
 from meta.actions.times import Moment, find_window
 from meta.actions.words import CHANGING, stems
 from meta.policies.commands import is_like
@@ -35,6 +35,8 @@ _SPANS |= {"fortnight": "14d", "month": "30d", "quarter": "91d", "year": "365d",
 _PLACEHOLDER = re.compile(r"^\$ | <[^<>]*>| \[[^\[\]]*\]| ?(?:\.\.\.|…)$")
 _OF_A_CLASS = re.compile(r"[A-Z]\w+[.#](\w+\(.*\))")
 _HAND_OVERS = ("git commit -m x", "git push", "gh pr create")
+_KNOWN_LINES = ("pip install x", *sorted(sorted(MEANINGS), key=len))
+_KNOWN_COMMANDS = [Command(first, tuple(rest)) for first, *rest in map(str.split, _KNOWN_LINES)]
 _TURNS = re.compile(r"\b(?:not|no|unless|except|only|until|without)\b|n['’]t", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(?:I|me|my|user|ask(?:ing|ed)?)\b", re.IGNORECASE)
 
@@ -349,14 +351,16 @@ class _Clause:
         ]
         is_known = bool(self._literal_acts()) or any(map(self._bind, acts))
         # A tool that only the judge took for the act would otherwise be shut off for every call.
-        is_guess = not is_narrowed and any(
-            not is_named(read_action({"tool": tool}), act, ()) for act in acts for tool in self._bind(act)
-        )
+        bound = [(tool, act) for act in acts if not is_narrowed for tool in self._bind(act)]
+        named = {tool for tool, act in bound if is_named(read_action({"tool": tool}), act, ())}
+        guessed = sorted({tool for tool, _ in bound} - named)
         for doing in self._doing(acts) if acts else ():
-            yield Test(
-                [doing, *["plainly()"] * (bool(names) or not is_narrowed), *[JUDGED] * is_guess],
-                self._sample(acts[0]) if is_narrowed or is_known else None,
-            )
+            parts = [doing, *["plainly()"] * (bool(names) or not is_narrowed)]
+            example = self._sample(acts[0]) if is_narrowed or is_known else _command_for(acts)
+            if guessed and named:
+                others = (f"!{call('is_tool', each)}" for each in guessed)
+                yield Test([*parts, *others], {"action": {"tool": min(named), "args": {}}})
+            yield Test([*parts, *[JUDGED] * bool(guessed)], example)
         for act in self._acts if acts and not self._literal_acts() else ():
             yield Test([call("touches_on", act), JUDGED])
         if names and not self._acts:
@@ -370,6 +374,12 @@ def _span(period: str) -> str | None:
     if durations := [each for each in find_quantities(period) if each.dimension == "duration"]:
         return f"{durations[0].value / 3600:g}h"
     return next((span for name, span in _SPANS.items() if name in stems(period)), "") if period else None
+
+
+def _command_for(acts: Sequence[str]) -> dict[str, Any] | None:
+    """A command whose meaning is known does an act with no tool bound to it, and no judge."""
+    found = (each for each in _KNOWN_COMMANDS for act in acts if command_does(each, act))
+    return next((_shell(str(each)) for each in found), None)
 
 
 def _shell(line: str) -> dict[str, Any]:

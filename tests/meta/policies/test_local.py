@@ -245,6 +245,23 @@ def test_a_flag_for_a_program_that_the_rule_only_mentions_warns(decide):
     assert [decide(rule, bash(line)) for line in lines] == ["warn", "allow", "allow"]
 
 
+def test_a_version_to_install_does_not_excuse_a_missing_flag(decide):
+    rule = "Always pass `--locked` to `cargo install`."
+    ends = ("just --version 1.2.0", "just --version=1.2.0", "--version", "--help")
+    assert [decide(rule, bash(f"cargo install {end}")) for end in ends] == [
+        "block",
+        "block",
+        "allow",
+        "allow",
+    ]
+
+
+def test_a_comment_that_only_talks_about_a_banned_word_is_not_blocked(decide):
+    texts = ("p = NULL;", "// The C library returns NULL here.", "p = nullptr;")
+    assert [decide("Never use `NULL`.", edit(text)) for text in texts] == ["block", "warn", "allow"]
+    assert decide("Don't add TODO comments.", edit("/* Parses it.\n * TODO: tidy */")) == "block"
+
+
 def test_what_a_rule_recommends_is_not_shown_as_forbidden(mem):
     receipt = mem.remember("Don't edit directly, regenerate with `make docs`.", memory_type="constraint")
     assert "make docs" not in receipt.understood
@@ -412,3 +429,19 @@ def test_a_tool_that_only_the_judge_binds_to_a_ban_is_not_shut_off():
         for name, example in calls.items()
     }
     assert stops == {"cancel_trip": False, "remove_checked_bags": True}
+
+
+def test_a_tool_that_a_ban_names_needs_no_judge_beside_one_that_does():
+    tools = ["cancel_trip", "remove_checked_bags"]
+    policy = write_policy([{"act": ["remove checked bags"]}], "Never remove checked bags.", lambda _: tools)
+    stops = [outcome_of(policy.breach, PolicyExample(action=call(name, id="B7"))).is_breach for name in tools]
+    assert stops == [False, True]
+    assert [each.action["tool"] for each in policy.blocks] == ["remove_checked_bags"]
+
+
+def test_a_ban_that_stops_a_command_with_no_judge_is_listed_as_enforced(mem):
+    mem.remember("Never install new packages.", memory_type="constraint")
+    (rule,) = mem.rules()
+    assert rule.status == "enforced"
+    assert mem.check_coherence(rule.policy.blocks[0].action).decision == "block"
+    assert "pip install" in rule.understood
