@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
 
 from meta.actions import Action
 from meta.actions.edits import count_of, with_markers, without_comments
@@ -81,7 +83,7 @@ def in_message(situation: Situation, words: str) -> bool:
 
 
 def written_in(action: Action, scopes: Sequence[str]) -> list[str]:
-    """The paths that it changes within any of the scopes: patterns, or words that a path must have."""
+    """The paths that it changes within any of the scopes: patterns, languages, or words of a path."""
     written = [path for path, changed in action.paths if changed]
     return [path for path in written if not scopes or any(_is_within(path, scope) for scope in scopes)]
 
@@ -89,4 +91,14 @@ def written_in(action: Action, scopes: Sequence[str]) -> list[str]:
 def _is_within(path: str, scope: str) -> bool:
     if find_paths(scope) == [scope] or "/" in scope:
         return covers(normal(scope), path) or (scope.startswith(".") and path.endswith(scope))
-    return bool(stems(scope) & stems(path) - stems("file"))
+    globs = (glob for word in scope.lower().split() for glob in _languages().get(word, ()))
+    name = path.rpartition("/")[2]
+    return bool(stems(scope) & stems(path) - stems("file")) or any(fnmatchcase(name, each) for each in globs)
+
+
+@cache
+def _languages() -> dict[str, tuple[str, ...]]:
+    """The patterns of each programming language's files, by its names."""
+    from pygments.lexers import get_all_lexers
+
+    return {name: globs for _, names, globs, _ in get_all_lexers(plugins=False) for name in names}

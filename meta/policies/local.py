@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from graph.errors import InvalidInput
 from meta.actions.action import read_action, spaced
 from meta.actions.paths import find_paths
-from meta.actions.programs import GIT_COMMANDS, MEANINGS, PROGRAMS
+from meta.actions.programs import GIT_COMMANDS, PROGRAMS
 from meta.actions.quantities import CURRENCIES, UNITS, find_quantities
-from meta.actions.shell import Command, parse_script
+from meta.actions.shell import parse_script
 from meta.actions.times import Moment, find_window
 from meta.actions.words import CHANGING, stems
 from meta.policies.commands import is_like
@@ -20,6 +20,7 @@ from meta.policies.examples import outcome_of
 from meta.policies.meaning import command_does, is_named, variants
 from meta.policies.policy import Policy, PolicyExample, any_of, call
 from meta.policies.reading import Clause
+from meta.policies.samples import command_for, edit_under, file_under, shell_call
 from meta.policies.syntax import MAX_CHARACTERS
 
 Bind = Callable[[str], list[str]]
@@ -33,10 +34,8 @@ _NO_TOOL = 'tool == ""'
 _SPANS = {"hour": "1h", "day": "24h", "daili": "24h", "today": "today", "night": "24h", "week": "7d"}
 _SPANS |= {"fortnight": "14d", "month": "30d", "quarter": "91d", "year": "365d", "annual": "365d"}
 _PLACEHOLDER = re.compile(r"^\$ | <[^<>]*>| \[[^\[\]]*\]| ?(?:\.\.\.|…)$")
-_OF_A_CLASS = re.compile(r"[A-Z]\w+[.#](\w+\(.*\))")
+_OF_A_CLASS = re.compile(r"[A-Z]\w+(?:[.#]|::)(\w+\(.*\))")
 _HAND_OVERS = ("git commit -m x", "git push", "gh pr create")
-_KNOWN_LINES = ("pip install x", *sorted(sorted(MEANINGS), key=len))
-_KNOWN_COMMANDS = [Command(first, tuple(rest)) for first, *rest in map(str.split, _KNOWN_LINES)]
 _TURNS = re.compile(r"\b(?:not|no|unless|except|only|until|without)\b|n['’]t", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(?:I|me|my|user|ask(?:ing|ed)?)\b", re.IGNORECASE)
 
@@ -136,9 +135,9 @@ class _Clause:
                 )
                 line = f"tool {line}" if line[0] in "-@" else line
                 runs = call("runs", pattern, options)
-                yield Test([runs], _shell(" ".join([line, *self._words("if")[:1]])))
+                yield Test([runs], shell_call(" ".join([line, *self._words("if")[:1]])))
                 if loosely:
-                    yield Test([runs], _shell(pattern))
+                    yield Test([runs], shell_call(pattern))
             if stems(given):
                 yield Test([call("mentions", given.strip("`")), JUDGED])
         for name in self._words("named"):
@@ -175,41 +174,41 @@ class _Clause:
         hosts = given or [host for host, flag, _ in shown if flag]
         options = self._conditions() | {"lacking": needed}
         for host in hosts:
-            yield Test([call("runs", host, options)], _shell(host))
+            yield Test([call("runs", host, options)], shell_call(host))
         named = [word for word in re.findall(r"[\w-]+", self._text) if word in PROGRAMS]
         for program in () if hosts or self._acts else named[:1]:  # it may not be the one that is meant
-            yield Test([call("runs", program, options), "unsure()"], _shell(f"{program} run"))
+            yield Test([call("runs", program, options), "unsure()"], shell_call(f"{program} run"))
         for act in () if hosts else self._acts:
-            yield Test([call("does", act, options)], _shell(f"go {act.split()[-1]}"))
+            yield Test([call("does", act, options)], shell_call(f"go {act.split()[-1]}"))
 
     def _paths(self) -> Iterator[Test]:
         spared = {"without": [each for each in self._words("unless") if find_paths(each)]}
         for path in self._words("path"):
-            yield Test([call("changes", path, spared)], _edit(path))
+            yield Test([call("changes", path, spared)], edit_under(path))
             yield Test([call("may_change", path), JUDGED])
         for path in self._words("hidden"):
             yield Test(
-                [call("opens", path)], {"action": {"tool": "Read", "args": {"file_path": _file(path)}}}
+                [call("opens", path)], {"action": {"tool": "Read", "args": {"file_path": file_under(path)}}}
             )
         for path in self._words("uncommitted"):
-            yield Test([call("commits", path)], _shell(f"git add {_file(path)}"))
+            yield Test([call("commits", path)], shell_call(f"git add {file_under(path)}"))
         allowed = self._words("only")
         is_about_edits = any(stems(each) & CHANGING for each in self._acts)
         if allowed and is_about_edits and all("/" in each and "@" not in each for each in allowed):
-            yield Test([call("changes_outside", allowed)], _edit("elsewhere/"))
+            yield Test([call("changes_outside", allowed)], edit_under("elsewhere/"))
 
     def _contents(self) -> Iterator[Test]:
         scopes = self._words("in")
         for code in self._words("code"):
             spared = [good for good in self._words("good") if code.rstrip("()") in good and good != code]
             options = {"in": scopes, "sparing": spared, "comments": code.isupper() and code.isalpha()}
-            yield Test([call("adds", code, options)], _edit(scopes[0] if scopes else "src/", code))
+            yield Test([call("adds", code, options)], edit_under(scopes[0] if scopes else "src/", code))
             if method := _OF_A_CLASS.fullmatch(code):  # code calls it on a value, and not on the class
                 yield Test([call("adds", method[1], {"in": scopes}), JUDGED])
             if code.startswith(("@", "--")) and " " not in code:
-                yield Test([call("runs", code)], _shell(f"tool {code}"))
+                yield Test([call("runs", code)], shell_call(f"tool {code}"))
         for words in self._words("msg"):
-            yield Test([call("in_message", words)], _shell(f"git commit -m '{words}'"))
+            yield Test([call("in_message", words)], shell_call(f"git commit -m '{words}'"))
 
     def _doing(self, acts: Sequence[str] = (), *, loosely: bool = False) -> list[str]:
         """Each way to do the act, under the clause's conditions. Beside an amount or a time, less will do."""
@@ -227,7 +226,7 @@ class _Clause:
     def _sample(self, act: str = "", **args: Any) -> dict[str, Any]:
         act = act or next(iter(self._acts), "")
         if literal := self._literal_acts():
-            return _shell(" ".join([literal[0], *self._words("if")[:1]]))
+            return shell_call(" ".join([literal[0], *self._words("if")[:1]]))
         name = [*(self._bind(act) if act else ()), "_".join(filter(stems, re.findall(r"\w+", act.lower())))][
             0
         ]
@@ -299,15 +298,15 @@ class _Clause:
             if is_literal and scopes:
                 # What must follow an edit is due when the work is handed over.
                 parts = [call("edited", *scopes), call("skips", step, options)]
-                history = [_edit(scopes[0])]
+                history = [edit_under(scopes[0])]
                 due = (
                     call("runs", "git push")
                     if moments and moments[0].subcommand == "push"
                     else call("runs", "git commit")
                 )
-                yield Test([due, *parts], _shell("git commit -m x && git push") | {"history": history})
+                yield Test([due, *parts], shell_call("git commit -m x && git push") | {"history": history})
             elif moments or self._literal_acts():
-                example = _shell(str(moments[0])) if moments else self._sample()
+                example = shell_call(str(moments[0])) if moments else self._sample()
                 is_known = is_literal or stems(step) & stems(
                     "test lint linter format formatter build typecheck"
                 )
@@ -356,7 +355,7 @@ class _Clause:
         guessed = sorted({tool for tool, _ in bound} - named)
         for doing in self._doing(acts) if acts else ():
             parts = [doing, *["plainly()"] * (bool(names) or not is_narrowed)]
-            example = self._sample(acts[0]) if is_narrowed or is_known else _command_for(acts)
+            example = self._sample(acts[0]) if is_narrowed or is_known else command_for(acts)
             if guessed and named:
                 others = (f"!{call('is_tool', each)}" for each in guessed)
                 yield Test([*parts, *others], {"action": {"tool": min(named), "args": {}}})
@@ -374,22 +373,3 @@ def _span(period: str) -> str | None:
     if durations := [each for each in find_quantities(period) if each.dimension == "duration"]:
         return f"{durations[0].value / 3600:g}h"
     return next((span for name, span in _SPANS.items() if name in stems(period)), "") if period else None
-
-
-def _command_for(acts: Sequence[str]) -> dict[str, Any] | None:
-    """A command whose meaning is known does an act with no tool bound to it, and no judge."""
-    found = (each for each in _KNOWN_COMMANDS for act in acts if command_does(each, act))
-    return next((_shell(str(each)) for each in found), None)
-
-
-def _shell(line: str) -> dict[str, Any]:
-    return {"action": {"tool": "Bash", "args": {"command": line}}}
-
-
-def _file(pattern: str) -> str:
-    name = pattern.replace("**/", "").replace("**", "*").replace("*", "example")
-    return f"{name.rstrip('/')}/example" if name.endswith("/") or "." not in name else name
-
-
-def _edit(pattern: str, added: str = "x") -> dict[str, Any]:
-    return {"action": {"tool": "Edit", "args": {"file_path": _file(pattern), "new_string": added}}}

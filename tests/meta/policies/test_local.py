@@ -445,3 +445,9 @@ def test_a_ban_that_stops_a_command_with_no_judge_is_listed_as_enforced(mem):
     assert rule.status == "enforced"
     assert mem.check_coherence(rule.policy.blocks[0].action).decision == "block"
     assert "pip install" in rule.understood
+
+
+def test_a_ban_in_a_language_covers_that_languages_files():
+    breach = write_policy([{"code": ["`NULL`"], "in": ["C++"]}], "No `NULL` in C++.", lambda _: []).breach
+    edits = (call("Write", file_path=path, content="p = NULL;") for path in ("io/a.cc", "b.hpp", "q.sql"))
+    assert [outcome_of(breach, PolicyExample(action=each)).is_breach for each in edits] == [True, True, False]
