@@ -210,7 +210,7 @@ class Inquiry:
         is_opaque = action.is_mechanical or len(self.nearness.pieces) > 1
         least = BREAKS_CALL if action.tool else BREAKS if entry.hard else BREAKS_SOFT
         least = BREAKS_MECHANICAL if is_opaque else least
-        does = least[0] if is_opaque else DOES_CALL if action.tool else DOES
+        does = least[0] if is_opaque else DOES if entry.hard and not action.tool else DOES_CALL
 
         def answer(question: Question) -> bool:
             share = shares.get(question, shares.get(question._replace(is_hinted=not question.is_hinted), 0.0))
