@@ -13,7 +13,8 @@ UNKNOWN = fields(answer="unknown", citations=[])
 
 
 def code(*lines):
-    return fields(plan="Look.", code="```python\n" + "\n".join(lines) + "\n```")
+    """DSPy asks for a plan or for reasoning, depending on the versions that are installed."""
+    return fields(plan="Look.", reasoning="Look.", code="```python\n" + "\n".join(lines) + "\n```")
 
 
 def test_what_the_reasoner_cannot_answer_is_explored_in_the_sandbox(office, lm_server, sandbox, tmp_path):
