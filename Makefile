@@ -2,16 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 FITS := train-tagger train-judge train-rule_tagger train-rule_judge
 
-.PHONY: demo test test-memory test-core test-ladybug lint models train $(FITS)
+# Modules are compiled when they are first imported, and the tests start many processes.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-interfaces test-memory test-core test-ladybug lint models train $(FITS)
 
 demo: .venv/installed
 	$(BIN)/memory demo $(if $(LOCOMO),--locomo "$(LOCOMO)")
 
 # In parts, which `make --jobs` runs side by side.
-test: test-memory test-core test-ladybug
+test: test-interfaces test-core test-memory test-ladybug
+
+test-interfaces: models
+	$(BIN)/pytest -q tests/memory/interfaces
 
 test-memory: models
-	$(BIN)/pytest -q tests/memory
+	$(BIN)/pytest -q tests/memory --ignore tests/memory/interfaces
 
 test-core: models
 	$(BIN)/pytest -q --ignore tests/memory
@@ -38,5 +44,5 @@ models: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m pip install --no-compile -c constraints.txt -e ".[dev]"
 	touch $@
