@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from benchmarks.quality.sets import Chat, ChatTurn, Notebook, TurnPair
+from benchmarks.quality.sets import Asked, Chat, ChatTurn, Notebook, TurnPair
 from benchmarks.quality.trial import EARLIER, LATER, Outcome, Trial
 from graph.records import Memory
 from memory import MemoryManager, NotFound
 from memory.demo.chat import LASTING_TYPES
 
 DAY = timedelta(days=1)
+SHORT_ANSWER, SMALL_BUDGET = 300, 600
 _DATE_OR_CITATION = re.compile(r"\d{4}-\d{2}(?:-\d{2})?|\[\d+\]")
 
 
@@ -22,7 +23,7 @@ def chats(trial: Trial) -> Iterator[Outcome]:
     Of the facts that are still true, `captured` counts those whose words some current memory has. Of those
     that ended, `stale` counts those whose words are in a current memory derived from their own turn. Of the
     user's turns that tell no fact, `junk` counts those that a memory was derived from, current or not.
-    Only memories of the lasting types count.
+    Only memories of the lasting types count. `_answers` and `_contexts` define the other figures.
     """
     for chat in trial.rows("chats*.jsonl", Chat):
         with trial.empty_store() as mem:
@@ -31,6 +32,8 @@ def chats(trial: Trial) -> Iterator[Outcome]:
             mem.consolidate(now=now)
             current = mem.list(memory_types=LASTING_TYPES, now=now)
             with_history = mem.list(memory_types=LASTING_TYPES, now=now, include_history=True)
+            yield from _answers(mem, chat.questions, now)
+            yield from _contexts(mem, chat, now)
         for id, turn in zip(ids, chat.turns, strict=True):
             if turn.is_idle:
                 junk = [each.text for each in _derived(with_history, id)]
@@ -70,7 +73,7 @@ def notes(trial: Trial) -> Iterator[Outcome]:
 
     `linked` is the share of the `links` that a current fact joins, in either direction, and `stale_links`
     that of the `ended` pairs. `merged` is the share of the `same` pairs that name one entity.
-    `open_conflicts` is a notebook's open conflicts divided by its notes.
+    `open_conflicts` is a notebook's open conflicts divided by its notes. `_answers` defines the rest.
     """
     for book in trial.rows("notes*.jsonl", Notebook):
         with trial.empty_store() as mem:
@@ -87,6 +90,34 @@ def notes(trial: Trial) -> Iterator[Outcome]:
                 yield Outcome(f"merged: {pair}", {"merged": is_merged}, is_merged)
             count = len(mem.conflicts())
             yield Outcome(f"open_conflicts: {count}", {"open_conflicts": count / len(book.notes)}, not count)
+            yield from _answers(mem, book.questions, max(note.at for note in book.notes) + DAY)
+
+
+def _answers(mem: MemoryManager, questions: Sequence[Asked], now: datetime) -> Iterator[Outcome]:
+    """`answered`: the first 300 characters of `reason`'s text hold the answer, and no stale one.
+
+    `abstained`: a question that was never answered gets no evidence.
+    """
+    for asked in questions:
+        answer = mem.reason(asked.q, now=now)
+        text = answer.text[:SHORT_ANSWER]
+        is_stale = any(has_words(text, [word]) for word in asked.lacks)
+        figure = "abstained" if asked.kind == "none" else "answered"
+        is_right = (
+            not answer.evidence if asked.kind == "none" else has_words(text, asked.has) and not is_stale
+        )
+        yield Outcome(f"{figure}: {asked.q} {asked.has} | {text!r}", {figure: is_right}, is_right)
+
+
+def _contexts(mem: MemoryManager, chat: Chat, now: datetime) -> Iterator[Outcome]:
+    """`in_context`: a 600-token context holds the answer. `quiet`: an unrelated request recalls nothing."""
+    for asked in chat.questions:
+        if asked.kind not in ("none", "when"):
+            is_shown = has_words(mem.context(asked.q, budget=SMALL_BUDGET, now=now), asked.has)
+            yield Outcome(f"in_context: {asked.q} {asked.has}", {"in_context": is_shown}, is_shown)
+    for request in chat.unrelated:
+        is_quiet = "## Recalled" not in mem.context(request, now=now)
+        yield Outcome(f"quiet: {request}", {"quiet": is_quiet}, is_quiet)
 
 
 def has_words(text: str, words: Iterable[str]) -> bool:

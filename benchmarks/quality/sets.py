@@ -162,8 +162,20 @@ class ChatTurn(BaseModel):
         return self.role == "user" and self.facts == []
 
 
+class Asked(BaseModel):
+    q: Sentence
+    kind: str
+    """`none` if it was never answered, and `when` for a date. Any other label is a plain question."""
+    has: list[Sentence]
+    lacks: list[Sentence]
+    """Words of a stale answer."""
+
+
 class Chat(BaseModel):
     turns: list[ChatTurn] = Field(min_length=1)
+    questions: list[Asked] = []
+    unrelated: list[Sentence] = []
+    """Requests on which no memory bears."""
 
 
 class TurnPair(BaseModel):
@@ -180,12 +192,13 @@ class Note(BaseModel):
 
 class Notebook(BaseModel):
     notes: list[Note] = Field(min_length=1)
-    links: list[tuple[Sentence, Sentence]]
+    links: list[tuple[Sentence, Sentence]] = []
     """Entities that are related after the last note."""
-    ended: list[tuple[Sentence, Sentence]]
+    ended: list[tuple[Sentence, Sentence]] = []
     """Entities that were related, and no longer are."""
-    same: list[tuple[Sentence, Sentence]]
+    same: list[tuple[Sentence, Sentence]] = []
     """Two names of one entity."""
+    questions: list[Asked] = []
 
 
 class StatementPair(BaseModel):
