@@ -27,6 +27,15 @@ class Mention(NamedTuple):
     """person, place, organisation, work, technical, name (any other proper name) or concept."""
 
 
+class GivenKind(NamedTuple):
+    """An entity's kind by the user's schema, which outranks what a reader took it for."""
+
+    key: str
+    kind: str
+    is_set: bool = False
+    """It was set outright, and not by standing at an end of a declared relation."""
+
+
 class Period(NamedTuple):
     """A run of days. Both ends are included."""
 
@@ -91,3 +100,4 @@ class Analysis:
     """A model was missing, so less was found. `reindex` extracts again."""
     reader: str = ""
     """Which reader gave its statements: "local" or "lm". It is empty for a text that was only parsed."""
+    kinds: tuple[GivenKind, ...] = ()

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from graph.analysis import Analysis, Claim, Mention, Mood, Period, Span
+from graph.analysis import Analysis, Claim, GivenKind, Mention, Mood, Period, Span
 from graph.errors import DamagedStore, InvalidInput
 from graph.journal.entries import Entry
 from graph.records import Memory
@@ -84,7 +84,7 @@ def dump_extraction(analysis: Analysis) -> str:
         "reader": analysis.reader,
         "dates": [[day.isoformat() for day in period] for period in analysis.dates],
         "reduced": analysis.reduced,
-    }
+    } | ({"kinds": analysis.kinds} if analysis.kinds else {})
     return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -102,7 +102,12 @@ def load_analysis(extraction: str | bytes, vectors: bytes) -> Analysis:
         reader=fields.get("reader", ""),
         dates=tuple(Period._make(map(date.fromisoformat, period)) for period in fields["dates"]),
         reduced=fields["reduced"],
+        kinds=load_kinds(fields),
     )
+
+
+def load_kinds(fields: dict[str, Any]) -> tuple[GivenKind, ...]:
+    return tuple(map(GivenKind._make, fields.get("kinds", ())))
 
 
 def load_claims(fields: dict[str, Any]) -> tuple[Claim, ...]:

@@ -11,10 +11,13 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any, TypeVar
 
 from graph.analysis import Analysis
+from graph.definitions import Definition, definitions_in
 from graph.errors import PermissionDenied, StoreError
 from graph.journal.entries import ConnectionLost, Diverged, Head, HeadMoved, ReplyLost
 from graph.language.models import Models
+from graph.language.wordings import forget_wordings
 from graph.reading.analyse import analyse
+from graph.reading.guided import guided
 from graph.reading.marks import tag
 from graph.reading.statements import Reading
 from graph.records import Event, Hit, Memory, Usage
@@ -103,12 +106,22 @@ class Namespace:
         memories: Sequence[Memory],
         progress: Progress | None = None,
         readings: Sequence[Reading | None] | None = None,
+        definitions: Sequence[Definition] | None = None,
     ) -> list[Analysis]:
-        return analyse(self.models, memories, self.zone, readings, progress)
+        """The claims follow the namespace's declared relations, unless others are given."""
+        found = analyse(self.models, memories, self.zone, readings, progress)
+        if definitions is None:
+            definitions = self.definitions() if any(each.claims for each in found) else ()
+        return [guided(self.models, definitions, *each) for each in zip(memories, found, strict=True)]
+
+    def definitions(self) -> list[Definition]:
+        with self.read() as view:
+            return definitions_in(view)
 
     def analysis_for(self, draft: Draft, memory: Memory) -> Analysis | None:
         """The analysis of a text that only a draft reveals. With None, the draft has been deferred for it."""
-        key = (memory.text, memory.speaker, memory.memory_type, memory.at.astimezone(self.zone).date())
+        day = memory.at.astimezone(self.zone).date()
+        key = (memory.text, memory.speaker, memory.memory_type, memory.authority, day)
         if key not in draft.prepared:
             draft.defer(lambda: draft.prepared.update({key: self.analyse([memory])[0]}))
         return draft.prepared.get(key)
@@ -250,6 +263,7 @@ class Namespace:
         for forget in FORGETTERS:
             forget()
         forget_words()
+        forget_wordings()
         self.storage.sweep(self.name)
 
 

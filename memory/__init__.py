@@ -29,12 +29,14 @@ if TYPE_CHECKING:
     from memory.asynchronous import AsyncMemoryManager
     from memory.entity_graph import (
         Community,
+        Definition,
         Edge,
         Entity,
         EntityFact,
         EntityGraph,
         EntityPath,
         QueryResult,
+        Reached,
         Subgraph,
     )
     from memory.events import Events
@@ -99,6 +101,8 @@ _EXPORTS = {
         "EntityGraph",
         "EntityPath",
         "QueryResult",
+        "Definition",
+        "Reached",
         "Subgraph",
     ),
     "memory.events": ("Events",),
@@ -155,6 +159,7 @@ __all__ = [
     "ConsolidationReport",
     "Damage",
     "DamagedStore",
+    "Definition",
     "Edge",
     "EmbedderMismatch",
     "EmbeddingService",
@@ -201,6 +206,7 @@ __all__ = [
     "RLMMemoryExplorer",
     "RLMMemoryReasoner",
     "RLMMemorySynthesizer",
+    "Reached",
     "Receipt",
     "Reminder",
     "Repair",

@@ -20,7 +20,7 @@ from graph.reading import voice
 from graph.reading.local import LocalReader
 from graph.reading.statements import Reading, Utterance
 from graph.records import CLAIM_TYPES, Memory, MemoryType
-from graph.relations import with_stated_relation
+from graph.relations import as_stated
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -91,7 +91,7 @@ def _analyse_batch(
             found = _of_statements(reading or reader.read([utterance])[0])
         findings.append(found | {"dates": tuple(find_periods(memory.text, utterance.at)[:MAX_DATES])})
     for memory, spans, rows, found in zip(memories, passages, vectors(), findings, strict=True):
-        yield with_stated_relation(memory, Analysis(tuple(spans), rows, **found))
+        yield as_stated(memory, Analysis(tuple(spans), rows, **found))
 
 
 def _of_statements(reading: Reading) -> dict[str, Any]:

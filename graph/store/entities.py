@@ -6,10 +6,20 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from graph.analysis import ALIAS, Mention, Mood
+from graph.analysis import ALIAS, DISTINCT, Mood
 from graph.search.query import Filters
 from graph.store.engine import Engine, arrow_table
 from graph.store.schema import naive
+
+LONGEST_CHAIN = 30
+"""The engine's own bound on a recursive pattern."""
+
+
+class EntityRow(NamedTuple):
+    key: str
+    name: str
+    kind: str
+    kind_rank: int
 
 
 class FactRow(NamedTuple):
@@ -24,6 +34,13 @@ class FactRow(NamedTuple):
     ends_at: datetime | None
     mood: str = Mood.ASSERTED
     statement: str = ""
+    properties: str = "{}"
+    """As JSON."""
+    arrival: int = 0
+
+    @property
+    def is_affirmed(self) -> bool:
+        return not self.negated and self.mood != Mood.HEDGED
 
 
 class EntityQueries:
@@ -37,12 +54,18 @@ class EntityQueries:
         self._holds = _condition(filters)
         self._moment = {"moment": naive(filters.as_of or filters.now)} if "$moment" in self._holds else {}
 
-    def described(self, keys: Collection[str]) -> list[Mention]:
+    @staticmethod
+    def relations(engine: Engine) -> list[str]:
+        """Of every claim, at any moment."""
+        rows = engine.rows("MATCH (:Entity)-[f:FACT]->(:Entity) RETURN DISTINCT f.relation")
+        return sorted({relation for (relation,) in rows} - {ALIAS, DISTINCT})
+
+    def described(self, keys: Collection[str]) -> list[EntityRow]:
         """Those of the entities that exist, at any moment."""
         if not keys:
             return []
-        cypher = "LOAD FROM $keys MATCH (e:Entity {key: wanted}) RETURN e.key, e.name, e.kind"
-        return [Mention._make(row) for row in self._engine.rows(cypher, keys=_wanted(keys))]
+        cypher = "LOAD FROM $keys MATCH (e:Entity {key: wanted}) RETURN e.key, e.name, e.kind, e.kind_rank"
+        return [EntityRow._make(row) for row in self._engine.rows(cypher, keys=_wanted(keys))]
 
     def aliases(self) -> list[FactRow]:
         """Every statement that two names are one entity, oldest first. An alias holds at every moment."""
@@ -113,6 +136,34 @@ class EntityQueries:
         rows = [row for row in rows if not self._has_ended(row[-1])]
         return [fact for fact in map(_fact, rows) if objects is None or fact.object in objects]
 
+    def reachable(
+        self, starts: Collection[str], relations: Collection[str], depth: int, *, backwards: bool
+    ) -> set[str]:
+        """The entities that a chain of affirmed claims with these relations leads to, from any start."""
+        if not (starts and relations):
+            return set()
+        # A recursive pattern sees only an edge's own columns, and an edge also ends with its memory.
+        lapsed = self._rows(
+            "MATCH (:Entity)-[f:FACT]->(:Entity) WHERE f.relation IN $relations "
+            "WITH DISTINCT f.memory_id AS id "
+            f"MATCH (m:Memory) WHERE m.id = id AND NOT ({self._holds}) RETURN m.id",
+            relations=list(relations),
+        )
+        step = (
+            f"[:FACT* SHORTEST 1..{min(depth, LONGEST_CHAIN):d} (f, e | WHERE f.relation IN $relations "
+            "AND NOT f.negated AND f.mood <> 'hedged' AND NOT f.memory_id IN $lapsed "
+            "AND (f.ended_at IS NULL OR $ended_by < f.ended_at))]"
+        )
+        rows = self._engine.rows(
+            f"MATCH (s:Entity){f'<-{step}-' if backwards else f'-{step}->'}(o:Entity) "
+            "WHERE s.key IN $keys RETURN DISTINCT o.key",
+            keys=list(starts),
+            relations=list(relations),
+            lapsed=["", *(memory_id for (memory_id,) in lapsed)],  # an empty list has no type
+            ended_by=naive(self._ended_by or datetime.min.replace(tzinfo=UTC)),
+        )
+        return {key for (key,) in rows}
+
     def _has_ended(self, moment: datetime | None) -> bool:
         """Whether a claim has ended by itself. Not in Cypher, where Kùzu 0.11 mishandles nulls in joins."""
         return bool(moment and self._ended_by and moment.replace(tzinfo=UTC) <= self._ended_by)
@@ -121,7 +172,10 @@ class EntityQueries:
         return self._engine.rows(cypher, **self._moment, **parameters)
 
 
-_FACT = "s.key, f.relation, o.key, f.negated, m.id, m.said_at, m.ends_at, f.mood, f.statement, f.ended_at"
+_FACT = (
+    "s.key, f.relation, o.key, f.negated, m.id, m.said_at, m.ends_at, f.mood, f.statement, f.properties, "
+    "m.arrival, f.ended_at"
+)
 
 
 def _condition(filters: Filters) -> str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Collection
 
-from graph.analysis import Analysis, Mention
-from graph.changes import load_claims
+from graph.analysis import Analysis
+from graph.changes import load_claims, load_kinds
 from graph.endings import ENDED, ended_at
+from graph.relations import PROPERTIES_KEY, properties_of
 from graph.store.bulk import insert, matched, pages, update
 from graph.store.engine import Engine
 from graph.store.schema import naive, read_record, timestamps
@@ -15,6 +16,8 @@ from graph.store.schema import naive, read_record, timestamps
 MENTIONS_A_STATEMENT = 100_000
 MOST_STATEMENTS = 20
 """Each statement rewrites most of an edge table, so a large load takes larger ones, not more."""
+READ, DECLARED, SET = range(3)
+"""Where a kind came from: a reader, the end of a declared relation, or `set_kind`."""
 
 
 class MentionWriter:
@@ -42,6 +45,7 @@ class MentionWriter:
         """Call in order of arrival, since an entity is named by its earliest mention."""
         if analysis.mentions:
             self._waiting[memory_id] = len(analysis.mentions)
+        self._unsettled.update(each.key for each in analysis.kinds)
         if not is_new:
             self._unsettled.update(mention.key for mention in analysis.mentions)
 
@@ -57,18 +61,22 @@ class MentionWriter:
         rows = matched(
             self._engine, "(m:Memory {id: wanted})", ids, "m.arrival, m.id, m.extraction, m.record"
         )
-        first: dict[str, list[str]] = {}
+        first: dict[str, tuple[str, str, str, int]] = {}
         mentions, facts, endings = [], [], []
         for _, memory_id, extraction, record in sorted(rows):
             found = json.loads(extraction)
-            for mention in found["mentions"]:
-                first.setdefault(mention[0], mention)
+            given = {key: (kind, SET if is_set else DECLARED) for key, kind, is_set in load_kinds(found)}
+            for key, name, kind in found["mentions"]:
+                mention = (key, name, *given.get(key, (kind, READ)))
+                first.setdefault(key, mention)
                 mentions.append((memory_id, *mention))
-            memory = read_record(record, "") if f'"{ENDED}":' in record else None
+            is_plain = f'"{ENDED}":' not in record and f'"{PROPERTIES_KEY}":' not in record
+            memory = None if is_plain else read_record(record, "")
+            properties = json.dumps(properties_of(memory), ensure_ascii=False) if memory else "{}"
             for claim in load_claims(found):
                 if claim.subject and claim.object:
                     edge = (claim.subject, claim.object, claim.relation, claim.negated, memory_id)
-                    facts.append((*edge, claim.mood.value, claim.alone or claim.text))
+                    facts.append((*edge, claim.mood.value, claim.alone or claim.text, properties))
                     endings.append(naive(ended_at(memory, claim)) if memory else None)
         for (known,) in matched(self._engine, "(e:Entity {key: wanted})", first, "e.key"):
             del first[known]
@@ -79,12 +87,19 @@ class MentionWriter:
             self._engine.copy("FACT", columns | {"ended_at": timestamps(endings)})
 
     def _settle(self) -> None:
-        """An entity is named by its earliest mention, and goes with its last one."""
+        """An entity is named by its earliest mention, and goes with its last one.
+
+        Its kind is the last that was set, or else the earliest of the highest rank.
+        """
         pattern = "(m:Memory)-[r:MENTIONS]->(e:Entity {key: wanted})"
-        rows = matched(self._engine, pattern, self._unsettled, "m.arrival, e.key, r.name, r.kind")
-        earliest = {key: (key, name, kind) for _, key, name, kind in sorted(rows, reverse=True)}
-        if earliest:
-            values = map(list, zip(*earliest.values(), strict=True))
-            update(self._engine, "Entity", "key", dict(zip(Mention._fields, values, strict=True)))
+        rows = matched(
+            self._engine, pattern, self._unsettled, "m.arrival, e.key, r.name, r.kind, r.kind_rank"
+        )
+        earliest = {key: name for _, key, name, _, _ in sorted(rows, reverse=True)}
+        rows.sort(key=lambda row: (row[4], row[0] if row[4] == SET else -row[0]))
+        if best := {key: (key, earliest[key], kind, rank) for _, key, _, kind, rank in rows}:
+            values = map(list, zip(*best.values(), strict=True))
+            columns = dict(zip(("key", "name", "kind", "kind_rank"), values, strict=True))
+            update(self._engine, "Entity", "key", columns)
         if orphans := list(self._unsettled - earliest.keys()):
             self._engine.rows("MATCH (e:Entity) WHERE e.key IN $keys DETACH DELETE e", keys=orphans)

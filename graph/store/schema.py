@@ -9,7 +9,7 @@ from typing import Any
 
 from graph.records import Memory
 
-VERSION = 4
+VERSION = 5
 
 LINKS = {
     "SUPERSEDED_BY": "superseded_by",
@@ -45,12 +45,12 @@ RECORD_COLUMNS: dict[str, tuple[str, Callable[[Memory], Any]]] = {
 _record_columns = ", ".join(f"{name} {kind}" for name, (kind, _) in RECORD_COLUMNS.items())
 TABLES = [
     f"CREATE NODE TABLE Memory({_record_columns}, extraction STRING, PRIMARY KEY (id))",
-    "CREATE NODE TABLE Entity(key STRING PRIMARY KEY, name STRING, kind STRING)",
+    "CREATE NODE TABLE Entity(key STRING PRIMARY KEY, name STRING, kind STRING, kind_rank INT64)",
     "CREATE NODE TABLE Session(name STRING PRIMARY KEY)",
     "CREATE NODE TABLE State(key STRING PRIMARY KEY, value STRING)",
-    "CREATE REL TABLE MENTIONS(FROM Memory TO Entity, name STRING, kind STRING)",
+    "CREATE REL TABLE MENTIONS(FROM Memory TO Entity, name STRING, kind STRING, kind_rank INT64)",
     "CREATE REL TABLE FACT(FROM Entity TO Entity, relation STRING, negated BOOLEAN, memory_id STRING, "
-    "mood STRING, statement STRING, ended_at TIMESTAMP)",
+    "mood STRING, statement STRING, properties STRING, ended_at TIMESTAMP)",
     "CREATE REL TABLE IN_SESSION(FROM Memory TO Session)",
     "CREATE REL TABLE NEXT(FROM Memory TO Memory)",
     *(f"CREATE REL TABLE {kind}(FROM Memory TO Memory)" for kind in LINKS),

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field
 
 from graph.analysis import ALIAS, DISTINCT
+from graph.definitions import Definition, End
 from graph.errors import InvalidInput, NotFound
 from graph.language.names import entity_key
 from graph.records import Authority, Memory, Receipt, utc_now
 from graph.relations import relation_name, stated_relation
 from graph.search.query import Filters
-from graph.search.terms import key_terms, terms
-from graph.store.entities import EntityQueries
+from graph.store.entities import LONGEST_CHAIN
 from graph.store.raw import QueryResult, run_read_only
 from graph.validation import Count, JsonObject, Name, Note, Number, Time, checked
-from memory.entity_graph import stating, structure, walks
-from memory.entity_graph.reader import GraphReader
-from memory.entity_graph.results import Community, Entity, EntityFact, EntityPath, Subgraph
+from memory.entity_graph import asking, defining, stating, structure, walks
+from memory.entity_graph.reader import GraphReader, reading
+from memory.entity_graph.results import Community, Entity, EntityFact, EntityPath, Reached, Subgraph
 from memory.tiers.long_term import LongTermMemory, forgetting
 
 When: TypeAlias = datetime | str
 Steps = Annotated[int, Field(ge=1, le=8), Number]
+Depth = Annotated[int, Field(ge=1, le=LONGEST_CHAIN), Number]
 Seconds = Annotated[float, Field(gt=0, le=3600), Number]
 
 
@@ -53,10 +54,10 @@ class EntityGraph:
         """The entities with `search` in a name: the closest match first, then the most mentioned."""
         search, kind = checked("search", search, Name | None), checked("kind", kind, Name | None)
         part = "" if search is None else entity_key(search) or search
-        limit = checked("limit", limit, Count)
+        kind, limit = kind and relation_name(kind), checked("limit", limit, Count)
         with self._reading(as_of, checked("include_history", include_history, bool)) as reader:
             keys = reader.matching(part, kind)[:limit] if part else reader.most_mentioned(limit, kind=kind)
-            return reader.entities(keys)
+            return [each for each in reader.entities(keys) if kind in (None, each.kind)]
 
     def entity(self, name: str, *, as_of: When | None = None) -> Entity:
         """One entity, with its aliases."""
@@ -72,18 +73,24 @@ class EntityGraph:
         as_of: When | None = None,
         include_history: bool = False,
         limit: int = 100,
+        by_meaning: bool = True,
     ) -> list[EntityFact]:
-        """Facts, newest first. A relation matches by its words in any form: "lives" finds "live in"."""
-        relation, limit = checked("relation", relation, Name | None), checked("limit", limit, Count)
-        words = set(key_terms(relation_name(relation or "")))
-        with self._reading(as_of, checked("include_history", include_history, bool)) as reader:
-            ends = (None if name is None else [_key(reader, name)] for name in (subject, object))
-            rows = [row for row in reader.facts(*ends) if words <= set(terms(row.relation))][:limit]
-            names = reader.names(key for row in rows for key in (row.subject, row.object))
-        return [
-            EntityFact(**row._replace(subject=names[row.subject], object=names[row.object])._asdict())
-            for row in rows
-        ]
+        """Facts, newest first. A relation matches in any form, and by its meaning unless that is turned off.
+
+        So `facts("Ana", "owns")` also finds "billing belongs to Ana", turned round to run as it was asked.
+        """
+        return asking.facts(
+            self._long_term.namespace,
+            (checked("subject", subject, Name | None), checked("object", object, Name | None)),
+            checked("relation", relation, Name | None),
+            _filters(as_of, checked("include_history", include_history, bool)),
+            checked("limit", limit, Count),
+            by_meaning=checked("by_meaning", by_meaning, bool),
+        )
+
+    def definitions(self) -> list[Definition]:
+        """The declared relations."""
+        return self._long_term.namespace.definitions()
 
     def timeline(self, name: str, *, as_of: When | None = None, limit: int = 100) -> list[Memory]:
         """The latest memories that mention an entity, oldest first, superseded ones included."""
@@ -109,6 +116,35 @@ class EntityGraph:
         max_length, limit = checked("max_length", max_length, Steps), checked("limit", limit, Count)
         with self._reading(as_of) as reader:
             return walks.shortest_paths(reader, _key(reader, source), _key(reader, target), max_length, limit)
+
+    def reach(
+        self,
+        relation: str,
+        *,
+        subject: str | None = None,
+        object: str | None = None,
+        max_depth: int = LONGEST_CHAIN,
+        as_of: When | None = None,
+        limit: int = 100,
+        by_meaning: bool = True,
+    ) -> list[Reached]:
+        """All that a relation leads to from one end, directly or not, nearest first, with the facts between.
+
+        >>> mem.graph.reach("depends on", object="Redis")  # what depends on Redis
+        >>> mem.graph.reach("depends on", subject="checkout")  # what checkout depends on
+        """
+        if (subject is None) == (object is None):
+            raise InvalidInput("Give a subject or an object to start from, and not both.")
+        return asking.reached(
+            self._long_term.namespace,
+            checked("subject", subject, Name) if object is None else checked("object", object, Name),
+            checked("relation", relation, Name),
+            _filters(as_of),
+            checked("limit", limit, Count),
+            backwards=subject is None,
+            max_depth=checked("max_depth", max_depth, Depth),
+            by_meaning=checked("by_meaning", by_meaning, bool),
+        )
 
     def central(self, limit: int = 20, *, as_of: When | None = None) -> Subgraph:
         """The most central entities, in that order, with the edges among them."""
@@ -142,21 +178,81 @@ class EntityGraph:
 
     # Writing
 
+    def define(
+        self,
+        relation: str,
+        *,
+        subject: str | None = None,
+        object: str | None = None,
+        one: bool | End = False,
+        description: str | None = None,
+        same_as: str | Sequence[str] = (),
+        inverse: str | Sequence[str] = (),
+        authority: Authority | str = "user",
+    ) -> Definition:
+        """Declare a relation, or declare it anew. It guides the reading of what is written from now on.
+
+        `subject` and `object` are the kinds of entity at its ends. With `one`, a new value replaces the old:
+        name the single end, or pass True to have it chosen, which is the subject of "owns" and the object
+        of "lives in". `same_as` and `inverse` are other wordings, which run the same way and the other way.
+
+        >>> mem.graph.define("owns", subject="person", object="service", one=True, inverse="belongs to")
+        """
+        request = defining.NewDefinition.of(
+            relation=relation,
+            subject=subject,
+            object=object,
+            one=one,
+            description=description,
+            same_as=same_as,
+            inverse=inverse,
+        )
+        return defining.define(
+            self._long_term.namespace, request, self._long_term.caller(authority).authority
+        )
+
+    def undefine(
+        self, relation: str, *, purge: bool = False, authority: Authority | str = "user"
+    ) -> Definition:
+        """Remove a definition, and give it. Its claims stay. `purge` wipes its words from the journal."""
+        return defining.undefine(
+            self._long_term.namespace,
+            checked("relation", relation, Name),
+            self._long_term.caller(authority).authority,
+            purge=checked("purge", purge, bool),
+        )
+
+    def set_kind(self, name: str, kind: str, *, authority: Authority | str = "user") -> Receipt:
+        """Give an entity a kind, which may be any of your own. The entity need not be known yet."""
+        name, kind = checked("name", name, Name), checked("kind", kind, Name)
+        return stating.set_kind(self._long_term, name, kind, self._long_term.caller(authority))
+
     def relate(
         self,
         subject: str,
         relation: str,
         object: str,
         *,
+        properties: Mapping[str, Any] | None = None,
         at: When | None = None,
         valid_until: When | None = None,
         source: str | None = None,
         authority: Authority | str = "user",
     ) -> Receipt:
-        """Remember exactly this edge, as the sentence "subject relation object"."""
+        """Remember exactly this edge, as the sentence "subject relation object".
+
+        `properties` are JSON values. Stating the edge again with others replaces them.
+        """
+        properties = checked("properties", properties, JsonObject | None)
         stated = stating.checked_relation(subject, relation, object)
         return stating.state(
-            self._long_term, stated, at=at, valid_until=valid_until, source=source, authority=authority
+            self._long_term,
+            stated,
+            properties,
+            at=at,
+            valid_until=valid_until,
+            source=source,
+            authority=authority,
         )
 
     def alias(self, name: str, alias: str, *, authority: Authority | str = "user") -> Receipt:
@@ -206,11 +302,14 @@ class EntityGraph:
                 {row.memory_id: row for row in reader.aliases if {row.subject, row.object} == pair}
             )
 
-    @contextmanager
-    def _reading(self, as_of: When | None = None, include_history: bool = False) -> Iterator[GraphReader]:
-        filters = Filters(utc_now(), checked("as_of", as_of, Time | None), include_history=include_history)
-        with self._long_term.namespace.read() as view:
-            yield GraphReader(EntityQueries(view.graph, filters), view.index)
+    def _reading(
+        self, as_of: When | None = None, include_history: bool = False
+    ) -> AbstractContextManager[GraphReader]:
+        return reading(self._long_term.namespace, _filters(as_of, include_history))
+
+
+def _filters(as_of: When | None, include_history: bool = False) -> Filters:
+    return Filters(utc_now(), checked("as_of", as_of, Time | None), include_history=include_history)
 
 
 def _key(reader: GraphReader, name: object) -> str:

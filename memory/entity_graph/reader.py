@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import combinations
 
 from graph.analysis import ALIAS, DISTINCT, Mood
 from graph.errors import NotFound
 from graph.language.names import entity_key
+from graph.namespace import Namespace
 from graph.search.index import Index
-from graph.store.entities import EntityQueries, FactRow
+from graph.search.query import Filters
+from graph.store.entities import EntityQueries, EntityRow, FactRow
 from graph.validation import MAX_RESULTS
 from memory.entity_graph.results import Edge, Entity
 
@@ -30,6 +34,12 @@ def name_groups(aliases: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
             kept += other
             groups.update(dict.fromkeys(other, kept))
     return groups
+
+
+@contextmanager
+def reading(namespace: Namespace, filters: Filters) -> Iterator[GraphReader]:
+    with namespace.read() as view:
+        yield GraphReader(EntityQueries(view.graph, filters), view.index)
 
 
 class GraphReader:
@@ -95,7 +105,9 @@ class GraphReader:
         memories = self.memories_of(keys)
         return [
             Entity(
-                **described[key]._asdict(),
+                key=key,
+                name=described[key].name,
+                kind=max(map(described.__getitem__, self._groups.get(key, [key])), key=_rank).kind,
                 mentions=len(memories[key]),
                 aliases=[described[other].name for other in self._groups.get(key, [])[1:]],
             )
@@ -107,12 +119,11 @@ class GraphReader:
     ) -> list[FactRow]:
         """Facts other than aliases, newest first. None is any entity."""
         ends = (None if keys is None else self.all_keys(keys) for keys in (subjects, objects))
-        folded = (
-            fact._replace(subject=self.main(fact.subject), object=self.main(fact.object))
-            for fact in self._queries.facts(*ends)
-            if fact.relation not in (ALIAS, DISTINCT)
-        )
-        return list(dict.fromkeys(folded))
+        found = (fact for fact in self._queries.facts(*ends) if fact.relation not in (ALIAS, DISTINCT))
+        return list(dict.fromkeys(map(self.folded, found)))
+
+    def folded(self, fact: FactRow) -> FactRow:
+        return fact._replace(subject=self.main(fact.subject), object=self.main(fact.object))
 
     def adjacent(self, keys: Collection[str]) -> dict[str, Counter[str]]:
         """Each entity's neighbours, and how closely each is tied to it: a fact counts for more."""
@@ -134,13 +145,15 @@ class GraphReader:
 
     def edges(self, keys: Collection[str] | None = None) -> list[Edge]:
         """The edges among these entities, or among all: facts first, then by weight."""
-        stated: dict[tuple[str, str, str, bool], list[str]] = defaultdict(list)
+        stated: dict[tuple[str, str, str, bool], list[FactRow]] = defaultdict(list)
         for fact in self.facts(keys, keys):
             if fact.mood != Mood.HEDGED:
-                stated[fact.subject, fact.object, fact.relation, fact.negated].append(fact.memory_id)
+                stated[fact.subject, fact.object, fact.relation, fact.negated].append(fact)
         edges = [
-            _edge(source, target, ids, relation, negated)
-            for (source, target, relation, negated), ids in stated.items()
+            _edge(source, target, [each.memory_id for each in facts], relation, negated).replace(
+                properties={k: v for each in reversed(facts) for k, v in json.loads(each.properties).items()}
+            )
+            for (source, target, relation, negated), facts in stated.items()
             if source != target
         ]
         related = {frozenset((edge.source, edge.target)) for edge in edges}
@@ -164,6 +177,10 @@ class GraphReader:
         for memory_id, key in mentions:
             mentioned[memory_id][self.main(key)] = None
         return mentioned
+
+
+def _rank(entity: EntityRow) -> int:
+    return entity.kind_rank
 
 
 def _edge(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -17,7 +17,7 @@ class Entity(Record):
     """Its identity: the name without case, accents or punctuation."""
     name: str
     kind: str
-    """person, place, organisation, work, technical, name (any other proper name) or concept."""
+    """person, place, organisation, work, technical, name (any other proper name), concept, or your own."""
     mentions: int
     """How many memories mention it, of those that hold at the moment asked about."""
     aliases: list[str] = Field(default_factory=list)
@@ -36,6 +36,7 @@ class Edge(Record):
     """How many memories stand behind it."""
     memory_ids: list[str]
     """The newest of those memories, up to ten."""
+    properties: dict[str, Any] = Field(default_factory=dict)
 
 
 class Subgraph(Record):
@@ -60,6 +61,17 @@ class EntityFact(Record):
     """asserted, directive, or hedged for a guess or a rumour."""
     statement: str = ""
     """The words that make the claim, alone. It is empty for one from an episode or a reference."""
+    properties: dict[str, Any] = Field(default_factory=dict)
+
+
+class Reached(Record):
+    """An entity at the end of a chain of facts."""
+
+    entity: Entity
+    depth: int
+    """1 if it is related directly."""
+    steps: list[EntityFact]
+    """A shortest chain from the entity asked about, each fact as it is stored."""
 
 
 class EntityPath(Record):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection
 from typing import Any
@@ -52,11 +53,13 @@ def to_networkx(reader: GraphReader) -> Any:
 
 
 def to_graphml(network: Any) -> str:
-    """GraphML has no lists and no null, so a list becomes lines of text and a null is left out."""
+    """GraphML has only plain values: a list becomes lines, properties become JSON, and a null is left out."""
     import networkx
 
     def flat(attributes: dict[str, Any]) -> dict[str, Any]:
         values = {name: "\n".join(v) if isinstance(v, list) else v for name, v in attributes.items()}
+        if "properties" in values:
+            values["properties"] = json.dumps(values["properties"]) if values["properties"] else None
         return {name: value for name, value in values.items() if value not in (None, "")}
 
     plain = networkx.MultiDiGraph()

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, StrictInt, ValidationError, model_validator
 
+from graph.definitions import STATE_PREFIX, Definition, by_authority
 from graph.errors import InvalidInput
 from graph.journal.calls import CallRow
 from graph.journal.transfer import EVERY_EVENT
@@ -78,11 +79,15 @@ def load_export(
     with namespace.read() as view:
         new = [memory for memory in contents.memories.values() if memory.id not in view.index]
     if not dry_run:
-        analyses = namespace.analyse(new, progress)
+        declared = {each.key: each for each in (*contents.definitions, *namespace.definitions())}
+        analyses = namespace.analyse(new, progress, definitions=by_authority(declared.values()))
 
         def decide(draft: Draft) -> None:
             # State counts by order of arrival, which only an empty namespace can keep.
             states = {} if len(draft.index) else contents.states
+            for each in contents.definitions:
+                if draft.state(each.key) is None:
+                    draft.set_state(each.key, each.model_dump(mode="json"))
             for memory, analysis in zip(new, analyses, strict=True):
                 draft.put(memory, analysis, action="import")
             for key, value in states.items():
@@ -149,6 +154,7 @@ class _Contents:
     memories: dict[str, Memory] = field(default_factory=dict)
     usage: dict[str, Usage] = field(default_factory=dict)
     states: dict[str, Any] = field(default_factory=dict)
+    definitions: list[Definition] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     calls: list[CallRow] = field(default_factory=list)
     end: int | None = None
@@ -164,7 +170,11 @@ class _Contents:
             self.events.append(event.replace(text=redact(event.text)[0], data=redact_json(event.data)[0]))
         if call := line.call:
             self.calls.append(call._replace(payload=json.dumps(redact_json(json.loads(call.payload))[0])))
-        self.states |= {key: value for key, value in (line.state or {}).items() if key != EMBEDDER_STATE}
+        for key, value in (line.state or {}).items():
+            if key.startswith(STATE_PREFIX):
+                self.definitions.append(Definition.model_validate(redact_json(value)[0]))
+            elif key != EMBEDDER_STATE:
+                self.states[key] = value
         if line.end is not None:
             self.end = line.end
 

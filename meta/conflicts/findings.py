@@ -10,6 +10,7 @@ from graph.analysis import Analysis
 from graph.endings import ENDED
 from graph.reading.statements import Relation, Rulings
 from graph.records import Memory, MemoryType
+from graph.relations import PROPERTIES_KEY, properties_of
 from graph.search.terms import key_terms
 from meta.authority import is_hard_rule, protection
 from meta.conflicts.assertions import Assertion, are_apart, assertions_of, whole_of
@@ -174,8 +175,9 @@ def _stands_with_siblings(line: Memory) -> bool:
 
 
 def _between_twins(older: Memory, newer: Memory) -> Relation:
-    """The same words with another end date are news about that date."""
+    """The same words with another end date or other properties are news about those."""
     restated = (older.memory_type, older.metadata) == (newer.memory_type, newer.metadata)
-    if restated and not same_validity(older, newer) and not protection(older, newer):
+    has_news = PROPERTIES_KEY in newer.details and properties_of(older) != properties_of(newer)
+    if restated and (has_news or not same_validity(older, newer)) and not protection(older, newer):
         return Relation.REPLACES
     return Relation.SAME

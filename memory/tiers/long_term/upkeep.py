@@ -7,6 +7,7 @@ from dataclasses import replace
 from graph.analysis import Analysis
 from graph.endings import ENDED
 from graph.namespace import Namespace, Progress
+from graph.reading.guided import guided
 from graph.records import Memory, Record, utc_now
 from graph.search.query import Filters
 from graph.store import lineage
@@ -52,8 +53,13 @@ def reindex(namespace: Namespace, progress: Progress | None = None) -> int:
     everything = Filters(utc_now(), include_history=True)
     with namespace.read() as view:
         memories = view.many(view.index.select(everything))
+        kept = {(m.id, m.text): old for m in memories if _keeps_claims(m, old := view.analysis(m.id))}
     analysed = zip(memories, namespace.analyse(memories, progress), strict=True)
-    ready: dict[tuple[str, str], Analysis] = {(memory.id, memory.text): result for memory, result in analysed}
+    ready = {(memory.id, memory.text): result for memory, result in analysed}
+    definitions = namespace.definitions()
+    for memory in memories:
+        if (key := (memory.id, memory.text)) in kept:
+            ready[key] = guided(namespace.models, definitions, memory, _with_claims_of(kept[key], ready[key]))
 
     def decide(draft: Draft) -> int:
         stored = sorted(draft.many(draft.index.select(everything)), key=lambda memory: memory.order)
@@ -62,16 +68,23 @@ def reindex(namespace: Namespace, progress: Progress | None = None) -> int:
         ]
         pairs = [(memory, analysis) for memory, analysis in zip(stored, found, strict=True) if analysis]
         draft.replace_analyses(
-            [(memory, _carried_over(draft, memory, analysis)) for memory, analysis in pairs]
+            [(m, new if (m.id, m.text) in kept else _carried_over(draft, m, new)) for m, new in pairs]
         )
         return len(stored)
 
     return namespace.write(decide)
 
 
+def _keeps_claims(memory: Memory, old: Analysis) -> bool:
+    """They are not read again if a language model wrote them, or if some of them have ended."""
+    return old.reader == "lm" or bool(old.reader and ENDED in memory.details)
+
+
+def _with_claims_of(old: Analysis, new: Analysis) -> Analysis:
+    return replace(new, mentions=old.mentions, claims=old.claims, reader=old.reader, kinds=old.kinds)
+
+
 def _carried_over(view: View, memory: Memory, new: Analysis) -> Analysis:
-    """Claims stay as they are if a language model wrote them, or if some of them have ended."""
-    old = view.analysis(memory.id)
-    if old.reader == "lm" or (old.reader and ENDED in memory.details):
-        return replace(new, mentions=old.mentions, claims=old.claims, reader=old.reader)
+    if _keeps_claims(memory, old := view.analysis(memory.id)):  # it changed while the models ran
+        return _with_claims_of(old, new)
     return with_roles_resolved(view, memory, new) if new.reader else new
