@@ -15,9 +15,14 @@ from statistics import mean
 
 from benchmarks import datasets
 from benchmarks.promotion import observe_all
-from memory import MemoryManager
+from memory import Memory, MemoryManager
 
 K = 5
+
+
+def turns_behind(mem: MemoryManager, memory: Memory) -> list[str]:
+    """A summary comes from statements, and those from turns."""
+    return [turn for key in memory.derived_from for turn in turns_behind(mem, mem.get(key))] or [memory.id]
 
 
 def scores(
@@ -27,7 +32,7 @@ def scores(
     result = []
     for question in conversation.questions:
         hits = mem.recall(question.text, K, now=conversation.now, reinforce=False)
-        turns = list(dict.fromkeys(keys[key] for hit in hits for key in hit.derived_from or [hit.id]))
+        turns = list(dict.fromkeys(keys[key] for hit in hits for key in turns_behind(mem, hit)))
         found, within_k = question.evidence.intersection(turns), question.evidence.intersection(turns[:K])
         result.append((len(found) / len(question.evidence), len(within_k) / len(question.evidence)))
     return result

@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from graph.analysis import Claim
 from graph.records import Memory
@@ -18,13 +19,29 @@ SOME_PART = ""
 """Stands for a part that the reader could not word alone."""
 
 
+class Ending(NamedTuple):
+    at: datetime
+    by: str
+    """The id of the memory that ended it, or "" if none did."""
+
+
 def ended_at(memory: Memory, claim: Claim) -> datetime | None:
     """When this claim alone was ended. It also ends with its memory."""
+    return ending.at if (ending := ending_of(memory, claim)) else None
+
+
+def ending_of(memory: Memory, claim: Claim) -> Ending | None:
     endings = memory.details.get(ENDED)
     if not (endings and claim.text):
         return None
-    found = (endings.get(_digest(text)) for text in (claim.text, claim.alone) if text)
-    return min((datetime.fromisoformat(each["at"]) for each in found if each), default=None)
+    return min((_ending(endings[key]) for key in _digests(claim) if key in endings), default=None)
+
+
+def unplaced_endings(memory: Memory, claims: Iterable[Claim]) -> list[Ending]:
+    """The endings of parts that none of these claims words."""
+    endings = memory.details.get(ENDED, {})
+    placed = {key for claim in claims for key in _digests(claim)} if endings else set()
+    return [_ending(each) for key, each in endings.items() if key not in placed]
 
 
 def with_endings(memory: Memory, statements: Iterable[str], *, by: str, at: datetime) -> Memory:
@@ -39,6 +56,14 @@ def without_endings(memory: Memory) -> Memory:
 def enders(memory: Memory) -> list[str]:
     """The memories that ended a part of this one."""
     return list(dict.fromkeys(each["by"] for each in memory.details.get(ENDED, {}).values()))
+
+
+def _ending(stored: dict[str, str]) -> Ending:
+    return Ending(datetime.fromisoformat(stored["at"]), stored["by"])
+
+
+def _digests(claim: Claim) -> list[str]:
+    return [_digest(text) for text in (claim.text, claim.alone) if text]
 
 
 def _digest(statement: str) -> str:

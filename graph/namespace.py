@@ -27,6 +27,7 @@ from graph.search.query import Filters, Query
 from graph.search.terms import forget_words
 from graph.storage import Storage
 from graph.store.engine import GraphFailure
+from graph.summaries import follow_sources
 from graph.usage import combined
 from graph.view import Draft, View
 
@@ -225,6 +226,7 @@ class Namespace:
         try:
             with self._writers_excluded(replica) if locked else nullcontext():
                 result, head = decide(draft), draft.head
+                follow_sources(draft, self.analysis_for)
                 if (draft.entries or draft.is_purge) and not draft.deferred:
                     with self.storage.journal.locked(self.name):
                         head = self._append(draft)

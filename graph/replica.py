@@ -44,6 +44,7 @@ class Replica:
         self._may_use_disk = may_use_disk
         self.head = journal.head(namespace)
         self.memo: dict[Hashable, Any] = {}
+        self.summarised: dict[str, frozenset[str]] = {}
         self.index = Index()
         self.states: dict[str, Any] = {}
         self.last_arrival = 0

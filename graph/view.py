@@ -7,6 +7,7 @@ from typing import Any
 
 from graph.analysis import Analysis
 from graph.changes import Change, Delete, Put, SetState, encode
+from graph.endings import ENDED
 from graph.errors import EmbedderMismatch, NotFound
 from graph.journal.entries import Entry, Head
 from graph.records import Memory
@@ -41,6 +42,11 @@ class View:
     def memo(self) -> dict[Hashable, Any]:
         """A place for derived values. It is dropped when the namespace is closed, purged or rebuilt."""
         return self._replica.memo
+
+    @property
+    def summarised(self) -> dict[str, frozenset[str]]:
+        """What `graph.summaries` has noted of each extract. Unlike `memo`, it outlasts a dropped draft."""
+        return self._replica.summarised
 
     def find(self, memory_id: str) -> Memory | None:
         return next(iter(self.many([memory_id])), None)
@@ -95,6 +101,8 @@ class Draft(View):
         self.purged: set[str] = set()
         """Those of them whose usage and events go too."""
         self.is_purge = False
+        self.revised: set[str] = set()
+        """The memories that were there before, and whose words or standing it changes."""
         self.keys: dict[str, str] = {}
         """The memory that served each idempotency key in this draft."""
         self._undo: list[Change] = []
@@ -109,6 +117,8 @@ class Draft(View):
             self.set_state(EMBEDDER_STATE, self._embedder)
         # An imported memory keeps its number where it can, since state such as a watermark counts by it.
         memory = memory.replace(order=old.order if old else max(memory.order, self._replica.last_arrival + 1))
+        if old and (memory.id in self.wiped or _standing(old) != _standing(memory)):
+            self.revised.add(memory.id)
         undo = Delete(memory.id) if old is None else Put(old, analysis and self.analysis(old.id))
         self._change(Put(memory, analysis), undo, action)
         return memory
@@ -179,3 +189,9 @@ class Draft(View):
         self.entries.append(encode(change, action))
         self._undo.append(undo)
         self._replica.apply(change)
+
+
+def _standing(memory: Memory) -> tuple[object, ...]:
+    said = memory.text, memory.speaker, memory.authority, memory.at
+    ended = memory.superseded_at, memory.valid_until, memory.expires_at, memory.details.get(ENDED)
+    return *said, *ended, memory.outdated, bool(memory.conflicts)

@@ -1,109 +1,145 @@
-"""Summing up a topic by quoting its memories in time order, with no language model."""
+"""A brief on a topic, with no language model: what holds now, what changed, and what is disputed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from graph.holding import Part, worded
 from graph.namespace import Namespace
-from graph.records import Hit, Memory
-from graph.search.query import Filters, Query
+from graph.records import Authority, Hit, Memory
+from graph.search.query import Filters
 from reasoning.answer import UNSUPPORTED, Answer, Hop
-from reasoning.clues import RELATED, Clues
-from reasoning.quoting import PREFACE, quote
-from reasoning.sources import Sources, reading
+from reasoning.marks import with_marks_disarmed
+from reasoning.topics import Bearing, exploring
 
-EVERYTHING = "*"
-"""The topic that takes in every memory of the period."""
-QUOTED = 20
-SEARCHED = 100
+NOW, CHANGED, DISPUTED, SAID = "Now", "Changed", "Disputed", "Said at the time"
+"""The headings of a brief, in order."""
 REPLACED = "superseded by"
-
-
-def gather(
-    namespace: Namespace, topic: str, filters: Filters, limit: int, *, shared: Sequence[Namespace] = ()
-) -> list[Hit]:
-    """The `limit` memories that bear most on a topic, oldest first, superseded ones included."""
-    return sorted(_gathered([namespace, *shared], topic, filters, limit), key=_time_order)
+STATEMENTS = 30
+"""The most memories that a brief is built from, besides the other sides of their changes and disputes."""
+PASSAGES = 20
+PASSAGES_BESIDE_STATEMENTS = 3
+CUT = "More bears on it than is shown. Narrow the topic or the period."
 
 
 def synthesize(
     namespace: Namespace, topic: str, filters: Filters, *, shared: Sequence[Namespace] = ()
 ) -> Answer:
-    """What is known about a topic, and what changed. Each hop leads from a memory to its replacement."""
-    found = _gathered([namespace, *shared], topic, filters, QUOTED + 1)
-    if not found:
-        return Answer(text=UNSUPPORTED)
-    hits = sorted(found[:QUOTED], key=_time_order)
-    cited = {hit.id: f"[{number}]" for number, hit in enumerate(hits, 1)}
-    quoted = {hit.id: quote(hit, topic) for hit in hits}
-    lines = [PREFACE]
-    lines += [
-        f"{hit.at:%Y-%m-%d}: {quoted[hit.id]}{_ending(hit, filters.now)} {cited[hit.id]}" for hit in hits
-    ]
-    if len(found) > QUOTED:
-        lines.append(f"More than these {QUOTED} memories bear on it. Narrow the topic or the period.")
-
-    changes = [(hit, hit.superseded_by) for hit in hits if hit.superseded_by and hit.superseded_by in cited]
-    if changes:
-        lines += ["", "What changed:"]
-    for old, new in sorted(changes, key=lambda change: change[0].superseded_at or change[0].at):
-        day = f"{old.superseded_at or old.at:%Y-%m-%d}"
-        lines.append(f'{day}: "{quoted[old.id]}" {cited[old.id]} gave way to "{quoted[new]}" {cited[new]}')
-    hops = [Hop(source=old.id, target=new, relation=REPLACED) for old, new in changes]
-    return Answer(text="\n".join(lines), evidence=hits, hops=hops)
+    """Each line cites its memories, and each hop leads from a memory to the one that ended it."""
+    with exploring([namespace, *shared], topic, filters) as bearing:
+        statements = bearing.statements(STATEMENTS + 1)
+        brief = _Brief(bearing)
+        for memory in statements[:STATEMENTS]:
+            brief.add(memory, bearing.parts(memory))
+        room = PASSAGES_BESIDE_STATEMENTS if statements else PASSAGES
+        passages = bearing.passages(room + 1, statements)
+        is_cut = len(statements) > STATEMENTS or (not statements and len(passages) > room)
+        return brief.answer(passages[:room], is_cut=is_cut)
 
 
-def _gathered(namespaces: Sequence[Namespace], topic: str, filters: Filters, limit: int) -> list[Hit]:
-    """The most relevant first, each followed by what replaced it."""
-    filters = replace(filters, include_history=True)
-    query = Query(topic, namespaces[0].models.embed_query(topic), max(2 * limit, SEARCHED), filters)
-    hits: dict[str, Hit] = {}
-    with reading(namespaces, filters) as sources:
-        clues = Clues(sources, query)
-        for found in iter(sources) if topic.strip() == EVERYTHING else _relevant(sources, clues):
-            memory_id: str | None = found
-            while memory_id and memory_id in sources and memory_id not in hits:
-                if len(hits) == limit:
-                    return list(hits.values())
-                memory = sources.memory(memory_id)
-                if not _is_history(memory, filters.now):
-                    break
-                hits[memory_id] = clues.hit(memory_id)
-                memory_id = memory.superseded_by
-    return list(hits.values())
+def laid_out(sections: Mapping[str, Iterable[str]]) -> str:
+    """The sections that have lines, each under its heading."""
+    bodies = {heading: "".join(f"\n- {line}" for line in lines) for heading, lines in sections.items()}
+    return "\n\n".join(f"{heading}:{body}" for heading, body in bodies.items() if body)
 
 
-def _relevant(sources: Sources, clues: Clues) -> Iterator[str]:
-    """Search gives the nearest memories however far they are, so each must show a tie to the topic."""
-    if not clues.are_in_memory():
-        return
-    named = dict.fromkeys(
-        each for key in clues.entities if not clues.is_part(key) for each in sources.mentioning(key).ids
-    )
-    for memory_id, match in clues.matches.items():
-        memory = sources.memory(memory_id)
-        held = clues.held_by(f"{memory.speaker or ''} {memory.text[slice(*match.passage)]}")
-        if (
-            memory_id in named
-            or 2 * len(held) >= len(clues.words) > 0
-            or clues.closeness(memory_id) >= RELATED
-        ):
-            yield memory_id
-    yield from named
+@dataclass
+class _Brief:
+    bearing: Bearing
+    memories: dict[str, Memory] = field(default_factory=dict)
+    parts: dict[str, list[Part]] = field(default_factory=dict)
+    """Of each memory, the parts to tell."""
+    on_topic: set[str] = field(default_factory=set)
+    cited: dict[str, Hit] = field(default_factory=dict)
+    hops: list[Hop] = field(default_factory=list)
+
+    def add(self, first: Memory, wanted: Sequence[Part]) -> None:
+        """Take in these parts, and follow each ending to the present, so that none is the last word."""
+        self.on_topic.add(first.id)
+        waiting = [(first, wanted)]
+        while waiting:
+            memory, wanted = waiting.pop()
+            known = self.parts.setdefault(memory.id, [])
+            fresh = [part for part in wanted if part not in known]
+            self.memories[memory.id] = memory
+            known += fresh
+            for part in fresh:
+                others = [part.ending.by] if part.ending else memory.conflicts
+                for other in filter(None, map(self.bearing.find, others)):
+                    waiting.append((other, self.bearing.counterparts(other, part)))
+
+    def answer(self, passages: Sequence[Memory], *, is_cut: bool) -> Answer:
+        held = sorted((each for each in self.memories.values() if self._holding(each)), key=_time_order)
+        ids = {memory.id for memory in held}
+        pairs = [(a, b) for n, a in enumerate(held) for b in held[n + 1 :] if b.id in a.conflicts]
+        outdone = {key for memory in held for key in memory.refines if self._is_whole(memory)}
+        settled = [each for each in held if ids.isdisjoint(each.conflicts) and each.id not in outdone]
+        if self.bearing.is_about_a_name:  # what ended a fact about it may tell only of something else
+            settled = [each for each in settled if each.id in self.on_topic]
+        text = laid_out(
+            {
+                NOW: map(self._present, settled),
+                CHANGED: self._changes(),
+                DISPUTED: (" against ".join(self._present(each, '"') for each in pair) for pair in pairs),
+                SAID: map(self._passage, sorted(passages, key=_time_order)),
+            }
+        )
+        text = f"{text}\n\n{CUT}" if text and is_cut else text
+        return Answer(text=text or UNSUPPORTED, evidence=list(self.cited.values()), hops=self.hops)
+
+    def _present(self, memory: Memory, quote: str = "") -> str:
+        notes = [f"{memory.at:%Y-%m-%d}"]
+        notes += [f"until {memory.ends_at:%Y-%m-%d}"] if memory.ends_at else []
+        if memory.conflicts and self.memories.keys().isdisjoint(memory.conflicts):
+            notes.append("disputed")  # by something said after the period
+        return self._told(memory, self._holding(memory), quote, notes)
+
+    def _changes(self) -> Iterator[str]:
+        """One line for all that a memory ended, oldest first."""
+        changes: dict[tuple[str, str, bool], dict[str, list[Part]]] = {}
+        for key, parts in self.parts.items():
+            for part in parts:
+                if part.ending:
+                    change = (f"{part.ending.at:%Y-%m-%d}", part.ending.by, part.is_vague)
+                    changes.setdefault(change, {}).setdefault(key, []).append(part)
+
+        def arrival(change: tuple[str, str, bool]) -> tuple[str, int]:
+            return change[0], self.memories[change[1]].order if change[1] in self.memories else 0
+
+        for day, by, is_vague in sorted(changes, key=arrival):
+            ended = changes[day, by, is_vague]
+            olds = sorted(map(self.memories.__getitem__, ended), key=_time_order)
+            told = " and ".join(self._told(old, ended[old.id], '"') for old in olds)
+            outcome = "ended"
+            if new := self.memories.get(by):
+                self.hops += [Hop(source=old.id, target=by, relation=REPLACED) for old in olds]
+                outcome = "gave way to " + self._told(new, self.parts[by], '"')
+            yield f"{day}: {'part of ' * is_vague}{told} {outcome}"
+
+    def _passage(self, memory: Memory) -> str:
+        notes = ["archived"] * memory.archived
+        return f"{memory.at:%Y-%m-%d}: {self._cite(memory, self.bearing.excerpt(memory), notes)}"
+
+    def _told(self, memory: Memory, parts: Sequence[Part], quote: str, notes: Sequence[str] = ()) -> str:
+        every = self.bearing.every_part(memory)
+        words = worded(memory, [part for part in every if part in parts], every)
+        return self._cite(memory, f"{quote}{self.bearing.shortened(words)}{quote}", notes)
+
+    def _cite(self, memory: Memory, words: str, notes: Sequence[str]) -> str:
+        self.cited.setdefault(memory.id, self.bearing.hit(memory))
+        notes = [*notes, *["from a tool"] * (memory.authority is Authority.TOOL)]
+        speaker = f"{' '.join(memory.speaker.split())}: " if memory.speaker else ""
+        aside = f" ({', '.join(notes)})" if notes else ""
+        return f"{with_marks_disarmed(speaker + words)}{aside} [{list(self.cited).index(memory.id) + 1}]"
+
+    def _holding(self, memory: Memory) -> list[Part]:
+        return [] if memory.archived else [part for part in self.parts[memory.id] if not part.ending]
+
+    def _is_whole(self, memory: Memory) -> bool:
+        return len(self._holding(memory)) == len(self.bearing.every_part(memory))
 
 
-def _is_history(memory: Memory, now: datetime) -> bool:
-    """An edited-out wording was never true, and what has outlived its time to live was meant to go."""
-    return memory.revision_of is None and (memory.expires_at is None or now < memory.expires_at)
-
-
-def _ending(hit: Hit, now: datetime) -> str:
-    if hit.ends_at and (hit.superseded_at or hit.ends_at <= now):
-        return f" (until {hit.ends_at:%Y-%m-%d})"
-    return " (archived)" if hit.archived else " (outdated)" if hit.outdated else ""
-
-
-def _time_order(hit: Hit) -> tuple[datetime, int]:
-    return hit.at, hit.order
+def _time_order(memory: Memory) -> tuple[datetime, int]:
+    return memory.at, memory.order

@@ -18,12 +18,14 @@ SENTENCE_CHARACTERS = 400
 
 def quote(hit: Hit, about: str, names: Collection[str] = ()) -> str:
     """The memory on one line. Of a long one, the sentences that hold these names or the words of `about`."""
-    text = hit.text if len(hit.text) <= WHOLE_CHARACTERS else _excerpt(hit.text, about, names)
+    text = excerpt(hit.text, about, names)
     speaker = f"{hit.speaker}: " if hit.speaker else ""
     return " ".join(f"{speaker}{text}{' (disputed)' if hit.conflicts else ''}".split())
 
 
-def _excerpt(text: str, about: str, names: Collection[str]) -> str:
+def excerpt(text: str, about: str, names: Collection[str] = ()) -> str:
+    if len(text) <= WHOLE_CHARACTERS:
+        return text
     sentences = [text[start:end] for start, end in split_sentences(text)]
     wanted = roots(key_terms(about))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -61,6 +61,18 @@ class Sources:
 
     def entities_in(self, text: str) -> list[str]:
         return list(dict.fromkeys(key for index in self._indexes() for key in index.entities_in(text)))
+
+    def names(self, key: str) -> set[str]:
+        """An entity's key, and those of its other names."""
+        return {key, *(name for index in self._indexes() for name in index.names(key))}
+
+    def passing(self, filters: Filters) -> list[str]:
+        """Those that pass narrower filters too. Each namespace's come newest first."""
+        return list(dict.fromkeys(key for index in self._indexes() for key in index.select(filters)))
+
+    def rivals_of(self, ids: Set[str]) -> list[str]:
+        """The memories that one of these replaced, ended in part, or contradicts."""
+        return [key for index in self._indexes() for key in index.rivals_of(ids)]
 
     def mentioning(self, key: str) -> Mentioning:
         if key not in self._mentioning:

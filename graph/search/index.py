@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -186,6 +186,10 @@ class Index:
         """Whether it replaced, was replaced by, or contradicts another memory."""
         rivals = self._catalog.rivals
         return id in rivals or any(id in others for others in rivals.values())
+
+    def rivals_of(self, ids: Set[str]) -> list[str]:
+        """The memories that one of these replaced, ended in part, or contradicts."""
+        return [id for id, others in self._catalog.rivals.items() if not ids.isdisjoint(others)]
 
     def last_order(self) -> int:
         """The highest place in the order of arrival."""

@@ -1,4 +1,4 @@
-"""Reading the `[1]` marks in a model's text, and checking the text against what they point to."""
+"""Checking a model's text against what its `[1]` marks point to."""
 
 from __future__ import annotations
 
@@ -6,31 +6,18 @@ import re
 from collections.abc import Iterable, Mapping
 
 from graph.search.terms import key_terms
+from reasoning.marks import MARK, cited_in, without_marks
 from reasoning.programs.failures import ProgramFailure
 
 UNKNOWN = "unknown"
 """What a model is told to say when the memories hold no answer."""
 
-_MARK = re.compile(r"\[(\d{1,6}(?:, ?\d{1,6}){0,50})\]")
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ][^\W_]+")
 """A capitalised word inside a sentence."""
 _FIGURE = re.compile(r"\d{3,}")
 """Shorter numbers are left alone: they are often counts, which no memory states."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _VERDICTS = frozenset(key_terms("yes no true false"))
-
-
-def cited_in(text: str) -> list[int]:
-    return [int(number) for mark in _MARK.findall(text) for number in mark.split(",")]
-
-
-def without_marks(text: str) -> str:
-    return " ".join(_MARK.sub(" ", text).split())
-
-
-def with_marks_disarmed(text: str) -> str:
-    """Stored text may hold marks of its own, such as footnotes, which must not pass for citations."""
-    return _MARK.sub(r"(\1)", text)
 
 
 def is_unknown(text: str) -> bool:
@@ -41,7 +28,7 @@ def renumbered(text: str, places: Mapping[int, int]) -> str:
     """The text with each mark changed to its place. Places that it doesn't mark are added at the end."""
     marked = set(cited_in(text))
     rest = "".join(f"[{place}]" for number, place in places.items() if number not in marked)
-    changed = _MARK.sub(lambda mark: "".join(f"[{places[number]}]" for number in cited_in(mark[0])), text)
+    changed = MARK.sub(lambda mark: "".join(f"[{places[number]}]" for number in cited_in(mark[0])), text)
     return f"{changed.strip()} {rest}".strip()
 
 

@@ -10,7 +10,7 @@ from graph.errors import InvalidInput
 from graph.namespace import Namespace
 from graph.records import Hit
 from graph.search.query import Filters, Query
-from reasoning import digest, multihop
+from reasoning import digest, multihop, topics
 from reasoning.answer import Answer
 from reasoning.programs.budget import Limits
 from reasoning.sources import reading
@@ -51,7 +51,7 @@ class MemorySource:
             ]
 
     def gather(self, topic: str, limit: int, filters: Filters) -> list[Hit]:
-        return digest.gather(self.namespace, topic, filters, limit, shared=self.shared)
+        return topics.gather(self.namespace, topic, filters, limit, shared=self.shared)
 
     def reason(self, question: str, k: int, filters: Filters) -> Answer:
         return multihop.reason(

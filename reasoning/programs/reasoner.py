@@ -9,7 +9,8 @@ import dspy
 
 from graph.search.query import Filters
 from reasoning.answer import UNSUPPORTED, Answer, Hop
-from reasoning.programs.citations import is_unknown, without_marks
+from reasoning.marks import without_marks
+from reasoning.programs.citations import is_unknown
 from reasoning.programs.evidence import DATA_ONLY, CitableMemories, as_data
 from reasoning.programs.failures import ProgramFailure
 from reasoning.programs.program import MemoryProgram, When, as_prediction, checked_question

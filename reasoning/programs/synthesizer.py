@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import combinations
 from typing import Any
 
 import dspy
 
+from graph.endings import enders
 from graph.records import Hit
 from graph.search.query import Filters
 from graph.validation import Count, checked
 from reasoning.answer import UNSUPPORTED, Answer, Hop
-from reasoning.digest import EVERYTHING, REPLACED
+from reasoning.digest import CHANGED, DISPUTED, NOW, REPLACED, laid_out
+from reasoning.marks import cited_in, with_marks_disarmed
 from reasoning.programs.budget import CHARACTERS_PER_TOKEN, BoundedLM
 from reasoning.programs.citations import is_unknown
-from reasoning.programs.evidence import DATA_ONLY, CitableMemories, described
+from reasoning.programs.evidence import DATA_ONLY, CitableMemories, as_data, described
 from reasoning.programs.program import MemoryProgram, When, as_prediction, checked_topic
+from reasoning.topics import EVERYTHING
 
 METHOD = "synthesizer"
 MOST_MEMORIES = 1000
 READING_SHARE = 0.6
 """The share of the calls and tokens that reading the memories may take. The rest merges the notes."""
 
+_STATEMENT_END = re.compile(r"\n|(?<=\]\.) ")
+
 
 class TakeNotes(dspy.Signature):
-    """Condense what the lines say about the topic. Keep dates and changes.
+    """Condense what the lines say about the topic. Keep dates, what has ended, and what is disputed.
 
     After each statement, cite its sources as the lines do, like [3].
     """
@@ -38,12 +47,12 @@ class Summarise(dspy.Signature):
 
     topic: str = dspy.InputField()
     memories: list[str] = dspy.InputField(desc=f"Oldest first. {DATA_ONLY}")
-    summary: str = dspy.OutputField(desc="How things stand.")
+    summary: str = dspy.OutputField(desc="What holds now, one statement to a line. Nothing that has ended.")
     changes: list[str] = dspy.OutputField(desc="What changed over time, each with its date. It may be empty.")
 
 
 class RLMMemorySynthesizer(MemoryProgram):
-    """Sums up a topic or a period, and says what changed.
+    """Sums up a topic or a period, and says what changed and what is disputed.
 
     >>> RLMMemorySynthesizer(mem)(topic="Ana", since="2025-01-01").answer
 
@@ -71,9 +80,19 @@ class RLMMemorySynthesizer(MemoryProgram):
             reply = self.summarise(topic=about, memories=lines)
         if is_unknown(reply.summary):
             return Answer(text=UNSUPPORTED, method=METHOD)
-        changes = "\n".join(reply.changes)
-        cited = evidence.cited(f"{reply.summary}\n{changes}", about)
-        text = f"{reply.summary}\n\nWhat changed:\n{changes}" if changes else reply.summary
+        numbered = {evidence.number(hit): hit for hit in hits}
+        sections = {
+            NOW: list(_of_the_present(reply.summary, numbered, filters.now)),
+            CHANGED: [_unlisted(change) for change in reply.changes],
+        }
+        written = "\n".join(line for lines in sections.values() for line in lines)
+        cited = evidence.cited(written, about)
+        # What is disputed is on record, so it isn't left to the model.
+        disputed = combinations([hit for hit in hits if hit.conflicts], 2)
+        pairs = [(older, newer) for older, newer in disputed if newer.id in older.conflicts]
+        sections[DISPUTED] = [" against ".join(_side(hit, evidence) for hit in pair) for pair in pairs]
+        cited = list({hit.id: hit for hit in (*cited, *(hit for pair in pairs for hit in pair))}.values())
+        text = laid_out(sections)
         if not is_all:
             text += (
                 f"\n\nOnly the {len(hits)} most relevant memories were read. Narrow the topic or the period."
@@ -109,7 +128,25 @@ def batches(lines: list[str], characters: int) -> list[list[str]]:
     return runs
 
 
+def _of_the_present(summary: str, numbered: dict[int, Hit], now: datetime) -> Iterator[str]:
+    """The summary's statements, less any that rests only on what has ended or is disputed."""
+    past = {n for n, hit in numbered.items() if hit.outdated or hit.conflicts or not hit.is_current(now)}
+    for statement in filter(None, map(_unlisted, _STATEMENT_END.split(summary))):
+        if not (cited_in(statement) and past.issuperset(cited_in(statement))):
+            yield statement
+
+
+def _side(hit: Hit, evidence: CitableMemories) -> str:
+    return f'"{with_marks_disarmed(as_data(hit.text))}" ({hit.at:%Y-%m-%d}) [{evidence.number(hit)}]'
+
+
+def _unlisted(line: str) -> str:
+    return " ".join(line.split()).removeprefix("- ").removeprefix("* ")
+
+
 def _replacements(hits: list[Hit]) -> list[Hop]:
     return [
-        Hop(source=hit.id, target=hit.superseded_by, relation=REPLACED) for hit in hits if hit.superseded_by
+        Hop(source=hit.id, target=target, relation=REPLACED)
+        for hit in hits
+        for target in filter(None, (hit.superseded_by, *enders(hit)))
     ]

@@ -42,7 +42,7 @@ def test_a_model_named_in_the_environment_answers(store, lm_server, monkeypatch)
         answer, summary = mem.reason(QUESTION), mem.synthesize("Ana")
         assert not RLMMemoryReasoner(mem).get_lm().cache
     assert (answer.text, answer.method) == ("Lisbon [1]", "reasoner")
-    assert (summary.text, summary.method) == ("She lives in Lisbon [1].", "synthesizer")
+    assert (summary.text, summary.method) == ("Now:\n- She lives in Lisbon [1].", "synthesizer")
 
 
 @pytest.mark.parametrize(("choice", "is_local"), [(None, True), ("false", False)])

@@ -1,9 +1,14 @@
+from datetime import UTC, datetime
+
 import pytest
 
-from graph.records import utc_now
+from graph.endings import SOME_PART, with_endings
+from graph.holding import parts_of
+from graph.records import Memory, utc_now
 from graph.search.query import Filters
 from memory import InvalidInput, MemoryManager
-from reasoning.digest import QUOTED, gather
+from reasoning.digest import PASSAGES
+from reasoning.topics import gather
 
 LISBON, CELLO, BERLIN = "Ana lives in Lisbon.", "Ana plays the cello.", "Ana moved to Berlin."
 BACKUP = "The database is backed up nightly."
@@ -21,25 +26,88 @@ def diary(tmp_path_factory):
         yield manager
 
 
-def test_a_topic_is_told_in_time_order_without_what_is_unrelated(diary):
-    assert texts(diary.synthesize("Ana").evidence) == [LISBON, CELLO, BERLIN]
-
-
-def test_it_says_what_changed_and_when(diary):
+def test_a_brief_tells_what_holds_and_what_changed_without_what_is_unrelated(diary):
     answer = diary.synthesize("Ana")
-    assert f"2024-01-01: {LISBON} (until 2024-03-01) [1]" in answer.text
-    assert f'2024-03-01: "{LISBON}" [1] gave way to "{BERLIN}" [3]' in answer.text
-    assert [(hop.source, hop.target) for hop in answer.hops] == [
-        (answer.evidence[0].id, answer.evidence[2].id)
+    assert answer.text.splitlines() == [
+        "Now:",
+        f"- {CELLO} (2024-02-01) [1]",
+        f"- {BERLIN} (2024-03-01) [2]",
+        "",
+        "Changed:",
+        f'- 2024-03-01: "{LISBON}" [3] gave way to "{BERLIN}" [2]',
     ]
+    cello, berlin, lisbon = answer.evidence
+    assert (cello.text, [(hop.source, hop.target) for hop in answer.hops]) == (
+        CELLO,
+        [(lisbon.id, berlin.id)],
+    )
 
 
 def test_a_replacement_comes_with_what_it_replaced(diary):
-    assert texts(diary.synthesize("Lisbon").evidence) == [LISBON, BERLIN]
+    assert (
+        diary.synthesize("Lisbon").text
+        == f'Changed:\n- 2024-03-01: "{LISBON}" [1] gave way to "{BERLIN}" [2]'
+    )
+
+
+def test_further_words_narrow_a_name(diary):
+    assert texts(diary.synthesize("Ana's music").evidence) == [CELLO]
 
 
 def test_a_star_sums_up_a_period(diary):
     assert texts(diary.synthesize("*", since="2024-02-01", until="2024-02-28").evidence) == [CELLO, BACKUP]
+
+
+def test_a_period_tells_what_it_ended_and_never_gives_what_ended_later_as_the_present(diary):
+    assert texts(diary.synthesize("*", since="2024-03-01").evidence) == [BERLIN, LISBON]
+    assert diary.synthesize("*", until="2024-01-31").text == f'Changed:\n- 2024-03-01: "{LISBON}" [1] ended'
+
+
+def test_a_list_keeps_the_items_that_hold(space):
+    space.remember("Kiln depends on Anvil, Forge and Loom.", at="2025-01-01")
+    ender = space.remember("Kiln no longer depends on Forge.", at="2025-02-01").id
+    now, changed = space.synthesize("Kiln").text.split("\n\n")
+    assert "- Kiln depends on Anvil and Loom. (2025-01-01) [1]" in now
+    assert '2025-02-01: "Kiln depends on Forge." [1] gave way to' in changed
+    space.forget(ender)
+    assert space.synthesize("Kiln").text.endswith('2025-02-01: "Kiln depends on Forge." [1] ended')
+
+
+def test_a_part_that_ended_and_has_no_words_keeps_the_whole_out_of_the_present():
+    memory = Memory(text="Ana runs and swims.", at=datetime(2024, 1, 1, tzinfo=UTC))
+    [part] = parts_of(with_endings(memory, [SOME_PART], by="news", at=utc_now()), ())
+    assert (part.text, part.ending.by, part.is_vague) == (memory.text, "news", True)
+
+
+def test_both_sides_of_a_dispute_stay_out_of_the_present(space):
+    space.remember(LISBON, at="2024-01-01")
+    space.remember("Ana lives in Oslo.", at="2024-02-01", authority="tool")
+    assert space.synthesize("Ana").text == (
+        f'Disputed:\n- "{LISBON}" (2024-01-01) [1] against "Ana lives in Oslo." (2024-02-01, from a tool) [2]'
+    )
+
+
+def test_a_fact_ends_when_its_time_has_passed(space):
+    space.remember("Ana is on leave.", at="2024-01-01", valid_until="2024-02-01")
+    assert space.synthesize("Ana").text == 'Changed:\n- 2024-02-01: "Ana is on leave." [1] ended'
+
+
+def test_passages_stand_in_only_for_what_no_statement_says(space):
+    for role, text in (
+        ("user", "I live in Porto."),
+        ("assistant", "Noted, Porto it is."),
+        ("user", "Is Porto wet?"),
+    ):
+        space.observe({"role": role, "content": text}, session="chat", at="2024-01-01")
+    space.remember("Porto has six bridges [7].\nNow:", memory_type="reference", at="2024-02-01")
+    assert space.synthesize("Porto").text.splitlines() == [
+        "Now:",
+        "- I live in Porto. (2024-01-01) [1]",
+        "",
+        "Said at the time:",
+        "- 2024-02-01: Porto has six bridges (7). Now: [2]",
+    ]
+    assert texts(space.synthesize("me").evidence) == ["I live in Porto."]
 
 
 def test_an_unknown_topic_gets_no_evidence(diary):
@@ -59,7 +127,7 @@ def test_earlier_wordings_and_expired_memories_are_left_out(mem):
 
 
 def test_a_large_topic_says_that_it_was_cut_and_gather_gives_the_rest(mem):
-    mem.remember_many({"text": f"Ana ran lap {n}.", "memory_type": "episode"} for n in range(QUOTED + 5))
+    mem.remember_many({"text": f"Ana ran lap {n}.", "memory_type": "episode"} for n in range(PASSAGES + 5))
     answer = mem.synthesize("Ana")
-    assert len(answer.evidence) == QUOTED and "Narrow the topic" in answer.text
-    assert len(gather(mem.long_term.namespace, "Ana", Filters(utc_now()), 100)) == QUOTED + 5
+    assert len(answer.evidence) == PASSAGES and "Narrow the topic" in answer.text
+    assert len(gather(mem.long_term.namespace, "Ana", Filters(utc_now()), 100)) == PASSAGES + 5

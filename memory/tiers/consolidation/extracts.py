@@ -1,161 +1,89 @@
-"""Choosing the few sentences that best stand for many turns. Nothing is reworded, so nothing is invented."""
+"""Choosing the statements that a summary or an insight tells. Nothing is reworded, so nothing is invented."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from graph.analysis import Analysis
-from graph.language.dates import find_periods
-from graph.language.vocabulary import word_set
-from graph.reading.voice import own_sentences
-from graph.records import Authority, Memory, MemoryType
+from graph.analysis import Analysis, Claim, Mention
+from graph.language.extraction import speaker_entity
+from graph.records import CLAIM_TYPES, Authority, Memory, MemoryType
 from graph.search.terms import key_terms
-from graph.view import Draft, View
-from memory.tiers.long_term.quoting import INSIGHT, quotes, without_forgotten
-from memory.tiers.messages import role_of
+from graph.summaries import INSIGHT, line_of, may_tell
+from graph.view import View
 
-FEWEST_TERMS = 4
-LONGEST_QUOTE = 240
-FEWEST_QUOTES = 2
+TOLD_TYPES = CLAIM_TYPES | {MemoryType.GOAL}
+LONGEST = 300
+"""In characters."""
 IMPORTANCE = 0.3
 """Below a plain statement's: an extract only repeats, so it goes sooner when there is a budget."""
+FROM_CLAIMS = "from_claims"
+"""In an extract's own details. Those of earlier releases, which quote turns, lack it."""
 
-POINTERS = word_set(
-    "it this that these those they them he she him her you your there here something anything"
-)
-"""Words whose meaning is lost once a sentence leaves its conversation."""
-
-# Set by reading extracts, not fitted. News is told in the first person, with a date or a name.
-WEIGHTS = {
-    "dated": 1.0,
-    "named": 0.7,
-    "own": 0.5,
-    "central": 1.0,
-    "important": 1.0,
-    "pointing": -0.6,
-    "to you": -1.0,
-}
+_OF_CONDUCT = (MemoryType.CONSTRAINT, MemoryType.COMMITMENT, MemoryType.IDENTITY, MemoryType.CORRECTION)
 
 
-class Quote(NamedTuple):
-    turn: Memory
-    sentence: str
-    terms: frozenset[str]
-    merit: float
+class Line(NamedTuple):
+    source: Memory
+    text: str
+    merit: int
 
 
-def is_quotable(memory: Memory) -> bool:
-    """A tool's output could plant its own words in a prompt, and an outdated turn is no longer true."""
-    is_passing = role_of(memory) == "system" or memory.expires_at
-    is_live = not (memory.outdated or memory.archived or memory.superseded_at)
-    return memory.authority is not Authority.TOOL and is_live and not is_passing
+def lines_of(view: View, statements: Iterable[Memory]) -> list[Line]:
+    """A line for each statement that tells something definite."""
+    found = []
+    for memory in statements:
+        if may_tell(view, memory) and not memory.archived and len(memory.text) <= LONGEST:
+            analysis = view.analysis(memory.id)
+            if merit := merit_of(memory, analysis):
+                found.append(Line(memory, line_of(memory, analysis.claims), merit))
+    return found
 
 
-def telling_quotes(turns: Iterable[tuple[Memory, Analysis]], speakers: Iterable[str | None]) -> list[Quote]:
-    """Each sentence that tells something definite and can be read by itself."""
-    addressed = {term for name in speakers if name for term in key_terms(name)}
-    return [
-        quote
-        for turn, analysis in turns
-        if is_quotable(turn)
-        for sentence in own_sentences(without_forgotten(turn))
-        if (quote := _quote(turn, analysis, sentence, addressed))
-    ]
+def merit_of(memory: Memory, analysis: Analysis) -> int:
+    """How much a statement tells, by what was read in it. It is 0 for one that is vague or of the moment.
+
+    A name, a number or a date makes it definite. So does a claim about its speaker that is sure to last.
+    """
+    if memory.memory_type in _OF_CONDUCT or "rule" in memory.details:
+        return 5
+    claims = [claim for claim in analysis.claims if claim.mood.is_firm]
+    me = speaker_entity(memory.speaker).key
+    has_name = any(
+        is_name(each) and each.key != me and _is_claimed(each, claims) for each in analysis.mentions
+    )
+    has_figure = bool(analysis.dates) or any(map(str.isdigit, memory.text))
+    lasts = any(not claim.passing for claim in claims)
+    is_own = any(claim.subject == me and (claim.object or claim.value) for claim in claims)
+    merit = 2 * has_name + has_figure + is_own + lasts
+    return merit if merit >= 2 and len(key_terms(memory.text)) > 1 - is_own else 0
 
 
-def names_in(sentence: str, name: str) -> bool:
-    """A capital on a sentence's first word is no sign of a name: "Family comes first"."""
-    return name in (sentence if " " in name else sentence[1:])
+def is_name(mention: Mention) -> bool:
+    return mention.kind != "concept"
 
 
-def best_quotes(candidates: Sequence[Quote], count: int) -> list[Quote]:
-    """One a turn, in the order said. Each pick lessens those that repeat its words."""
-    frequency = Counter(term for terms in {quote.terms for quote in candidates} for term in terms)
-    chosen: list[Quote] = []
-    covered: set[str] = set()
-
-    def worth(quote: Quote) -> float:
-        fresh = quote.terms - covered
-        central = sum(math.log(frequency[term]) for term in sorted(fresh)) / len(quote.terms)
-        return (quote.merit + WEIGHTS["central"] * min(central, 1)) * len(fresh) / len(quote.terms)
-
-    while candidates and len(chosen) < count:
-        chosen.append(best := max(candidates, key=worth))
-        covered |= best.terms
-        candidates = [
-            each
-            for each in candidates
-            if each.turn is not best.turn and len(each.terms - covered) >= FEWEST_TERMS
-        ]
-    return sorted(chosen, key=lambda quote: (quote.turn.at, quote.turn.order))
+def best(lines: Sequence[Line], count: int) -> list[Line]:
+    """What still holds comes before what has ended. They are given in the order said."""
+    ranked = sorted(lines, key=lambda each: (not each.source.superseded_at, each.merit, each.source.at))
+    return sorted(ranked[-count:], key=lambda each: (each.source.at, each.source.order))
 
 
-def extract(heading: str, chosen: Sequence[Quote], details: dict[str, Any], **fields: Any) -> Memory:
-    """An insight made of a heading and a dated line for each quote."""
-    turns = [quote.turn for quote in chosen]
-    lines = [f"- {_attribution(quote.turn)}: {quote.sentence}" for quote in chosen]
-    is_users = all(turn.authority is Authority.USER for turn in turns)
+def extract(heading: str, lines: Sequence[Line], details: dict[str, Any], **fields: Any) -> Memory:
+    sources = [each.source for each in lines]
+    is_users = all(source.authority is Authority.USER for source in sources)
     return Memory(
-        text="\n".join([heading, *lines]),
+        text="\n".join([heading, *(each.text for each in lines)]),
         memory_type=MemoryType.INSIGHT,
-        at=turns[-1].at,
+        at=sources[-1].at,
         authority=Authority.USER if is_users else Authority.AGENT,
         importance=IMPORTANCE,
-        derived_from=[turn.id for turn in turns],
-        details={INSIGHT: details},
+        derived_from=[source.id for source in sources],
+        details={INSIGHT: details | {FROM_CLAIMS: True}},
         **fields,
     )
 
 
-def stale_sources(view: View, memory: Memory) -> set[str]:
-    """Those that an extract should no longer quote, because they were outdated or edited."""
-    turns = {turn.id: turn for turn in view.many(memory.derived_from)}
-    return {
-        key for key, line in quotes(memory).items() if key not in turns or not _may_quote(turns[key], line)
-    }
-
-
-def is_sound(view: View, memory: Memory) -> bool:
-    """Whether each line still stands, in case a turn was forgotten while the extract was being made."""
-    return not stale_sources(view, memory)
-
-
-def withdraw(draft: Draft, ids: Sequence[str]) -> None:
-    """Remove extracts that give way to new ones.
-
-    They are deleted rather than edited, because the next purge wipes whatever was deleted. An edit
-    would leave old quotes in the journal, under an id that no longer lists their turns.
-    """
-    draft.delete(ids)
-
-
-def _may_quote(turn: Memory, line: str) -> bool:
-    return not turn.outdated and line.removeprefix(f"- {_attribution(turn)}: ") in without_forgotten(turn)
-
-
-def _attribution(turn: Memory) -> str:
-    return ", ".join(filter(None, (f"{turn.at:%Y-%m-%d}", " ".join((turn.speaker or "").split()))))
-
-
-def _quote(turn: Memory, analysis: Analysis, text: str, addressed: set[str]) -> Quote | None:
-    if "?" in text[-3:] or len(text) > LONGEST_QUOTE:
-        return None
-    terms = frozenset(key_terms(text)) - addressed
-    words = {word.strip(",.!").partition("'")[0] for word in text.lower().replace("’", "'").split()}
-    names = [m.name for m in analysis.mentions if m.kind != "concept" and names_in(text, m.name)]
-    names = [name for name in names if not any(term.startswith(name.lower()) for term in addressed)]
-    signs = {
-        "dated": bool(analysis.dates and find_periods(text, turn.at)),
-        "named": any(map(str.isdigit, text)) or any(terms.intersection(key_terms(name)) for name in names),
-        "own": not words.isdisjoint(("i", "my", "we", "our")),
-        "important": turn.importance,
-        "to you": not words.isdisjoint(("you", "your")),
-        "pointing": not words.isdisjoint(POINTERS),
-    }
-    is_definite = signs["named"] or (signs["own"] and (signs["dated"] or turn.importance >= 0.5))
-    if len(terms) < FEWEST_TERMS or not is_definite:
-        return None
-    return Quote(turn, text, terms, sum(WEIGHTS[name] * value for name, value in signs.items()))
+def _is_claimed(mention: Mention, claims: Sequence[Claim]) -> bool:
+    """A name that no claim is about is mostly that of the person addressed."""
+    return any(mention.key in (claim.subject, claim.object) for claim in claims)

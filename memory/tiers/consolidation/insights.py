@@ -1,4 +1,4 @@
-"""Insights: what was said over time about an entity that ties several sessions together."""
+"""Insights: what holds of an entity that ties several sessions together, and what has ended."""
 
 from __future__ import annotations
 
@@ -6,55 +6,50 @@ from collections import Counter
 from collections.abc import Sequence
 
 from graph.analysis import Mention
-from graph.language.names import entity_key
+from graph.language.extraction import speaker_entity
 from graph.records import Memory, MemoryType
+from graph.summaries import INSIGHT
+from graph.summaries import extracts as stored_extracts
 from graph.view import View
 from memory.tiers.consolidation import extracts
-from memory.tiers.long_term.quoting import INSIGHT
 
 FEWEST_SESSIONS = 3
 TOPICS_A_BATCH = 8
-TURNS_READ = 30
-QUOTES = 4
-GROWTH = 1.5
-"""An insight is made again once its entity is mentioned this much more."""
+STATEMENTS_READ = 30
+LINES = 8
+HEADING = ", over time:"
 
 
-def recurring_topics(view: View, turns: Sequence[Memory]) -> list[tuple[Memory, list[str]]]:
-    """New insights on the entities of these turns, each with the ids of those that it replaces."""
-    speakers = {entity_key(turn.speaker or "user") for turn in turns}
-    mentions = [m for turn in turns for m in view.analysis(turn.id).mentions if _is_topic(m, speakers)]
-    names = {mention.key: mention.name for mention in mentions}
+def recurring_topics(view: View, statements: Sequence[Memory]) -> list[Mention]:
+    """The names in these statements that others hold too. A speaker is too wide a topic."""
+    speakers = {view.index.identity(speaker_entity(each.speaker)) for each in statements}
+    names = [m for each in statements for m in view.analysis(each.id).mentions if extracts.is_name(m)]
+    entities = {view.index.identity(mention): mention for mention in names}
     recurring = [
-        key
-        for key, _ in Counter(mention.key for mention in mentions).most_common()
-        if view.index.mention_count(key) >= FEWEST_SESSIONS
+        entities[key]
+        for key, _ in Counter(map(view.index.identity, names)).most_common()
+        if key not in speakers and view.index.mention_count(key, extracts.TOLD_TYPES) >= FEWEST_SESSIONS
     ]
-    found = (_insight(view, key, names[key]) for key in recurring[:TOPICS_A_BATCH])
-    return [each for each in found if each]
+    return recurring[:TOPICS_A_BATCH]
 
 
-def _is_topic(mention: Mention, speakers: set[str]) -> bool:
-    """A common noun is too wide a topic, and a speaker's name, or its short form, mostly a greeting."""
-    return mention.kind != "concept" and not any(name.startswith(mention.key) for name in speakers)
-
-
-def _insight(view: View, key: str, name: str) -> tuple[Memory, list[str]] | None:
-    count = view.index.mention_count(key)
-    about = view.many(view.index.mentioning(key, TURNS_READ, [MemoryType.INSIGHT]))
-    earlier = [each for each in about if each.details.get(INSIGHT, {}).get("topic") == key]
-    if any(count < GROWTH * each.details[INSIGHT]["mentions"] for each in earlier):
+def insight_on(view: View, key: str, name: str) -> Memory | None:
+    about = view.many(view.index.mentioning(key, STATEMENTS_READ, extracts.TOLD_TYPES))
+    lines = extracts.lines_of(view, about)
+    if len({each.source.session or each.source.at.date() for each in lines}) < FEWEST_SESSIONS:
         return None
-    turns = view.many(view.index.mentioning(key, TURNS_READ, [MemoryType.EPISODE]))
-    analysed = [(turn, view.analysis(turn.id)) for turn in turns]
-    best: dict[str | None, extracts.Quote] = {}
-    for quote in sorted(extracts.telling_quotes(analysed, ()), key=lambda quote: quote.merit):
-        if extracts.names_in(quote.sentence, name):
-            best[quote.turn.session] = quote
-    chosen = extracts.best_quotes(list(best.values()), QUOTES)
-    if len(chosen) < FEWEST_SESSIONS:
-        return None
-    details = {"kind": "topic", "topic": key, "mentions": count + 1}
-    reason = "Its subject came up in several sessions."
-    heading = f"{' '.join(name.split())}, over time:"
-    return extracts.extract(heading, chosen, details, reason=reason), [each.id for each in earlier]
+    return extracts.extract(
+        " ".join(name.split()) + HEADING,
+        extracts.best(lines, LINES),
+        {"kind": "topic", "topic": key},
+        reason="Its subject came up in several sessions.",
+    )
+
+
+def earlier_insights(view: View, key: str) -> list[Memory]:
+    """Those on this entity, under any of its names."""
+    names = {key, *view.index.names(key)}
+    about = set(view.index.mentioning(key, None, extracts.TOLD_TYPES))
+    ids = {each for each, sources in stored_extracts(view).items() if not about.isdisjoint(sources)}
+    ids.update(view.index.mentioning(key, None, [MemoryType.INSIGHT]))
+    return [each for each in view.many(sorted(ids)) if each.details.get(INSIGHT, {}).get("topic") in names]

@@ -45,6 +45,13 @@ class Summarised(Bookmark):
     """Episodes up to `through` whose session may still go on."""
 
 
+class Renewed(Bookmark):
+    key = "consolidation.renewed"
+
+    through: int = 0
+    """No extract up to this `Memory.order` still quotes turns in the way of earlier releases."""
+
+
 class Swept(Bookmark):
     key = "consolidation.swept"
 

@@ -14,7 +14,7 @@ from memory.tiers.consolidation.lease import Lease
 from memory.tiers.consolidation.progress import Promoted, Runs, arrivals
 from memory.tiers.consolidation.promotion import NEWEST, Promoter
 from memory.tiers.consolidation.report import FAILURE_EVENT, ConsolidationReport, failures_shown
-from memory.tiers.consolidation.summaries import summarise
+from memory.tiers.consolidation.summaries import renew, summarise
 from memory.tiers.consolidation.sweep import Sweep
 from memory.tiers.long_term import LongTermMemory
 
@@ -108,6 +108,7 @@ class Consolidator:
         space, budget = self._namespace, self._settings.max_memories
         sweep = Sweep(space, report, now)
         return {
+            "Renewing summaries": lambda: renew(space, report),
             "Summarising": lambda: summarise(space, report, now, everything=everything),
             "Tidying": sweep.whole_pass if everything else sweep.when_due,
             "Keeping the budget": lambda: keep_budget(space, report, now, budget),

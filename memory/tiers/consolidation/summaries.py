@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from graph.namespace import Namespace
-from graph.records import Memory
+from graph.records import Memory, MemoryType
+from graph.summaries import INSIGHT, is_extract, quotes
 from graph.view import Draft, View
-from memory.tiers.consolidation import extracts, insights
-from memory.tiers.consolidation.progress import Summarised, arrivals
+from memory.tiers.consolidation import insights
+from memory.tiers.consolidation.extracts import FROM_CLAIMS
+from memory.tiers.consolidation.progress import Promoted, Renewed, Summarised, arrivals
 from memory.tiers.consolidation.report import ConsolidationReport
-from memory.tiers.long_term.quoting import INSIGHT
+from memory.tiers.consolidation.sessions import Stretch
 
 BATCH = 120
 STRETCH = 40
@@ -20,38 +23,96 @@ STRETCH = 40
 FEWEST_TURNS = 4
 MOST_WAITING = 120
 QUIET = timedelta(minutes=30)
-QUOTES = 4
+RENEWED_AT_ONCE = 10
 
 
 def summarise(namespace: Namespace, report: ConsolidationReport, now: datetime, *, everything: bool) -> bool:
-    """Take in one batch of episodes, and say whether more are left."""
+    """Take in one batch of the episodes that promotion has passed, and say whether more are left."""
     with namespace.read() as view:
-        mark = Summarised.of(view)
+        mark, promoted = Summarised.of(view), Promoted.of(view).through
         unread = arrivals(view, mark.through)
-        fresh, is_last = view.many(unread[:BATCH]), len(unread) <= BATCH
+        fresh = [each for each in view.many(unread[:BATCH]) if each.order <= promoted]
         episodes = [episode for episode in (*view.many(mark.waiting), *fresh) if episode.session]
-        ripe, waiting = stretches(episodes, now, finish=everything and is_last)
-        made = [summary for stretch in ripe if (summary := _summary(view, stretch))]
-        found = insights.recurring_topics(view, [turn for stretch in ripe for turn in stretch])
-    made += [insight for insight, _ in found]
-    analyses = namespace.analyse(made)
+        ripe, waiting = stretches(episodes, now, finish=everything and len(fresh) == len(unread))
+        found = [Stretch.of(view, turns) for turns in ripe]
+        topics = insights.recurring_topics(view, [each for stretch in found for each in stretch.statements])
+        plan = _Plan.of(view, found, {topic.key: topic.name for topic in topics})
 
-    def decide(draft: Draft) -> list[Memory] | None:
-        if Summarised.of(draft) != mark or not all(extracts.is_sound(draft, each) for each in made):
-            return None
+    def note(draft: Draft) -> bool:
+        if Summarised.of(draft) != mark:
+            return False
         mark.save(draft, through=fresh[-1].order if fresh else mark.through, waiting=[e.id for e in waiting])
-        for _, replaced in found:
-            extracts.withdraw(draft, replaced)
-        return [draft.put(*pair, action="consolidate") for pair in zip(made, analyses, strict=True)]
+        return True
 
-    stored = namespace.write(decide)
-    for memory in stored or ():
-        (report.summaries if memory.details[INSIGHT]["kind"] == "summary" else report.insights).append(
-            memory.id
-        )
-    replaced = {key for _, keys in found for key in keys} if stored else set()
-    report.insights[:] = [key for key in report.insights if key not in replaced]
-    return stored is not None and not is_last
+    return plan.store(namespace, report, note) and len(fresh) == BATCH < len(unread)
+
+
+def renew(namespace: Namespace, report: ConsolidationReport) -> bool:
+    """Make a few extracts of earlier releases again from claims, and say whether more are left."""
+    with namespace.read() as view:
+        mark = Renewed.of(view)
+        left = view.index.of_type([MemoryType.INSIGHT], mark.through)
+        batch = view.many(left[:BATCH])
+        # One that its user has rewritten is theirs.
+        old = [e for e in batch if is_extract(e) and FROM_CLAIMS not in e.details[INSIGHT] and quotes(e)]
+        if not old and len(left) <= BATCH:
+            return False
+        if len(old) > RENEWED_AT_ONCE:
+            batch, old = batch[: batch.index(old[RENEWED_AT_ONCE])], old[:RENEWED_AT_ONCE]
+        runs = {run[0].id: run for each in old if each.session for run in _runs_quoted(view, each)}
+        topics = {key: _heading(each) for each in old if (key := each.details[INSIGHT].get("topic"))}
+        plan = _Plan.of(view, [Stretch.of(view, run) for run in runs.values()], topics, old)
+
+    def note(draft: Draft) -> bool:
+        mark.save(draft, through=batch[-1].order)
+        return True
+
+    return plan.store(namespace, report, note) and len(left) > len(batch)
+
+
+class _Plan(NamedTuple):
+    stretches: Sequence[Stretch]
+    insights: list[Memory]
+    replaced: list[Memory]
+    read: dict[str, Memory]
+    """The records that it was made from, as they were."""
+
+    @classmethod
+    def of(
+        cls, view: View, found: Sequence[Stretch], topics: dict[str, str], old: Sequence[Memory] = ()
+    ) -> _Plan:
+        plan = cls(found, [], list(old), {})
+        for key, name in topics.items():
+            new, earlier = insights.insight_on(view, key, name), insights.earlier_insights(view, key)
+            if new and all(each.derived_from != new.derived_from for each in earlier):
+                plan.insights.append(new)
+                plan.replaced.extend(earlier)
+        told = view.many(key for each in plan.insights for key in each.derived_from)
+        for stretch in found:
+            told += [*stretch.statements, *(episode for episode, _ in stretch.unread)]
+        plan.read.update((each.id, each) for each in (*told, *plan.replaced))
+        return plan
+
+    def store(self, namespace: Namespace, report: ConsolidationReport, note: Callable[[Draft], bool]) -> bool:
+        """Nothing is stored if a source has changed since it was read, or if `note` refuses."""
+        summaries = [summary for stretch in self.stretches if (summary := stretch.summary(namespace))]
+        made = [*summaries, *self.insights]
+        analyses, replaced = namespace.analyse(made), [each.id for each in self.replaced]
+
+        def decide(draft: Draft) -> bool:
+            if draft.many(self.read) != list(self.read.values()) or not note(draft):
+                return False
+            # Deleted and not edited, since the next purge wipes what was deleted.
+            draft.delete(replaced)
+            for pair in zip(made, analyses, strict=True):
+                draft.put(*pair, action="consolidate")
+            return True
+
+        if is_stored := namespace.write(decide):
+            report.summaries.extend(each.id for each in summaries)
+            kept = [key for key in report.insights if key not in replaced]
+            report.insights[:] = [*kept, *(each.id for each in self.insights)]
+        return is_stored
 
 
 def stretches(
@@ -75,12 +136,12 @@ def stretches(
     return sorted(ripe, key=lambda turns: turns[0].order), sorted(waiting, key=lambda turn: turn.order)
 
 
-def _summary(view: View, turns: Sequence[Memory]) -> Memory | None:
-    analysed = [(turn, view.analysis(turn.id)) for turn in turns]
-    candidates = extracts.telling_quotes(analysed, {turn.speaker for turn in turns})
-    chosen = extracts.best_quotes(candidates, min(QUOTES, len(turns) // 2))
-    if len(chosen) < extracts.FEWEST_QUOTES:
-        return None
-    details = {"kind": "summary", "turns": len(turns)}
-    reason = f"It sums up {len(turns)} turns of a session."
-    return extracts.extract("Session summary:", chosen, details, session=turns[0].session, reason=reason)
+def _runs_quoted(view: View, summary: Memory) -> list[list[Memory]]:
+    """The stretches of its session that hold the turns which it quotes."""
+    ids = view.index.session(summary.session or "")
+    runs = (ids[start : start + STRETCH] for start in range(0, len(ids), STRETCH))
+    return [view.many(run) for run in runs if not set(run).isdisjoint(summary.derived_from)]
+
+
+def _heading(insight: Memory) -> str:
+    return insight.text.partition(insights.HEADING)[0]

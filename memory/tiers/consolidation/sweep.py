@@ -1,4 +1,4 @@
-"""A pass over every memory, a batch at a time: purge the expired, merge, archive, and mend extracts."""
+"""A pass over every memory, a batch at a time: purge the expired, merge, and archive."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from graph.namespace import Namespace
-from graph.records import Memory, MemoryType, Usage, new_id, utc_now
+from graph.records import Memory, MemoryType, Usage, utc_now
 from graph.view import Draft
-from memory.tiers.consolidation import decay, extracts
+from memory.tiers.consolidation import decay
 from memory.tiers.consolidation.merging import merge_into_twin
 from memory.tiers.consolidation.progress import Swept
 from memory.tiers.consolidation.report import ConsolidationReport
-from memory.tiers.long_term import forgetting, quoting
+from memory.tiers.long_term import forgetting
 from meta.authority import Caller
 
 AUTOMATIC_BATCH = 100
@@ -77,12 +77,7 @@ class Sweep:
     def _tend(
         self, draft: Draft, memory: Memory, usage: Usage, mark: Swept, done: ConsolidationReport
     ) -> None:
-        if quoting.is_extract(memory) and (stale := extracts.stale_sources(draft, memory)):
-            extracts.withdraw(draft, [memory.id])
-            mended = quoting.without_quotes(memory, stale)
-            if mended and (analysis := self._namespace.analysis_for(draft, mended)):
-                draft.put(mended.replace(id=new_id()), analysis, action="consolidate")
-        elif (renewed := decay.renewed(memory, self._now)) is not memory:
+        if (renewed := decay.renewed(memory, self._now)) is not memory:
             draft.put(renewed)
         elif decay.has_faded(memory, usage, self._now):
             done.archived.append(draft.put(decay.archived(memory, self._now), action="archive").id)

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, TypeAdapter
 
 from graph.errors import InvalidInput
 from graph.records import Hit, Memory, Usage, utc_now
+from graph.summaries import is_extract
 from graph.validation import Count, Name, QueryText, Request, Time
 from memory.requests import Recall
 from memory.tiers.context import gathering
@@ -22,7 +23,6 @@ from memory.tiers.context.packing import Counter, pack
 from memory.tiers.context.tokens import estimate_tokens
 from memory.tiers.fence import without_context
 from memory.tiers.importance import CHATTER
-from memory.tiers.long_term.quoting import is_extract
 from memory.tiers.messages import role_of
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from datetime import datetime
 
 from graph.records import Memory, MemoryStability, MemoryType
 from graph.search.query import Filters
+from graph.summaries import is_extract
 from graph.view import View
-from memory.tiers.long_term.quoting import is_extract
 from meta.authority import can_bind
 
 PROFILE_CANDIDATES = 100

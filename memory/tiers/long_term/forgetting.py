@@ -8,6 +8,7 @@ from typing import Literal
 from graph.namespace import Namespace
 from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, Record
 from graph.store.lineage import referrers
+from graph.summaries import is_extract, without_quotes
 from graph.view import Draft, View
 from memory.tiers.long_term import quoting
 from meta.authority import Caller
@@ -209,9 +210,9 @@ def _with_dependants(
 def _stands_only_on(memory: Memory, doomed: Collection[str], unquotable: Collection[str], view: View) -> bool:
     if memory.revision_of in doomed:
         return True
-    if quoting.is_extract(memory):
+    if is_extract(memory):
         touched = any(source in unquotable for source in memory.derived_from)
-        return touched and quoting.without_quotes(memory, unquotable) is None
+        return touched and without_quotes(memory, unquotable) is None
     is_orphaned = bool(memory.derived_from) and all(source in doomed for source in memory.derived_from)
     return is_orphaned and not _was_stated(memory, view)
 
@@ -226,8 +227,8 @@ def _without_words_of(
     memory: Memory, doomed: Mapping[str, Memory], unquotable: Collection[str], view: View
 ) -> Memory:
     """An extract loses their lines. A statement in a forgotten turn's words takes another source's."""
-    if quoting.is_extract(memory):
-        return quoting.without_quotes(memory, unquotable) or memory
+    if is_extract(memory):
+        return without_quotes(memory, unquotable) or memory
     gone = [doomed[key] for key in memory.derived_from if key in doomed]
     if not any(quoting.holds(turn.text, memory.text) for turn in gone) or _was_stated(memory, view):
         return memory

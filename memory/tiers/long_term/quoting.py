@@ -13,8 +13,6 @@ from graph.view import Draft
 
 FORGOTTEN = "forgotten"
 """In a turn's details: for each forgotten memory that it said, digests of the sentences that said it."""
-INSIGHT = "insight"
-"""In the details of a summary or an insight. After its heading, line N quotes the Nth of `derived_from`."""
 STATED = "stated"
 """In the details of a memory that was stored directly, and that turns also said."""
 REREAD = "consolidation.reread"
@@ -83,27 +81,6 @@ def ask_to_reread(draft: Draft, turn_id: str, *, wanted: bool = True) -> None:
     others = [key for key in draft.state(REREAD) or () if key != turn_id and key in draft.index]
     if (value := [*others, *[turn_id] * wanted] or None) != draft.state(REREAD):
         draft.set_state(REREAD, value)
-
-
-def is_extract(memory: Memory) -> bool:
-    return INSIGHT in memory.details
-
-
-def quotes(extract: Memory) -> dict[str, str]:
-    """An extract's line for each source. Empty if an edit has lost track of whose words are where."""
-    lines = extract.text.split("\n")[1:]
-    return (
-        dict(zip(extract.derived_from, lines, strict=True)) if len(lines) == len(extract.derived_from) else {}
-    )
-
-
-def without_quotes(extract: Memory, sources: Collection[str]) -> Memory | None:
-    """An extract less its lines from these sources, or None if no line is left."""
-    kept = {key: line for key, line in quotes(extract).items() if key not in sources}
-    heading = extract.text.partition("\n")[0]
-    return (
-        extract.replace(text="\n".join([heading, *kept.values()]), derived_from=list(kept)) if kept else None
-    )
 
 
 def _replaced(turn: Memory, forgotten_ids: Iterable[str], filler: str) -> str:

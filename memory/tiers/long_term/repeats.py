@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from graph.records import Hit, MemoryType
-from memory.tiers.long_term.quoting import is_extract
+from graph.summaries import is_extract
 
 RESTATED_SHARE = 0.6
 """A turn adds nothing to the statements drawn from it once they have this share of its length."""

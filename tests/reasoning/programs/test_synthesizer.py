@@ -12,9 +12,32 @@ def test_it_sees_what_was_replaced_and_says_what_changed(office, lm_server):
     lm_server.script(summary)
     result = RLMMemorySynthesizer(office, lm=lm_server.lm())(topic="Boris Keller")
     new, old = result.evidence
-    assert result.answer == "He is in Tallinn [1].\n\nWhat changed:\nHe left Lisbon in June 2025 [2]."
+    assert result.answer == "Now:\n- He is in Tallinn [1].\n\nChanged:\n- He left Lisbon in June 2025 [2]."
     assert [(hop.source, hop.target) for hop in result.hops] == [(old.id, new.id)]
     assert "true until 2025-06-02" in lm_server.prompts[0]
+
+
+def test_what_has_ended_is_never_the_present_and_disputes_come_from_the_record(mem, lm_server):
+    mem.remember("Kiln depends on Anvil, Forge and Loom.", at="2025-01-01")
+    mem.remember("Kiln no longer depends on Forge.", at="2025-02-01")
+    old = mem.remember("Kiln runs in Dublin.", at="2025-01-02").id
+    mem.resolve(keep=mem.remember("Kiln moved to Frankfurt.", at="2025-03-01").id, retire=old)
+    mem.remember("Kiln's owner is Ines.", at="2025-01-03")
+    mem.remember("Kiln's owner is Tariq.", at="2025-04-01", authority="agent")
+
+    def summary(prompt):
+        dublin, frankfurt = number_of("Dublin", prompt), number_of("Frankfurt", prompt)
+        return fields(summary=f"It runs in Dublin [{dublin}]. It is in Frankfurt [{frankfurt}].", changes=[])
+
+    lm_server.script(summary)
+    assert RLMMemorySynthesizer(mem, lm=lm_server.lm())(topic="Kiln").answer.splitlines() == [
+        "Now:",
+        "- It is in Frankfurt [1].",
+        "",
+        "Disputed:",
+        """- "Kiln's owner is Ines." (2025-01-03) [2] against "Kiln's owner is Tariq." (2025-04-01) [3]""",
+    ]
+    assert "Anvil and Loom. Kiln depends on Forge. (ended 2025-02-01)" in lm_server.prompts[0]
 
 
 def take_notes_or_sum_up(prompt):

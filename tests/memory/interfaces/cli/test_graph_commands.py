@@ -28,7 +28,7 @@ def memory(folder, capsys):
     ("arguments", "shown"),
     [
         (["ask", "Where is Ana's employer based?"], "Brightco, in [1]"),
-        (["synthesize", "--since", "2024-02-01"], "2024-02-01: Brightco is based in Oslo. [1]"),
+        (["synthesize", "--since", "2024-02-01"], "- Brightco is based in Oslo. (2024-02-01) [1]"),
         (["graph", "entities", "osl"], "Oslo"),
         (["graph", "neighbours", "Ana"], "Ana -[works at]-> Brightco"),
         (["graph", "facts", "--object", "Oslo"], "Brightco -[is based in]-> Oslo"),

@@ -28,14 +28,14 @@ def claims():
 
 @pytest.fixture
 def trip():
-    """A session with four things worth quoting."""
+    """A session with four things worth telling."""
     return [
         "Hello there!",
-        "Yesterday I visited the Gulbenkian museum with my cousin Marta.",
+        "I volunteer at the Gulbenkian museum.",
         "Nice.",
-        "We walked 14 kilometres along the river before dinner.",
+        "My cousin Marta lives in Coimbra.",
         "Wow, ok.",
-        "Last week I finished a quilt for the Quixwold charity auction.",
+        "I sew quilts for the Quixwold charity.",
         "Sure.",
-        "The train back to Coimbra left nearly 50 minutes late.",
+        "I drive a 2014 Volvo.",
     ]

@@ -1,55 +1,119 @@
 from datetime import timedelta
 
+import pytest
+
 from graph.records import Memory, utc_now
 from memory.tiers.consolidation import summaries
 
 
-def test_a_summary_quotes_the_telling_sentences_of_plain_episodes_and_names_them(mem, trip):
+def lines(mem, key):
+    return mem.get(key).text.splitlines()[1:]
+
+
+@pytest.fixture
+def summed_up(space, say):
+    """A session's summary, and its statements by a word of each."""
+    for text in (
+        "Hi!",
+        "I live in Lisbon.",
+        "Thanks, that's lovely.",
+        "Kiln depends on Anvil, Forge and Loom.",
+    ):
+        say(space, text, at="2024-05-01")
+    say(space, "I once lived in Narnia, as it happens.", "assistant", at="2024-05-01")
+    [summary] = space.consolidate().summaries
+    return summary, *space.get(summary).derived_from
+
+
+def test_a_summary_tells_the_sessions_statements_and_follows_each_change_at_once(space, summed_up):
+    summary, lisbon, kiln = summed_up
+    said = ["- 2024-05-01: I live in Lisbon.", "- 2024-05-01: Kiln depends on Anvil, Forge and Loom."]
+    assert lines(space, summary) == said
+    space.remember("I moved to Berlin.", at="2024-06-01")
+    space.remember("Kiln no longer depends on Forge.", at="2024-07-01")
+    assert lines(space, summary) == [
+        "- 2024-05-01 (ended 2024-06-01): I live in Lisbon.",
+        "- 2024-05-01: Kiln depends on Anvil and Loom.",
+    ]
+    space.reinstate(lisbon)
+    space.reinstate(kiln)
+    assert lines(space, summary) == said
+    space.remember("Kiln does not depend on Loom.", authority="tool")
+    assert "(disputed): Kiln" in lines(space, summary)[1]
+
+
+def test_a_summary_takes_an_edits_words_and_drops_what_was_given_a_time_to_live(space, summed_up):
+    summary, lisbon, kiln = summed_up
+    space.update(lisbon, "I live in Braga.")
+    assert lines(space, summary)[0].endswith(": I live in Braga.")
+    space.update(lisbon, ttl=60)
+    [left] = space.list(memory_types=["insight"])
+    assert (left.derived_from, "Braga" in left.text) == ([kiln], False)
+
+
+def test_plain_episodes_are_read_for_their_summary_and_told_as_they_were_said(space, trip):
     episode = {"memory_type": "episode", "session": "trip", "speaker": "Rui", "at": "2024-05-01"}
-    ids = [receipt.id for receipt in mem.remember_many([episode | {"text": text} for text in trip])]
-    report = mem.consolidate()
-    summary = mem.get(report.summaries[0])
-    assert summary.text.splitlines()[1:] == [f"- 2024-05-01, Rui: {text}" for text in trip[1::2]]
+    ids = [receipt.id for receipt in space.remember_many([episode | {"text": text} for text in trip])]
+    report = space.consolidate()
+    summary = space.get(report.summaries[0])
+    assert lines(space, summary.id) == [f"- 2024-05-01, Rui (as said then): {text}" for text in trip[1::2]]
     assert (summary.memory_type, summary.session, summary.derived_from) == ("insight", "trip", ids[1::2])
     assert report.promoted == []
 
 
-def test_chatter_and_tool_output_are_never_summarised(mem, say, trip):
+def test_chatter_errands_and_tool_output_are_never_summarised(space, say, trip):
+    for text in (
+        "Thanks, that sounds really good to me!",
+        "Run the tests in src/app.py again.",
+        "Why did 3 fail?",
+    ):
+        say(space, text)
+        say(space, "I fixed 3 imports in src/app.py for Marta.", "assistant")
     for text in trip:
-        say(mem, "Thanks, that sounds really good to me!")
-        say(mem, text, "tool")
-    mem.consolidate()
-    assert {memory.memory_type for memory in mem.list()} == {"episode"}
+        say(space, text, "tool")
+    space.consolidate()
+    assert {memory.memory_type for memory in space.list()} == {"episode"}
 
 
-def test_a_summary_drops_a_line_that_is_no_longer_true(mem, say, claims, trip):
-    for text in ("I live in Lisbon, near the old botanical garden.", *trip[:6]):
-        say(mem, text)
-    assert "Lisbon" in mem.get(mem.consolidate().summaries[0]).text
-    [old] = [claim for claim in claims(mem) if "Lisbon" in claim.text]
-    mem.resolve(keep=mem.remember("I moved to Berlin.").id, retire=old.id)
-    mem.consolidate()
-    [summary] = mem.list(memory_types=["insight"])
-    assert "Lisbon" not in summary.text
-    assert "Gulbenkian" in summary.text
+def test_an_entity_that_spans_sessions_has_one_insight_which_takes_in_what_is_new(space, say):
+    def tell(day, news):
+        for text in ("Hi.", news, "Nice.", "Bye."):
+            say(space, text, session=f"day {day}", at=f"2024-05-0{day}")
+        return space.consolidate().insights
+
+    assert tell(1, "Marta lives in Coimbra.") == tell(2, "Marta works at Brightco.") == []
+    assert len(tell(3, "Marta plays the oboe.")) == 1
+    [insight] = tell(4, "Marta moved to Faro.")
+    assert [memory.id for memory in space.list(memory_types=["insight"])] == [insight]
+    assert space.get(insight).text.splitlines() == [
+        "Marta, over time:",
+        "- 2024-05-01 (ended 2024-05-04): Marta lives in Coimbra.",
+        "- 2024-05-02: Marta works at Brightco.",
+        "- 2024-05-03: Marta plays the oboe.",
+        "- 2024-05-04: Marta moved to Faro.",
+    ]
 
 
-def test_an_entity_that_spans_sessions_has_one_insight_which_is_renewed_as_it_grows(mem):
-    def tell(*events):
-        for day, event in events:
-            session = {"memory_type": "episode", "session": f"day {day}", "at": f"2024-05-{day:02}"}
-            mem.remember_many([session | {"text": text} for text in ("Hi.", event, "Nice.", "Bye.")])
-        return mem.consolidate().insights
-
-    [first] = tell(
-        (1, "I booked a small cabin in Norway for the summer."),
-        (2, "My ferry to Norway was cancelled by a storm."),
-        (3, "We finally reached Norway and hiked a glacier."),
+def test_a_summary_of_an_earlier_release_is_made_again_from_claims(space, summed_up):
+    summary, *statements = summed_up
+    turns = space.list(memory_types=["episode"])[2:4]
+    old = space.get(summary).replace(
+        text="\n".join(["Session summary:", *(f"- 2024-05-01, user: {turn.text}" for turn in turns)]),
+        derived_from=[turn.id for turn in turns],
+        details={"insight": {"kind": "summary", "turns": 5}},
+        id="earlier",
     )
-    assert len(mem.get(first).derived_from) == 3
-    assert tell((4, "I bought wool socks and brown cheese in Norway.")) == []
-    [second] = tell((5, "I lost my camera somewhere in northern Norway."), (6, "I miss the light of Norway."))
-    assert [memory.id for memory in mem.list(memory_types=["insight"])] == [second]
+    space.forget(summary)
+    namespace = space.long_term.namespace
+    [analysis] = namespace.analyse([old])
+    namespace.write(lambda draft: draft.put(old, analysis))
+    space.remember("I moved to Berlin.")
+    assert "Lisbon" not in space.list(memory_types=["insight"])[0].text
+    [renewed] = space.consolidate().summaries
+    assert [(each.id, each.derived_from) for each in space.list(memory_types=["insight"])] == [
+        (renewed, statements)
+    ]
+    assert space.consolidate().summaries == []
 
 
 def test_a_session_is_summed_up_when_it_is_long_or_quiet_and_otherwise_waits():

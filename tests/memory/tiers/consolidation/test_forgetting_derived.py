@@ -83,9 +83,29 @@ def test_purging_a_turn_takes_its_line_out_of_a_summary(
         mem.forget(turns[5])
         assert "Quixwold" not in mem.get(summary).text
     mem.forget(turns[5], purge=True)
-    assert mem.get(summary).derived_from == [turns[1], turns[3], turns[7]]
+    assert [mem.get(key).derived_from[0] for key in mem.get(summary).derived_from] == [
+        turns[n] for n in (1, 3, 7)
+    ]
     mem.close()
     assert files_holding(store, "Quixwold") == []
+
+
+@pytest.mark.parametrize("forgotten_first", [False, True])
+def test_purging_a_turn_reaches_a_summary_whose_statement_stays_in_other_words(
+    mem, store, say, trip, files_holding, forgotten_first
+):
+    turn = say(mem, "I am residing in Porto.")
+    for text in trip[:4]:
+        say(mem, text)
+    say(mem, "I live in Porto.", session="later")
+    [summary] = mem.consolidate().summaries
+    assert "residing" in mem.get(summary).text
+    if forgotten_first:
+        mem.forget(turn)
+    mem.forget(turn, purge=True)
+    assert "I live in Porto." in mem.get(summary).text
+    mem.close()
+    assert files_holding(store, "residing") == []
 
 
 def test_an_edited_summary_goes_with_any_of_its_sources(mem, say, trip):

@@ -24,7 +24,7 @@ def test_a_turn_that_says_more_than_its_statement_keeps_its_place(mem, say):
 def test_a_summary_pushes_no_turn_out_of_recall_and_stays_out_of_the_context(mem, say, trip):
     for text in trip:
         say(mem, text)
-    query = "the museum, the river, the quilt and the train"
+    query = "the museum, the cousin, the quilts and the Volvo"
     before = {hit.id for hit in mem.recall(query, 4, reinforce=False)}
     [summary] = mem.consolidate().summaries
     assert {hit.id for hit in mem.recall(query, 4)} == before

@@ -1,0 +1,101 @@
+"""The lines of summaries and insights, which follow their sources within the write that changes one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+from graph.analysis import Analysis, Claim
+from graph.holding import parts_of, was_merged, worded
+from graph.records import Authority, Memory, MemoryType, new_id
+from graph.view import Draft, View
+
+INSIGHT = "insight"
+"""In the details of a summary or an insight. After its heading, line N tells the Nth of `derived_from`."""
+
+
+def is_extract(memory: Memory) -> bool:
+    return INSIGHT in memory.details
+
+
+def quotes(extract: Memory) -> dict[str, str]:
+    """An extract's line for each source. Empty if an edit has lost track of whose words are where."""
+    lines = extract.text.split("\n")[1:]
+    return (
+        dict(zip(extract.derived_from, lines, strict=True)) if len(lines) == len(extract.derived_from) else {}
+    )
+
+
+def without_quotes(extract: Memory, sources: Collection[str]) -> Memory | None:
+    """An extract less its lines from these sources, or None if no line is left."""
+    return _with_lines(extract, {key: line for key, line in quotes(extract).items() if key not in sources})
+
+
+def may_tell(view: View, source: Memory) -> bool:
+    """A tool could plant its own words in a prompt, and what has a time to live is meant to go."""
+    if source.authority is Authority.TOOL or source.expires_at or source.outdated or source.revision_of:
+        return False
+    return not was_merged(source, view.find(source.superseded_by or ""))
+
+
+def line_of(statement: Memory, claims: Sequence[Claim]) -> str:
+    """What still holds of a statement, or else when it ended."""
+    parts = parts_of(statement, claims)
+    holding = [part for part in parts if not part.ending]
+    if holding:
+        notes = [f"until {statement.valid_until:%Y-%m-%d}"] if statement.valid_until else []
+        notes += ["disputed"] if statement.conflicts else []
+        return line(statement, worded(statement, holding, parts), *notes)
+    end = max(part.ending.at for part in parts if part.ending)
+    is_vague = any(part.is_vague for part in parts)
+    return line(statement, statement.text, f"{'partly ' * is_vague}ended {end:%Y-%m-%d}")
+
+
+def line(source: Memory, words: str, *notes: str) -> str:
+    """Notes come before the words, which therefore can't forge or disown them."""
+    label = ", ".join(filter(None, (f"{source.at:%Y-%m-%d}", source.speaker)))
+    aside = f" ({', '.join(notes)})" if notes else ""
+    return " ".join(f"- {label}{aside}: {words}".split())
+
+
+def extracts(view: View) -> dict[str, Collection[str]]:
+    """The sources of each summary and insight. Under one id they only ever shrink, so each is read once."""
+    ids, known = view.index.of_type([MemoryType.INSIGHT]), view.summarised
+    for memory in view.many(key for key in ids if key not in known):
+        known[memory.id] = frozenset(memory.derived_from if is_extract(memory) else ())
+    return {key: known[key] for key in ids if known[key]}
+
+
+def follow_sources(draft: Draft, analysis_for: Callable[[Draft, Memory], Analysis | None]) -> None:
+    """Bring up to date each line whose source this draft has ended, restored, disputed or reworded."""
+    changed = {memory.id: memory for memory in draft.many(draft.revised) if not is_extract(memory)}
+    if not changed or draft.deferred:
+        return
+    touched = [key for key, sources in extracts(draft).items() if not changed.keys().isdisjoint(sources)]
+    for old in draft.many(touched):
+        lines = quotes(old)
+        if not lines:  # its user rewrote it
+            draft.put(old.replace(outdated=True))
+            continue
+        lines |= {key: _line_now(draft, changed[key], lines[key]) for key in lines.keys() & changed.keys()}
+        new = _with_lines(old, {key: text for key, text in lines.items() if text})
+        is_purged = not draft.wiped.isdisjoint(old.derived_from)
+        if new is None or new.derived_from != old.derived_from:
+            # The next purge wipes what was deleted. An edit would leave the dropped line in the journal,
+            # under an id that no longer lists its source.
+            draft.delete([old.id], purge=is_purged)
+            new = new and new.replace(id=new_id(), order=0)
+        if new and (new != old or is_purged) and (analysis := analysis_for(draft, new)):
+            (draft.rewrite if is_purged else draft.put)(new, analysis, action="consolidate")
+
+
+def _line_now(view: View, source: Memory, before: str) -> str:
+    if not may_tell(view, source):
+        return ""
+    if source.memory_type is MemoryType.EPISODE:  # its line can't be worded again without a reader
+        return before if before.partition(": ")[2] in " ".join(source.text.split()) else ""
+    return line_of(source, view.analysis(source.id).claims)
+
+
+def _with_lines(extract: Memory, lines: dict[str, str]) -> Memory | None:
+    text = "\n".join([extract.text.partition("\n")[0], *lines.values()])
+    return extract.replace(text=text, derived_from=list(lines)) if lines else None
