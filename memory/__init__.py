@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from memory.portability.backup import Backup, Transfer
     from memory.portability.repairing import Repair, accept_losses, repair
     from memory.procedures import Procedure, Procedures
+    from memory.questions import PinnedQuestion, Questions
     from memory.requests import NewMemory
     from memory.settings import Settings
     from memory.tiers.cache import CachedMemory, CacheStatus
@@ -113,6 +114,7 @@ _EXPORTS = {
     "memory.portability.backup": ("Backup", "Transfer"),
     "memory.portability.repairing": ("Repair", "accept_losses", "repair"),
     "memory.procedures": ("Procedure", "Procedures"),
+    "memory.questions": ("PinnedQuestion", "Questions"),
     "memory.requests": ("NewMemory",),
     "memory.settings": ("Settings",),
     "memory.tiers.cache": ("CacheStatus", "CachedMemory"),
@@ -197,12 +199,14 @@ __all__ = [
     "NewMemory",
     "NotFound",
     "PermissionDenied",
+    "PinnedQuestion",
     "Policy",
     "PolicyExample",
     "Procedure",
     "Procedures",
     "ProductionRLMMemory",
     "QueryResult",
+    "Questions",
     "RLMMemoryExplorer",
     "RLMMemoryReasoner",
     "RLMMemorySynthesizer",

@@ -102,4 +102,5 @@ class AsyncMemoryManager:
     narrative = _part("narrative")
     graph = _part("graph")
     procedures = _part("procedures")
+    questions = _part("questions")
     events = _part("events")

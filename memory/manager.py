@@ -27,6 +27,7 @@ from memory.portability.backup import Backup, Transfer, back_up, restore
 from memory.portability.export import export_lines
 from memory.portability.markdown import markdown_lines
 from memory.procedures import Procedures
+from memory.questions import Questions
 from memory.requests import Listing, NewMemory, Recall
 from memory.rulebook import Rulebook
 from memory.settings import Settings
@@ -540,6 +541,11 @@ class MemoryManager:
             self.long_term, answering.Question.of(question=question, k=k, now=now, as_of=as_of)
         )
 
+    @property
+    def questions(self) -> Questions:
+        """Pinned questions, whose answers are kept current."""
+        return Questions(self.long_term, self.cached)
+
     def synthesize(self, topic: str, *, since: When | None = None, until: When | None = None) -> Answer:
-        """Sum up what is known about a topic or a period, and what changed."""
+        """A brief on a topic or a period: what holds now, what changed and when, and what is disputed."""
         return answering.synthesize(self.long_term, answering.Topic.of(topic=topic, since=since, until=until))

@@ -122,7 +122,9 @@ def main() -> int:
         for story in stories:
             counts.update(lines=len(story.lines), questions=len(story.questions))
             for asked in story.questions:
-                counts.update({asked.kind: 1, "unanswered": not asked.answer, "with steps": bool(asked.steps)})
+                counts.update(
+                    {asked.kind: 1, "unanswered": not asked.answer, "with steps": bool(asked.steps)}
+                )
     print(dict(counts))
     return bool(counts["faults"])
 

@@ -19,6 +19,7 @@ from graph.records import Event, Memory, Record, Usage, utc_now
 from graph.search.query import Filters
 from graph.validation import JsonObject, Name, Request, Share, Text, Time, checked, describe
 from graph.view import EMBEDDER_STATE, Draft
+from memory.questions import pins
 from memory.tiers.long_term.writing import without_secrets
 from memory.tiers.messages import role_of
 from meta.authority import can_bind
@@ -92,6 +93,8 @@ def load_export(
                 draft.put(memory, analysis, action="import")
             for key, value in states.items():
                 draft.set_state(key, value)
+            for pin in contents.questions:
+                pins.add_pin(draft, pin)
 
         namespace.write(decide)
         for memory in new:
@@ -155,6 +158,7 @@ class _Contents:
     usage: dict[str, Usage] = field(default_factory=dict)
     states: dict[str, Any] = field(default_factory=dict)
     definitions: list[Definition] = field(default_factory=list)
+    questions: list[pins.Pin] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     calls: list[CallRow] = field(default_factory=list)
     end: int | None = None
@@ -173,6 +177,8 @@ class _Contents:
         for key, value in (line.state or {}).items():
             if key.startswith(STATE_PREFIX):
                 self.definitions.append(Definition.model_validate(redact_json(value)[0]))
+            elif key.startswith(pins.STATE_PREFIX):
+                self.questions.append(pins.Pin.model_validate(value))
             elif key != EMBEDDER_STATE:
                 self.states[key] = value
         if line.end is not None:

@@ -64,13 +64,13 @@ def test_a_period_tells_what_it_ended_and_never_gives_what_ended_later_as_the_pr
 
 
 def test_a_list_keeps_the_items_that_hold(space):
-    space.remember("Kiln depends on Anvil, Forge and Loom.", at="2025-01-01")
-    ender = space.remember("Kiln no longer depends on Forge.", at="2025-02-01").id
-    now, changed = space.synthesize("Kiln").text.split("\n\n")
-    assert "- Kiln depends on Anvil and Loom. (2025-01-01) [1]" in now
-    assert '2025-02-01: "Kiln depends on Forge." [1] gave way to' in changed
+    space.remember("kiln-api depends on Redis, Kafka and Postgres.", at="2025-01-01")
+    ender = space.remember("kiln-api no longer depends on Kafka.", at="2025-02-01").id
+    now, changed = space.synthesize("kiln-api").text.split("\n\n")
+    assert "- kiln-api depends on Redis and Postgres. (2025-01-01) [1]" in now
+    assert '2025-02-01: "kiln-api depends on Kafka." [1] gave way to' in changed
     space.forget(ender)
-    assert space.synthesize("Kiln").text.endswith('2025-02-01: "Kiln depends on Forge." [1] ended')
+    assert space.synthesize("kiln-api").text.endswith('2025-02-01: "kiln-api depends on Kafka." [1] ended')
 
 
 def test_a_part_that_ended_and_has_no_words_keeps_the_whole_out_of_the_present():

@@ -7,6 +7,7 @@ from typing import Self
 
 from graph.records import Authority, Hit, Memory, MemoryType, Record, utc_now
 from memory.entity_graph.results import Edge, Entity
+from memory.questions import PinnedQuestion
 from memory.tiers.long_term.provenance import Status, status_of
 from meta.coherence import Rule
 from meta.goals.records import GoalTree
@@ -58,6 +59,20 @@ class Reasoned(Record):
     @classmethod
     def of(cls, answer: Answer) -> Self:
         return cls(text=answer.text, evidence=[Brief.of(hit) for hit in answer.evidence])
+
+
+class PinnedAnswer(Record):
+    id: str
+    question: str
+    answer: Reasoned
+
+    @classmethod
+    def of(cls, pinned: PinnedQuestion) -> Self:
+        return cls(id=pinned.id, question=pinned.question, answer=Reasoned.of(pinned.answer))
+
+
+class PinnedAnswers(Record):
+    questions: list[PinnedAnswer]
 
 
 class Provenance(Record):

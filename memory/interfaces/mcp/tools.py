@@ -10,6 +10,7 @@ from graph.validation import Count, Name, Note, QueryText, Share, Tags, Text, Ti
 from memory.interfaces.calls import ActionInput, PromptContext, Removed
 from memory.interfaces.mcp.caller import authority, reader, writer
 from memory.interfaces.mcp.policies import add_policy, rules_to_enforce
+from memory.interfaces.mcp.questions import pin_question, pinned_questions, unpin_question
 from memory.interfaces.mcp.results import (
     Brief,
     Disagreement,
@@ -224,6 +225,9 @@ TOOLS = (
     ToolSpec(rules_to_enforce, "List rules that need a policy", "reads"),
     ToolSpec(add_policy, "Add a policy to a rule", "adds"),
     ToolSpec(reason, "Reason over memory", "reads"),
+    ToolSpec(pin_question, "Pin a question", "adds"),
+    ToolSpec(pinned_questions, "See the pinned answers", "reads"),
+    ToolSpec(unpin_question, "Unpin a question", "changes"),
     ToolSpec(explain, "Explain a memory", "reads"),
     ToolSpec(graph, "Explore the graph", "reads"),
     ToolSpec(goals, "See the goals", "reads"),

@@ -38,10 +38,10 @@ class Backend(Protocol):
 
 
 class LocalBackend:
-    def __init__(self) -> None:
+    def __init__(self, lifetime: float = LIFETIME_SECONDS) -> None:
         self._lock = threading.Lock()
         self._entries: TTLCache[str, tuple[bytes, Collection[str]]] = TTLCache(
-            LOCAL_BYTES, LIFETIME_SECONDS, getsizeof=lambda entry: len(entry[0]) + 512
+            LOCAL_BYTES, lifetime, getsizeof=lambda entry: len(entry[0]) + 512
         )
 
     def get(self, key: str, namespaces: Collection[str]) -> bytes | None:

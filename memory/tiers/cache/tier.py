@@ -29,6 +29,7 @@ log = logging.getLogger("memory")
 Cached = TypeVar("Cached")
 
 WATCHED_NAMESPACES = 4096
+ANSWER_SECONDS = 24 * 60 * 60
 
 _HITS = TypeAdapter(list[Hit])
 # Every setting but these is part of each key, so a new one can't be forgotten.
@@ -63,7 +64,9 @@ class CachedMemory:
         self._epochs: LRUCache[str, int] = LRUCache(WATCHED_NAMESPACES)
         self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._guard = threading.Lock()
-        storage.sweepers.append(self._backend.purge)
+        self.answers = LocalBackend(ANSWER_SECONDS)
+        """The answers to pinned questions. Each is checked against its sources before it is used."""
+        storage.sweepers += [self._backend.purge, self.answers.purge]
 
     def recall(self, long_term: LongTermMemory, request: Recall) -> list[Hit]:
         """As `long_term.search`. It reinforces nothing."""
@@ -133,6 +136,7 @@ class CachedMemory:
 
     def close(self) -> None:
         self._backend.close()
+        self.answers.close()
 
     def _heads(self, namespaces: Sequence[Namespace]) -> dict[str, Head]:
         """A new epoch means a purge, perhaps by a process that couldn't reach this cache."""
@@ -142,6 +146,7 @@ class CachedMemory:
                 known, self._epochs[name] = self._epochs.get(name, head.epoch), head.epoch
             if head.epoch != known:
                 self._backend.purge(name)
+                self.answers.purge(name)
         return heads
 
     def _look_up(self, envelope: Envelope, namespaces: Sequence[str], now: datetime) -> bytes | None:

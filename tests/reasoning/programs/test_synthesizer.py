@@ -18,26 +18,27 @@ def test_it_sees_what_was_replaced_and_says_what_changed(office, lm_server):
 
 
 def test_what_has_ended_is_never_the_present_and_disputes_come_from_the_record(mem, lm_server):
-    mem.remember("Kiln depends on Anvil, Forge and Loom.", at="2025-01-01")
-    mem.remember("Kiln no longer depends on Forge.", at="2025-02-01")
-    old = mem.remember("Kiln runs in Dublin.", at="2025-01-02").id
-    mem.resolve(keep=mem.remember("Kiln moved to Frankfurt.", at="2025-03-01").id, retire=old)
-    mem.remember("Kiln's owner is Ines.", at="2025-01-03")
-    mem.remember("Kiln's owner is Tariq.", at="2025-04-01", authority="agent")
+    mem.remember("kiln-api depends on Redis, Kafka and Postgres.", at="2025-01-01")
+    mem.remember("kiln-api no longer depends on Kafka.", at="2025-02-01")
+    old = mem.remember("kiln-api runs in Dublin.", at="2025-01-02").id
+    mem.resolve(keep=mem.remember("kiln-api moved to Frankfurt.", at="2025-03-01").id, retire=old)
+    ines, tariq = "kiln-api's owner is Ines.", "kiln-api's owner is Tariq."
+    mem.remember(ines, at="2025-01-03")
+    mem.remember(tariq, at="2025-04-01", authority="agent")
 
     def summary(prompt):
         dublin, frankfurt = number_of("Dublin", prompt), number_of("Frankfurt", prompt)
         return fields(summary=f"It runs in Dublin [{dublin}]. It is in Frankfurt [{frankfurt}].", changes=[])
 
     lm_server.script(summary)
-    assert RLMMemorySynthesizer(mem, lm=lm_server.lm())(topic="Kiln").answer.splitlines() == [
+    assert RLMMemorySynthesizer(mem, lm=lm_server.lm())(topic="kiln-api").answer.splitlines() == [
         "Now:",
         "- It is in Frankfurt [1].",
         "",
         "Disputed:",
-        """- "Kiln's owner is Ines." (2025-01-03) [2] against "Kiln's owner is Tariq." (2025-04-01) [3]""",
+        f'- "{ines}" (2025-01-03) [2] against "{tariq}" (2025-04-01) [3]',
     ]
-    assert "Anvil and Loom. Kiln depends on Forge. (ended 2025-02-01)" in lm_server.prompts[0]
+    assert "Redis and Postgres. kiln-api depends on Kafka. (ended 2025-02-01)" in lm_server.prompts[0]
 
 
 def take_notes_or_sum_up(prompt):

@@ -78,6 +78,7 @@ def fill(mem):
     mem.observe({"role": "user", "content": f"Ana asked about {SECRET}."}, session="Ana")
     mem.goals.add(f"Ship {SECRET} for Ana")
     mem.procedures.learn("Ana", [f"Call {SECRET}"])
+    mem.questions.pin(f"Who is {SECRET}?")
     mem.events.record("milestone", f"{SECRET} is live.")
     return mem.remember(f"Ana works at {SECRET}.").id
 

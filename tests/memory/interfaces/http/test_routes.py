@@ -117,6 +117,14 @@ def test_the_graph_is_walked_and_reasoned_over(api):
     assert "Porto" in api("POST /v1/synthesize", topic="Acme")["text"]
 
 
+def test_a_question_is_pinned_answered_and_unpinned(api):
+    pin = api("POST /v1/questions", question="Where does Ana live?")
+    api("POST /v1/memories", text="Ana lives in Lisbon.")
+    assert "Lisbon" in api("GET /v1/questions")[0]["answer"]["text"]
+    assert api(f"DELETE /v1/questions/{pin['id']}") == {"removed": 1}
+    assert api("GET /v1/questions") == []
+
+
 def test_erasing_needs_an_admin_who_repeats_the_name(api, connect, namespace, own):
     api("POST /v1/memories", text="Ana lives in Lisbon.")
     assert api("GET /v1/namespaces") == {"items": [namespace], "default": namespace}

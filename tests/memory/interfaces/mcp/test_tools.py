@@ -20,7 +20,20 @@ async def test_every_tool_and_argument_is_described(client):
         assert tool.title and tool.description and tool.output_schema, tool.name
         assert all("description" in each for each in tool.input_schema["properties"].values()), tool.name
     writing = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert writing == {"remember", "add_policy", "add_goal", "update_goal", "resolve_conflict", "forget"}
+    assert writing == {"remember", "add_policy", "add_goal", "update_goal", "resolve_conflict", "forget"} | {
+        "pin_question",
+        "unpin_question",
+    }
+
+
+async def test_an_agent_pins_a_question_and_cannot_unpin_the_users(call, client, mem):
+    mem.remember("Ana lives in Lisbon.")
+    users = mem.questions.pin("Who is Bo?")
+    own = await call("pin_question", question="Where does Ana live?")
+    assert "Lisbon" in own["answer"]["text"]
+    assert (await client.call_tool("unpin_question", {"id": users.id})).is_error
+    assert await call("unpin_question", id=own["id"]) == {"removed": 1}
+    assert [each["id"] for each in (await call("pinned_questions"))["questions"]] == [users.id]
 
 
 async def test_what_is_remembered_is_found_in_every_way(call, mem):

@@ -12,12 +12,12 @@ def lines(mem, key):
 
 @pytest.fixture
 def summed_up(space, say):
-    """A session's summary, and its statements by a word of each."""
+    """A session's summary, and the ids of its statements."""
     for text in (
         "Hi!",
         "I live in Lisbon.",
         "Thanks, that's lovely.",
-        "Kiln depends on Anvil, Forge and Loom.",
+        "kiln-api depends on Redis, Kafka and Postgres.",
     ):
         say(space, text, at="2024-05-01")
     say(space, "I once lived in Narnia, as it happens.", "assistant", at="2024-05-01")
@@ -27,28 +27,25 @@ def summed_up(space, say):
 
 def test_a_summary_tells_the_sessions_statements_and_follows_each_change_at_once(space, summed_up):
     summary, lisbon, kiln = summed_up
-    said = ["- 2024-05-01: I live in Lisbon.", "- 2024-05-01: Kiln depends on Anvil, Forge and Loom."]
+    said = ["- 2024-05-01: I live in Lisbon.", "- 2024-05-01: kiln-api depends on Redis, Kafka and Postgres."]
     assert lines(space, summary) == said
     space.remember("I moved to Berlin.", at="2024-06-01")
-    space.remember("Kiln no longer depends on Forge.", at="2024-07-01")
+    space.remember("kiln-api no longer depends on Kafka.", at="2024-07-01")
     assert lines(space, summary) == [
         "- 2024-05-01 (ended 2024-06-01): I live in Lisbon.",
-        "- 2024-05-01: Kiln depends on Anvil and Loom.",
+        "- 2024-05-01: kiln-api depends on Redis and Postgres.",
     ]
     space.reinstate(lisbon)
     space.reinstate(kiln)
     assert lines(space, summary) == said
-    space.remember("Kiln does not depend on Loom.", authority="tool")
-    assert "(disputed): Kiln" in lines(space, summary)[1]
+    space.remember("kiln-api does not depend on Postgres.", authority="tool")
+    assert "(disputed): kiln-api" in lines(space, summary)[1]
 
 
-def test_a_summary_takes_an_edits_words_and_drops_what_was_given_a_time_to_live(space, summed_up):
-    summary, lisbon, kiln = summed_up
-    space.update(lisbon, "I live in Braga.")
-    assert lines(space, summary)[0].endswith(": I live in Braga.")
-    space.update(lisbon, ttl=60)
-    [left] = space.list(memory_types=["insight"])
-    assert (left.derived_from, "Braga" in left.text) == ([kiln], False)
+def test_a_summary_takes_an_edits_words_and_end_date(space, summed_up):
+    summary, lisbon, _ = summed_up
+    space.update(lisbon, "I live in Braga.", valid_until="2099-01-01")
+    assert lines(space, summary)[0].endswith(" (until 2099-01-01): I live in Braga.")
 
 
 def test_plain_episodes_are_read_for_their_summary_and_told_as_they_were_said(space, trip):
