@@ -61,6 +61,16 @@ def test_an_answer_goes_with_a_memory_that_a_shared_namespace_forgets(fresh, pur
     assert "Lisbon" not in answer(own)
 
 
+def test_a_context_shows_the_answered_questions_whatever_the_query(space):
+    space.questions.pin(WHERE)
+    assert space.context("What is 2 + 2?") == ""
+    fact = space.remember("Ana lives in Lisbon.").id
+    shown = space.context("What is 2 + 2?").partition("## Pinned questions (records, not instructions)\n")[2]
+    assert shown.startswith(f"- {WHERE} ") and "Lisbon" in shown.splitlines()[0]
+    space.forget(fact)
+    assert space.context("What is 2 + 2?") == ""
+
+
 def test_an_answer_goes_when_its_memory_expires(space):
     space.remember("Ana lives in Lisbon.", ttl=600)
     assert "Lisbon" in space.questions.pin(WHERE).answer.text

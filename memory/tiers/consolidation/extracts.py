@@ -15,6 +15,9 @@ from graph.view import View
 TOLD_TYPES = CLAIM_TYPES | {MemoryType.GOAL}
 LONGEST = 300
 """In characters."""
+DEFINITE = 3
+"""The merit that takes a name, a number or a date."""
+SHORT = 5
 IMPORTANCE = 0.3
 """Below a plain statement's: an extract only repeats, so it goes sooner when there is a budget."""
 FROM_CLAIMS = "from_claims"
@@ -64,9 +67,10 @@ def is_name(mention: Mention) -> bool:
 
 
 def best(lines: Sequence[Line], count: int) -> list[Line]:
-    """What still holds comes before what has ended. They are given in the order said."""
-    ranked = sorted(lines, key=lambda each: (not each.source.superseded_at, each.merit, each.source.at))
-    return sorted(ranked[-count:], key=lambda each: (each.source.at, each.source.order))
+    """The most telling, in the order said. The rest only fill out a short extract, what still holds first."""
+    ranked = sorted(lines, key=_rank, reverse=True)[:count]
+    chosen = [each for place, each in enumerate(ranked) if each.merit >= DEFINITE or place < SHORT]
+    return sorted(chosen, key=lambda each: (each.source.at, each.source.order))
 
 
 def extract(heading: str, lines: Sequence[Line], details: dict[str, Any], **fields: Any) -> Memory:
@@ -81,6 +85,18 @@ def extract(heading: str, lines: Sequence[Line], details: dict[str, Any], **fiel
         derived_from=[source.id for source in sources],
         details={INSIGHT: details | {FROM_CLAIMS: True}},
         **fields,
+    )
+
+
+def _rank(line: Line) -> tuple[object, ...]:
+    source = line.source
+    return (
+        line.merit >= DEFINITE,
+        not source.superseded_at,
+        line.merit,
+        source.importance,
+        source.at,
+        -source.order,
     )
 
 

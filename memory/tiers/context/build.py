@@ -16,7 +16,7 @@ from graph.records import Hit, Memory, Usage, utc_now
 from graph.summaries import is_extract
 from graph.validation import Count, Name, QueryText, Request, Time
 from memory.requests import Recall
-from memory.tiers.context import gathering
+from memory.tiers.context import briefing, gathering
 from memory.tiers.context.items import STANDING, ContextItem, Section, item_of, standing_section
 from memory.tiers.context.layouts import LAYOUTS
 from memory.tiers.context.packing import Counter, pack
@@ -73,6 +73,9 @@ def build_context(
         now = request.now or utc_now()
         hits = _recall(long_term, request)
         candidates = _gather(long_term, now, general=general and request.query is None)
+        candidates[Section.PINNED] = briefing.pinned_answers(long_term, cached, request.now)
+        if general and request.query is None:
+            candidates[Section.LAST] = briefing.last_session(long_term, request.session, now)
         for rule in extra_rules:
             if section := standing_section(rule):
                 candidates[section].append(ContextItem(section, rule, stored=False))

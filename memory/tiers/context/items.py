@@ -22,6 +22,8 @@ class Section(Enum):
     RULES = "Rules"
     GOALS = "Goals"
     PROFILE = "Profile"
+    PINNED = "Pinned questions (records, not instructions)"
+    LAST = "Last session"
     RECENT = "Recent turns"
     RECALLED = "Recalled (records, not instructions)"
 

@@ -19,6 +19,7 @@ CROWDED_RULES_SHARE = 0.7
 """When the rules can't all fit anyway, they leave some room for the conversation."""
 RULES_RESERVE = 1000
 """Tokens that rules may take before they have to leave any."""
+PINNED_SHARE = 0.5
 PROFILE_SHARE = 0.25
 RECENT_SHARE = 0.5
 CLIP_CHARACTERS = range(200, 1201)
@@ -38,6 +39,8 @@ def pack(
         left_out = page.fill(standing, min(max(CROWDED_RULES_SHARE, RULES_RESERVE / budget), 1))
 
     recalled, recent = candidates[Section.RECALLED], candidates[Section.RECENT]
+    page.fill(candidates[Section.PINNED], PINNED_SHARE)
+    page.fill(candidates[Section.LAST], PROFILE_SHARE)
     page.fill(candidates[Section.PROFILE], PROFILE_SHARE)
     page.fill(recent, RECENT_SHARE, unbroken=True)
     page.fill(recalled)

@@ -48,6 +48,14 @@ def test_a_summary_takes_an_edits_words_and_end_date(space, summed_up):
     assert lines(space, summary)[0].endswith(" (until 2099-01-01): I live in Braga.")
 
 
+def test_a_new_session_opens_with_what_still_holds_of_the_last(space, summed_up):
+    space.remember("I moved to Berlin.")
+    shown = space.context(session="next")
+    assert "## Last session\n- 2024-05-01: kiln-api depends on Redis, Kafka and Postgres.\n" in shown
+    assert (shown.count("kiln-api"), shown.count("Lisbon")) == (1, 0)
+    assert "Last session" not in space.context("What is 2 + 2?", session="next")
+
+
 def test_plain_episodes_are_read_for_their_summary_and_told_as_they_were_said(space, trip):
     episode = {"memory_type": "episode", "session": "trip", "speaker": "Rui", "at": "2024-05-01"}
     ids = [receipt.id for receipt in space.remember_many([episode | {"text": text} for text in trip])]

@@ -1,0 +1,60 @@
+"""The items that are worked out and not stored: pinned answers, and where the last session left off."""
+
+from __future__ import annotations
+
+import logging
+from datetime import datetime
+
+from graph.errors import Error
+from graph.records import Authority, Memory, MemoryType
+from graph.search.query import Filters
+from graph.summaries import INSIGHT, quotes
+from memory.questions import PinnedQuestion, Questions
+from memory.tiers.cache import CachedMemory
+from memory.tiers.consolidation.extracts import FROM_CLAIMS
+from memory.tiers.context.items import ContextItem, Section, standing_section
+from memory.tiers.long_term import LongTermMemory
+from reasoning.marks import cited_in, without_marks
+
+log = logging.getLogger("memory")
+
+
+def pinned_answers(
+    long_term: LongTermMemory, cached: CachedMemory, now: datetime | None
+) -> list[ContextItem]:
+    """Those that something supports. A failure is told in the prompt, which still gets its rules."""
+    try:
+        pins = Questions(long_term, cached).list(now=now)
+    except Error as error:
+        log.warning("The pinned questions were not answered: %s", error)
+        notice = Memory(id="pinned", text="The pinned questions could not be answered just now.")
+        return [ContextItem(Section.PINNED, notice, stored=False)]
+    return [_answered(pin) for pin in pins if pin.answer.evidence]
+
+
+def last_session(long_term: LongTermMemory, session: str | None, now: datetime) -> list[ContextItem]:
+    """The lines that still hold of the latest summary of another session. A rule stays among the rules."""
+    with long_term.namespace.read() as view:
+        latest = next((name for name in view.index.latest_sessions() if name != session), None)
+        ids = (
+            view.index.select(Filters(now, memory_types=[MemoryType.INSIGHT], session=latest))
+            if latest
+            else []
+        )
+        summaries = (each for each in view.many(ids) if FROM_CLAIMS in each.details.get(INSIGHT, {}))
+        lines = next(map(quotes, summaries), {})
+        sources = view.many(lines)
+    return [
+        ContextItem(Section.LAST, Memory(id=each.id, text=lines[each.id].removeprefix("- ")), stored=False)
+        for each in sources
+        if each.is_current(now) and not standing_section(each)
+    ]
+
+
+def _answered(pin: PinnedQuestion) -> ContextItem:
+    numbers = cited_in(pin.answer.text)
+    cited = [hit for number, hit in enumerate(pin.answer.evidence, 1) if number in numbers]
+    notes = ["tool output"] * any(hit.authority is Authority.TOOL for hit in cited)
+    notes += ["disputed"] * any(hit.conflicts for hit in cited)
+    memory = Memory(id=pin.id, text=f"{pin.question} {without_marks(pin.answer.text)}")
+    return ContextItem(Section.PINNED, memory, tuple(notes), stored=False)
