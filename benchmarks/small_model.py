@@ -61,7 +61,7 @@ def save_examples(mem: MemoryManager, path: Path) -> None:
     reasoner = RLMMemoryReasoner(mem)
     reasoner.decompose.demos = [dspy.Example(question=question, steps=steps) for question, steps in PLANS]
     reasoner.look_up.demos = reasoner.conclude.demos = [
-        dspy.Example(memories=SHOWN, question=question, answer=answer, citations=citations)
+        dspy.Example(memories=SHOWN, question=question, answer=answer, citations=citations, queries="")
         for question, answer, citations in ANSWERS
     ]
     reasoner.save(path)

@@ -4,7 +4,6 @@ Set MEMORY_LM to use a real model. With none set, a scripted stand-in plays the 
 the optimiser really runs, but the answers say nothing about any real model.
 """
 
-import json
 import os
 import re
 import tempfile
@@ -39,13 +38,9 @@ class ScriptedEngine:
 
     def outputs(self, prompt):
         question = re.search(r"## question ## \]\]\n(.+)", prompt)[1]
-        name = re.search(r"(?:is|does) (.+?)(?:'s| live)", question)[1]
-        if "## memories ##" not in prompt:
-            return {"steps": json.dumps([f"Who is {name}'s manager?", "Where does #1 live?"])}
+        name = re.search(r"does (.+?)'s", question)[1]
         boss = re.search(rf"\[(\d+)\] \S+ {name}'s manager is ([\w ]+)", prompt)
         home = boss and re.search(rf"\[(\d+)\] \S+ {boss[2]} lives in (\w+)", prompt)
-        if boss and question.startswith("Who"):
-            return {"answer": boss[2], "citations": f"[{boss[1]}]"}
         if home:
             return {"answer": home[2], "citations": f"[{boss[1]}, {home[1]}]"}
         return {"answer": "unknown", "citations": "[]"}

@@ -133,7 +133,12 @@ class Bearing:
         return None if memory.revision_of or has_expired or is_extract(memory) else memory
 
     def every_part(self, memory: Memory) -> list[Part]:
-        return parts_of(memory, self._sources.analysis(memory.id).claims, self._period.now)
+        """With `as_of`, what ended later still holds."""
+        then = self._period.as_of
+        return [
+            Part(part.text, part.claims) if then and part.ending and then < part.ending.at else part
+            for part in parts_of(memory, self._sources.analysis(memory.id).claims, self._period.now)
+        ]
 
     def parts(self, memory: Memory) -> list[Part]:
         """Those of a memory's parts that are on the topic. Of an older one, those that the period ended."""

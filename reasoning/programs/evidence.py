@@ -51,12 +51,7 @@ class CitableMemories:
 
     def cited(self, text: str, about: str, citations: Iterable[int] = ()) -> list[Hit]:
         """The memories that a text cites, once it is checked against them."""
-        numbers = list(dict.fromkeys([*cited_in(text), *citations]))
-        if not numbers:
-            raise ProgramFailure("the language model cited no memory")
-        if not all(1 <= number <= len(self._hits) for number in numbers):
-            raise ProgramFailure("the language model cited a memory that it was not shown")
-        hits = [self._hits[number - 1] for number in numbers]
+        hits = self._marked(text, citations)
         require_support(text, about, [f"{described(hit)} {_spelt_dates(hit)}" for hit in hits])
         return hits
 
@@ -76,8 +71,19 @@ class CitableMemories:
             self._numbers[hit.id] = len(self._hits)
         return self._numbers[hit.id]
 
+    def _marked(self, text: str, citations: Iterable[int]) -> list[Hit]:
+        numbers = list(dict.fromkeys([*cited_in(text), *citations]))
+        if not numbers:
+            raise ProgramFailure("the language model cited no memory")
+        if not all(1 <= number <= len(self._hits) for number in numbers):
+            raise ProgramFailure("the language model cited a memory that it was not shown")
+        return [self._hits[number - 1] for number in numbers]
+
     def _line(self, number: int) -> str:
-        return f"[{number}] {described(self._hits[number - 1])}"
+        return f"[{number}] {self._described(self._hits[number - 1])}"
+
+    def _described(self, hit: Hit) -> str:
+        return described(hit)
 
 
 def _spelt_dates(hit: Hit) -> str:

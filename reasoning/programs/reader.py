@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from graph.analysis import Analysis
 from graph.errors import InvalidInput
 from graph.namespace import Namespace
 from graph.records import Hit
@@ -42,10 +43,24 @@ class MemorySource:
     def limits(self) -> Limits:
         return Limits.of(self.settings)
 
+    @property
+    def namespaces(self) -> list[Namespace]:
+        return [self.namespace, *self.shared]
+
+    def analyses(self, hits: Iterable[Hit]) -> dict[str, Analysis]:
+        """Of those that have not been forgotten since they were found."""
+        wanted = list(hits)
+        found: dict[str, Analysis] = {}
+        for namespace in self.namespaces:
+            if ids := [hit.id for hit in wanted if hit.namespace == namespace.name]:
+                with namespace.read() as view:
+                    found |= {each: view.analysis(each) for each in ids if each in view.index}
+        return found
+
     def search(self, text: str, k: int, filters: Filters) -> list[Hit]:
         text = text[:LONGEST_QUERY]
         query = Query(text, self.namespace.models.embed_query(text), k, filters)
-        with reading([self.namespace, *self.shared], filters) as sources:
+        with reading(self.namespaces, filters) as sources:
             return [
                 sources.hit(each.id, each.score, each.why, each.passage) for each in sources.search(query)
             ]
@@ -54,6 +69,11 @@ class MemorySource:
         return topics.gather(self.namespace, topic, filters, limit, shared=self.shared)
 
     def reason(self, question: str, k: int, filters: Filters) -> Answer:
+        """The answer that a manager with no language model gives."""
+        return self.follow(question, k, filters)
+
+    def follow(self, question: str, k: int, filters: Filters) -> Answer:
+        """The likeliest chain of passages, whether or not it holds an answer."""
         return multihop.reason(
             self.namespace, question, k, filters, max_hops=self.settings.max_hops, shared=self.shared
         )

@@ -17,6 +17,7 @@ class Reply:
     status: int = 200
     tokens: int = 100
     hangs: bool = False
+    error: dict | None = None
 
 
 def fields(**outputs):
@@ -66,7 +67,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait()
             return
         shape = _claude_message if self.path.endswith("/messages") else _completion
-        body = json.dumps(shape(reply) if reply.status == 200 else {"error": {"message": "No."}}).encode()
+        body = json.dumps(
+            shape(reply) if reply.status == 200 else {"error": reply.error or {"message": "No."}}
+        ).encode()
         self.send_response(reply.status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -108,6 +111,11 @@ def lm_server(monkeypatch):
         yield server
         server.closing.set()
         server.shutdown()
+
+
+def shown(prompt):
+    """The lines of a prompt's memories."""
+    return json.loads(prompt.split("[[ ## memories ## ]]\n")[1].splitlines()[0])
 
 
 def number_of(words, prompt):

@@ -1,0 +1,118 @@
+"""The graph's queries over several namespaces at once, each result with the memories that state it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+from graph.analysis import ALIAS, DISTINCT, Mood
+from graph.definitions import Sense, definitions_in
+from graph.language.names import entity_key
+from graph.namespace import Namespace, as_hit
+from graph.reach import reach, relations_in
+from graph.records import Hit
+from graph.search.query import Filters
+from graph.senses import same_meaning, with_its_words
+from graph.store.entities import EntityQueries, FactRow
+from graph.view import View
+from reasoning.programs.briefing import is_tellable
+
+
+class Finding(NamedTuple):
+    """A claim or an entity, and the memories that lead to it."""
+
+    words: str
+    hits: list[Hit]
+
+
+@dataclass(frozen=True)
+class GraphQueries:
+    """A name that no memory mentions gives nothing."""
+
+    namespaces: Sequence[Namespace]
+    filters: Filters
+
+    def facts(self, subject: str, relation: str, object: str, limit: int, *, history: bool) -> list[Finding]:
+        """The latest claims, oldest first. An empty end or relation is any."""
+        found: list[Finding] = []
+        for namespace in self.namespaces:
+            senses = _senses(namespace, relation) if relation else None
+            with namespace.read() as view:
+                queries = EntityQueries(view.graph, replace(self.filters, include_history=history))
+                ends = [_keys(view, name) if name else None for name in (subject, object)]
+                rows = [
+                    row
+                    for is_turned in ((False, True) if relation else (False,))
+                    for row in queries.facts(*(reversed(ends) if is_turned else ends))
+                    if row.relation not in (ALIAS, DISTINCT)
+                    and (senses is None or Sense(row.relation, is_turned) in senses)
+                ]
+                rows = sorted(dict.fromkeys(rows), key=lambda row: row.at, reverse=True)[:limit]
+                names = _names(queries, rows)
+                for row in reversed(rows):
+                    if hits := self._hits(namespace, view, [row.memory_id]):
+                        found.append(Finding(self._claim(row, names), hits))
+        return sorted(found, key=lambda each: each.hits[0].at)[-limit:]
+
+    def reach(self, name: str, relation: str, limit: int, *, backwards: bool) -> list[Finding]:
+        """Each entity that the relation leads to, nearest first. A chain may go on in another namespace."""
+        senses = {each.name: _senses(each, relation, by_words=False) for each in self.namespaces}
+        found: list[Finding] = []
+        seen: set[str] = set()
+        starts: deque[tuple[Finding, Namespace]] = deque(product([Finding(name, [])], self.namespaces))
+        while starts and len(found) < limit:
+            start, namespace = starts.popleft()
+            others = [each for each in self.namespaces if each is not namespace]
+            with namespace.read() as view:
+                keys = _keys(view, start.words)
+                seen.update(keys)
+                chains = reach(view, keys[0], senses[namespace.name], self.filters, backwards=backwards)
+                new = [key for key in chains if seen.isdisjoint(view.index.names(key))][:limit]
+                names = _names(EntityQueries(view.graph, self.filters), [chains[key][-1] for key in new])
+                for key in new:
+                    seen.update(view.index.names(key))
+                    steps = self._hits(namespace, view, [row.memory_id for row in chains[key]])
+                    found.append(Finding(names[key], [*start.hits, *steps]))
+                    starts.extend(product(found[-1:], others))
+        return sorted(found, key=lambda each: len(each.hits))[:limit]
+
+    def _hits(self, namespace: Namespace, view: View, ids: Iterable[str]) -> list[Hit]:
+        return [
+            as_hit(memory, 1.0, {"graph": 1.0}, namespace.name, memory.text)
+            for memory in view.many(ids)
+            if is_tellable(memory, self.filters)
+        ]
+
+    def _claim(self, row: FactRow, names: dict[str, str]) -> str:
+        has_ended = row.ends_at is not None and row.ends_at <= (self.filters.as_of or self.filters.now)
+        words = [
+            *["perhaps"] * (row.mood == Mood.HEDGED),
+            names[row.subject],
+            *["not"] * row.negated,
+            row.relation,
+            names[row.object],
+            *["(ended)"] * has_ended,
+        ]
+        return " ".join(words)
+
+
+def _senses(namespace: Namespace, relation: str, *, by_words: bool = True) -> set[Sense]:
+    with namespace.read() as view:
+        stored, definitions = {*relations_in(view)}, definitions_in(view)
+    senses = {*same_meaning(namespace.models, relation, stored, definitions)}
+    return senses.union(
+        with_its_words(relation, stored - {each.relation for each in senses}) if by_words else ()
+    )
+
+
+def _keys(view: View, name: str) -> list[str]:
+    key = entity_key(name)
+    return view.index.names(view.index.full_name(key) or key)
+
+
+def _names(queries: EntityQueries, rows: Iterable[FactRow]) -> dict[str, str]:
+    keys = {key for row in rows for key in (row.subject, row.object)}
+    return {each.key: each.name for each in queries.described(keys)}
