@@ -44,6 +44,11 @@ def unplaced_endings(memory: Memory, claims: Iterable[Claim]) -> list[Ending]:
     return [_ending(each) for key, each in endings.items() if key not in placed]
 
 
+def link_alone(claim: Claim) -> str:
+    """Stands for one link of a statement that has others. A definition may later rename or turn it."""
+    return "\n".join([claim.text, *sorted((claim.subject, claim.object))])
+
+
 def with_endings(memory: Memory, statements: Iterable[str], *, by: str, at: datetime) -> Memory:
     endings = {_digest(text): {"by": by, "at": max(at, memory.at).isoformat()} for text in statements}
     return memory.replace(details=memory.details | {ENDED: endings | memory.details.get(ENDED, {})})
@@ -63,7 +68,7 @@ def _ending(stored: dict[str, str]) -> Ending:
 
 
 def _digests(claim: Claim) -> list[str]:
-    return [_digest(text) for text in (claim.text, claim.alone) if text]
+    return [_digest(text) for text in (claim.text, claim.alone, link_alone(claim)) if text]
 
 
 def _digest(statement: str) -> str:

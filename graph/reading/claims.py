@@ -12,6 +12,7 @@ from graph.analysis import ALIAS, Claim, Mention, Mood
 from graph.errors import ModelUnavailable
 from graph.language.extraction import Extraction, Source, extract, prepare
 from graph.language.fitted.layout import is_everyday_word
+from graph.language.given_names import given_names
 from graph.language.links import is_asserted, is_question
 from graph.language.models import Models
 from graph.language.numbers import in_digits
@@ -35,11 +36,11 @@ def with_claims(
     sources = [prepare(each.text) for each in statements]
     docs: Sequence[Doc | None]
     try:
-        docs = models.parse([_with_names_whole(source.to_parse) for source in sources])
+        docs = models.parse([with_names_whole(source.to_parse) for source in sources])
     except ModelUnavailable:  # reported through Reading.reduced
         docs = [None] * len(sources)
     read = [_read(*each, speaker) for each in zip(statements, sources, docs, strict=True)]
-    return read, all(doc is not None for doc in docs)
+    return _with_places_checked(models, read), all(doc is not None for doc in docs)
 
 
 def with_items_apart(claims: Sequence[Claim], mentions: Sequence[Mention]) -> list[Claim]:
@@ -88,7 +89,7 @@ def _read(statement: Statement, source: Source, doc: Doc | None, speaker: str | 
     return replace(statement, mentions=mentions, claims=tuple(with_items_apart([*told.values()], mentions)))
 
 
-def _with_names_whole(text: str) -> str:
+def with_names_whole(text: str) -> str:
     """The parser cuts "billing-api" in three, and takes an unknown first word for a verb or an adjective.
 
     Each gets a plain word of the same length in its place.
@@ -112,6 +113,20 @@ def _with_kind_checked(mention: Mention) -> Mention:
         return mention
     kinds = {"name": "person", "organisation": "name", "place": "name"}
     return mention._replace(kind=kinds.get(mention.kind, mention.kind))
+
+
+def _with_places_checked(models: Models, statements: list[Statement]) -> list[Statement]:
+    """The parser takes a given name for a place after "to" or "from", which parts it from its full name."""
+    places = {m.name for each in statements for m in each.mentions if m.kind == "place" and " " not in m.name}
+    try:
+        people = given_names(models, sorted(places))
+    except ModelUnavailable:  # a store with an embedder of its own may lack the default one
+        return statements
+
+    def checked(mention: Mention) -> Mention:
+        return mention._replace(kind="name") if mention.name in people else mention
+
+    return [replace(each, mentions=tuple(map(checked, each.mentions))) for each in statements]
 
 
 def _valued(found: Extraction, doc: Doc | None) -> Claim:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from graph.analysis import Claim
+from graph.analysis import Claim, Mention
 from graph.language.entities import Occurrence
 from graph.language.extraction import Extraction
 from graph.language.names import is_personal
@@ -114,9 +114,12 @@ def _names_first(things: Sequence[Occurrence], occurrences: Sequence[Occurrence]
 
 
 def is_name(thing: Occurrence) -> bool:
-    name = thing.mention.name
-    is_team = not (name.islower() or is_personal(thing.mention.key))
-    return thing.mention.kind != "concept" or is_team or bool(COMPOUND.fullmatch(name))
+    return is_proper(thing.mention)
+
+
+def is_proper(mention: Mention) -> bool:
+    is_team = not (mention.name.islower() or is_personal(mention.key))
+    return mention.kind != "concept" or is_team or bool(COMPOUND.fullmatch(mention.name))
 
 
 def _outermost(occurrences: Sequence[Occurrence]) -> list[Occurrence]:

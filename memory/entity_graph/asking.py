@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 
-from graph.definitions import Sense, definitions_in
+from graph.definitions import Sense, declared, definitions_in
 from graph.namespace import Namespace
 from graph.reach import reach, relations_in
 from graph.relations import relation_name
@@ -36,7 +36,8 @@ def facts(
     if relation is not None:
         stored = {row.relation for row in rows}
         senses = {*same_meaning(namespace.models if by_meaning else None, relation, stored, definitions)}
-        senses.update(with_its_words(relation, stored - {each.relation for each in senses}))
+        if not declared(definitions, relation):
+            senses.update(with_its_words(relation, stored - {each.relation for each in senses}))
         kept = {row: row for row in against if Sense(row.relation, True) in senses}
         kept = {row: _turned(row, relation) for row in kept}
         kept |= {row: row for row in along if Sense(row.relation) in senses}

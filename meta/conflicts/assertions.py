@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from graph.analysis import Analysis, Claim, Mention
-from graph.endings import ended_at
+from graph.analysis import ALIAS, Analysis, Claim, Mention
+from graph.endings import ended_at, link_alone
 from graph.language.extraction import speaker_entity
 from graph.reading.analyse import LONGEST_STATEMENT
+from graph.reading.notation import is_proper
 from graph.records import Memory
+from graph.relations import stated_relation
 
 if TYPE_CHECKING:
     from graph.view import View
@@ -18,6 +20,26 @@ if TYPE_CHECKING:
 _FIRST_PERSON = {"i": "{}", "me": "{}", "my": "{}'s", "i'm": "{} is", "i am": "{} is", "i've": "{} has"}
 _FIRST_PERSON_WORD = re.compile(r"\b(?a:i(?:['’]m| am|['’]ve)?|me|my)\b(?!['’./-]\w)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\b[^\W\d]{0,9}\d\w*")
+
+
+class Link(NamedTuple):
+    """A claim between two entities, each given by its identity."""
+
+    subject: str
+    relation: str
+    object: str
+    negated: bool
+    wording: str
+    """Its item of a list, or else its statement."""
+    alone: str
+    """What ends it and none of its statement's other claims."""
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.subject, self.object
+
+    def turned(self) -> Link:
+        return self._replace(subject=self.object, object=self.subject)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +61,11 @@ class Assertion:
     """The subject of its first claim, named or not, and the relation."""
     target: str = ""
     """The entity that this claim leads to, if it has one and affirms it."""
+    links: tuple[Link, ...] = ()
+    proper: frozenset[str] = frozenset()
+    """Those of its entities that have a name, and are no common noun."""
+    is_stated: bool = False
+    """It was given as an edge, with `relate`."""
 
 
 def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assertion]:
@@ -50,6 +77,7 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
     if not any(claim.text for claim in analysis.claims) and len(memory.text) <= LONGEST_STATEMENT:
         grouped[memory.text] = list(analysis.claims)
     entities = {mention: view.index.identity(mention) for mention in analysis.mentions}
+    typed = {each.key for each in analysis.kinds}
     speaker, found = speaker_entity(memory.speaker), []
     for text, claims in grouped.items():
         has_list = any(claim.alone for claim in analysis.claims if claim.text == text)
@@ -67,8 +95,20 @@ def assertions_of(view: View, memory: Memory, analysis: Analysis) -> list[Assert
             frame = (subjects.get(claims[0].subject, ""), claims[0].relation) if claims else ("", "")
             passing = any(claim.passing for claim in claims)
             target = subjects.get(claims[0].object, "") if claims and not claims[0].negated else ""
-            found.append(Assertion(text, items, speaker, subject, names, roles, passing, frame, target))
+            links = tuple(_link(each, subjects) for each in claims if _is_link(each, subjects))
+            proper = frozenset(entities[each] for each in named if is_proper(each) or each.key in typed)
+            told = (text, items, speaker, subject, names, roles, passing, frame, target)
+            found.append(Assertion(*told, links, proper, stated_relation(memory) is not None))
     return found
+
+
+def _is_link(claim: Claim, identities: dict[str, str]) -> bool:
+    return claim.subject in identities and claim.object in identities and claim.relation != ALIAS
+
+
+def _link(claim: Claim, identities: dict[str, str]) -> Link:
+    ends = identities[claim.subject], claim.relation, identities[claim.object]
+    return Link(*ends, claim.negated, claim.alone or claim.text, link_alone(claim))
 
 
 def whole_of(memory: Memory) -> Assertion:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.analysis import Analysis
+from graph.definitions import definitions_in
 from graph.endings import ENDED
 from graph.reading.statements import Relation, Rulings
 from graph.records import Memory, MemoryType
@@ -15,6 +16,7 @@ from graph.search.terms import key_terms
 from meta.authority import is_hard_rule, protection
 from meta.conflicts.assertions import Assertion, are_apart, assertions_of, whole_of
 from meta.conflicts.candidates import PROVISIONAL, find_candidates
+from meta.conflicts.declared import bound_by, decree
 from meta.conflicts.labels import IS_SUBJECT, are_labelled_apart
 from meta.conflicts.referee import Referee, Ruling, ruled_by_reader
 from meta.conflicts.repeats import same_validity
@@ -52,9 +54,10 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
     memory, rulings = arrival.memory, arrival.rulings
     ruled = (rival for rival, text in (rulings.relations if rulings else ()) if _says(arrival, text))
     ids = [id for rival in ruled for id in (rival.memory_id, *view.index.same_text(rival.text))]
+    ours, definitions = assertions_of(view, memory, arrival.analysis), definitions_in(view)
+    ids += bound_by(view, definitions, ours)
     candidates = [] if PROVISIONAL in memory.details else find_candidates(view, memory, arrival.analysis, ids)
     twin_ids, successors = {twin.id for twin in twins}, {twin.superseded_by for twin in twins}
-    ours = assertions_of(view, memory, arrival.analysis)
     theirs = {
         other.id: assertions_of(view, other, view.analysis(other.id))
         for other, _ in candidates
@@ -72,18 +75,24 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
             found.append(Comparison(other, Relation.REPLACES))  # one has replaced the other's words before
         elif other.id in theirs:
             olds, news = (theirs[other.id], ours) if is_older else (ours, theirs[other.id])
-            verdicts = {}
+            binding = [each for each in definitions if each.governs(older.authority)]
+            verdicts, is_decreed = {}, False
             for own, stored in ((a, b) for a in range(len(ours)) for b in range(len(theirs[other.id]))):
                 old, new = (stored, own) if is_older else (own, stored)
                 ruling = rulings and is_older and ruled_by_reader(rulings, other.id, olds[old], news[new])
-                if ruling:
+                decreed = decree(binding, olds[old], news[new], referee.tense)
+                is_decreed |= bool(decreed.standing)
+                if decreed.ended:
+                    verdicts[old, new] = Ruling(Relation.REPLACES, decreed.ended)
+                elif ruling:
                     verdicts[old, new] = ruling
-                elif (own, other.id, stored) in chosen:
-                    verdicts[old, new] = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
+                elif (own, other.id, stored) in chosen or decreed.is_disputed:
+                    judged = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
+                    verdicts[old, new] = decreed.over(judged)
             relation, ended = summed_up(olds, len(news), verdicts)
             if relation is Relation.REPLACES and is_older and _is_history(arrival, other, view):
                 relation = Relation.CONFLICTS
-            elif relation is Relation.COMPATIBLE and other.id in nearest and not rulings:
+            elif relation is Relation.COMPATIBLE and other.id in nearest and not (rulings or is_decreed):
                 wholes = _as_wholes(older, olds, newer, news)
                 relation = Relation.CONFLICTS if wholes and referee.disagree(*wholes) else relation
             if relation is Relation.CONFLICTS and other.id in arrival.beside:

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from graph.errors import ModelUnavailable
 from graph.language.extraction import speaker_entity
 from graph.language.numbers import in_digits, numbers_in
+from graph.language.wordings import meanings
 from graph.reading.statements import Relation, Rulings
+from graph.reading.tense import Tense, tenses
 from graph.search.terms import key_terms
 from meta.conflicts.assertions import Assertion, in_like_words
+from meta.conflicts.bearing import are_all_links, are_other_matters, is_about_others
 
 if TYPE_CHECKING:
     from graph.language.models import Models
@@ -58,30 +61,43 @@ class Referee:
         self.warnings: list[str] = []
         self._models = models
         self._weighed: dict[tuple[str, str], Mapping[str, float]] = {}
-        self._wanted: dict[tuple[str, str], None] = {}
+        self._tenses: dict[str, Tense] = {}
+        self._wanted: dict[tuple[str, str], tuple[Assertion, Assertion]] = {}
+        self._unparsed: set[str] = set()
 
     @property
     def is_undecided(self) -> bool:
         """Whether some ruling was given without the model's opinion, and so must not be acted on."""
-        return bool(self._wanted)
+        return bool(self._wanted or self._unparsed)
 
     def deliberate(self) -> None:
-        pairs, self._wanted = list(self._wanted), {}
+        wanted, texts = self._wanted, sorted(self._unparsed)
+        self._wanted, self._unparsed = {}, set()
+        self._weighed.update({pair: {} for pair in wanted})
+        self._tenses.update(dict.fromkeys(texts, Tense()))
         try:
-            weights = weighed(self._models, pairs)
+            self._tenses.update(zip(texts, tenses(self._models, texts), strict=True))
+            pairs = [pair for pair, statements in wanted.items() if not self._stand_together(*statements)]
+            self._weighed.update(zip(pairs, weighed(self._models, pairs), strict=True))
         except ModelUnavailable as error:
             self.warnings = [f"Conflicts were not fully checked, so earlier memories were kept: {error}"]
-            weights = [{} for _ in pairs]
-        self._weighed.update(zip(pairs, weights, strict=True))
+
+    def tense(self, statement: str) -> Tense:
+        if statement not in self._tenses:
+            self._unparsed.add(statement)
+        return self._tenses.get(statement, Tense())
 
     def rule(self, older: Assertion, newer: Assertion, *, is_rule: bool) -> Ruling:
         if is_rule and newer.passing:  # that a rule was broken once doesn't lift it
+            return COMPATIBLE
+        if not is_rule and is_about_others(older.text, older, newer):
             return COMPATIBLE
         least = LIFTS_RULE if is_rule or _are_of_other_relations(older, newer) else REPLACES
         whole = self._weigh(older.text, older, newer)
         relation = relation_of(whole, least)
         if older.items and whole.get("replaces", 0) + whole.get("partly", 0) >= TOUCHES_LIST:
-            relations = {item: relation_of(self._weigh(item, older, newer), least) for item in older.items}
+            items = [item for item in older.items if is_rule or not is_about_others(item, older, newer)]
+            relations = {item: relation_of(self._weigh(item, older, newer), least) for item in items}
             named_again = {name for entity, name in older.names.items() if entity in newer.names}
             ended = tuple(item for item, each in relations.items() if each is Relation.REPLACES)
             if relation is Relation.PARTLY and len(ended) > 1:
@@ -102,8 +118,18 @@ class Referee:
     def _weigh(self, text: str, older: Assertion, newer: Assertion) -> Mapping[str, float]:
         pair = in_like_words(text, older, newer)
         if pair not in self._weighed and all(map(_is_latin, pair)):
-            self._wanted[pair] = None
+            self._wanted[pair] = older, newer
         return self._weighed.get(pair, {})
+
+    def _stand_together(self, older: Assertion, newer: Assertion) -> bool:
+        """That Bo reports to Ana is no ground to end what Bo manages, where that he has moved may be."""
+        if not are_all_links(older, newer):
+            return False
+        relations = sorted({link.relation for link in (*older.links, *newer.links)})
+        known = dict(zip(relations, meanings(self._models, relations), strict=True))
+        if not are_other_matters(older, newer, known):
+            return False
+        return newer.is_stated or tenses(self._models, [newer.text])[0].is_plain
 
 
 def weighed(models: Models, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:

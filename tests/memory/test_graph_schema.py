@@ -75,6 +75,13 @@ def test_a_chain_follows_what_held_at_the_time(services):
     assert depths(then) == {"login": 1, "mailer": 1, "cart": 2, "digest": 2}
 
 
+def test_a_chain_changes_direction_where_the_stored_wording_does(fresh):
+    graph = fresh().graph
+    for edge in (("Ana", "reports to", "Bo"), ("Cy", "manages", "Bo"), ("Cy", "reports to", "Di")):
+        graph.relate(*edge)
+    assert depths(graph.reach("reports to", subject="Ana")) == {"Bo": 1, "Cy": 2, "Di": 3}
+
+
 @pytest.mark.parametrize(
     "ends", [{}, {"subject": "cart", "object": "Redis"}, {"subject": "cart", "max_depth": 0}]
 )
