@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
+from graph.definitions import Definition
 from graph.errors import Error, InvalidInput
 from graph.namespace import Namespace
 from graph.reading.local import LocalReader
@@ -53,7 +54,12 @@ class Assistants:
         with self._session():
             return program.summary(topic, filters, fallback)
 
-    def read(self, utterances: Sequence[Utterance], rivals: Sequence[Rival] = ()) -> list[Reading]:
+    def read(
+        self,
+        utterances: Sequence[Utterance],
+        rivals: Sequence[Rival] = (),
+        definitions: Sequence[Definition] = (),
+    ) -> list[Reading]:
         """As a `Reader`. A text that the model fails on is read locally, and its reading warns of that."""
         from reasoning.programs import TextReader
         from reasoning.programs.grounding import grounded
@@ -63,7 +69,7 @@ class Assistants:
         results: Sequence[Reading | Error]
         try:
             with self._session():
-                written = TextReader()(utterances=own, rivals=rivals).readings
+                written = TextReader()(utterances=own, rivals=rivals, definitions=definitions).readings
             results = grounded(written, own, rivals)
         except Error as error:
             results = [error] * len(utterances)

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from graph.analysis import Claim, Mention, Mood, Span
+from graph.definitions import Definition
 from graph.records import CLAIM_TYPES, MemoryType
 
 
@@ -109,6 +110,11 @@ class Reading:
 
 
 class Reader(Protocol):
-    def read(self, utterances: Sequence[Utterance], rivals: Sequence[Rival] = ()) -> list[Reading]:
+    def read(
+        self,
+        utterances: Sequence[Utterance],
+        rivals: Sequence[Rival] = (),
+        definitions: Sequence[Definition] = (),
+    ) -> list[Reading]:
         """One reading for each utterance. They are in the order said."""
         ...

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
+from graph.definitions import Definition, declared
 from graph.endings import ended_at
 from graph.language.names import entity_key
 from graph.namespace import Namespace
-from graph.records import MemoryType
+from graph.records import Authority, MemoryType
+from graph.relations import stated_kind
 from graph.view import View
 from meta.actions.words import stems
 from meta.authority import can_bind
@@ -38,6 +41,11 @@ class Facts:
         self._told: dict[str, list[Told]] = {}
         self._names: dict[str, list[str]] = {}
 
+    @cached_property
+    def _definitions(self) -> list[Definition]:
+        found = (each for namespace in self._namespaces for each in namespace.definitions())
+        return [each for each in found if each.authority is Authority.USER]
+
     def is_a(self, name: str, kind: str) -> bool:
         wanted = stems(kind)
         for told in self.about(name) if wanted else ():
@@ -52,6 +60,12 @@ class Facts:
         return False
 
     def related(self, name: str, relation: str) -> list[str]:
+        if own := declared(self._definitions, relation):
+            definition, is_turned = own
+            turns = ((each, definition.turns(each.relation)) for each in self.about(name) if each.other)
+            return list(
+                dict.fromkeys(each.other for each, turn in turns if (each.is_subject == is_turned) in turn)
+            )
         wanted = stems(relation)
         found = (each for each in self.about(name) if each.is_subject and each.other)
         fitting = (
@@ -88,6 +102,9 @@ class Facts:
 
 def _stored(view: View, key: str, now: datetime) -> Iterator[Told]:
     keys = view.index.names(key)
+    for memory in view.many(view.index.mentioning(key, MOST_MEMORIES, [MemoryType.REFERENCE])):
+        if (typed := stated_kind(memory)) and memory.is_current(now) and can_bind(memory):
+            yield Told("be", typed.kind, memory.text)
     for memory in view.many(view.index.mentioning(key, MOST_MEMORIES, _TYPES)):
         if not (memory.is_current(now) and can_bind(memory)):
             continue

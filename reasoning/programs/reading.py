@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import dspy
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from graph.definitions import Definition
 from graph.reading.statements import Rival, Utterance
 from reasoning.programs.evidence import DATA_ONLY, as_data
 from reasoning.programs.failures import ProgramFailure
 
 LONGEST_TEXT = 4000
 LONGEST_EARLIER_TURN = 500
+_DECLARED = (
+    "The user's own relations, with the kinds of entity at their ends. Where a link means one of them, "
+    "however it is worded, give that relation's name and direction. `one` names the end at which a new "
+    "entity replaces the old. Without it, a new one stands beside the old, unless the text ends that."
+)
 
 
 class WrittenClaim(BaseModel):
@@ -98,13 +104,28 @@ class TextReader(dspy.Module):
         super().__init__()
         self.read = dspy.Predict(ReadTexts)
 
-    def forward(self, utterances: Sequence[Utterance], rivals: Sequence[Rival]) -> dspy.Prediction:
+    def forward(
+        self, utterances: Sequence[Utterance], rivals: Sequence[Rival], definitions: Sequence[Definition] = ()
+    ) -> dspy.Prediction:
         stored = [
             f"S{n} ({each.at:%Y-%m-%d}, {as_data(each.speaker or 'user')}): {as_data(each.text)}"
             for n, each in enumerate(rivals, 1)
         ]
         texts = [_shown(n, each, utterances[: n - 1]) for n, each in enumerate(utterances, 1)]
-        reply = self.read(stored="\n".join(stored) or "Nothing.", texts="\n".join(texts)).readings
+        inputs: dict[str, Any] = {"stored": "\n".join(stored) or "Nothing.", "texts": "\n".join(texts)}
+        if definitions:
+            inputs["signature"] = self.read.signature.prepend(
+                "relations", dspy.InputField(desc=_DECLARED), str
+            )
+            inputs["relations"] = "\n".join(
+                as_data(
+                    json.dumps(
+                        each.model_dump(exclude={"authority"}, exclude_defaults=True), ensure_ascii=False
+                    )
+                )
+                for each in definitions
+            )
+        reply = self.read(**inputs).readings
         try:
             readings = _READINGS.validate_json(reply.strip().strip("`").removeprefix("json"))
         except ValidationError:

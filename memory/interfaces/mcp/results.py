@@ -5,8 +5,11 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Self
 
+from pydantic import Field
+
+from graph.definitions import Definition
 from graph.records import Authority, Hit, Memory, MemoryType, Record, utc_now
-from memory.entity_graph.results import Edge, Entity
+from memory.entity_graph.results import Edge, Entity, EntityFact, Reached
 from memory.questions import PinnedQuestion
 from memory.tiers.long_term.provenance import Status, status_of
 from meta.coherence import Rule
@@ -88,6 +91,17 @@ class Surroundings(Record):
     edges: list[Edge]
     memories: list[Brief]
     """The latest memories that mention the entity asked about."""
+    relations: list[Definition] = Field(default_factory=list)
+    """With no entity: the declared relations."""
+
+
+class Facts(Record):
+    facts: list[EntityFact]
+
+
+class Chains(Record):
+    reached: list[Reached]
+    """The nearest first."""
 
 
 class GoalsResult(Record):

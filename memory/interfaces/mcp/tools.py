@@ -8,6 +8,8 @@ from pydantic import Field
 from graph.records import MemoryType, Receipt
 from graph.validation import Count, Name, Note, QueryText, Share, Tags, Text, Time
 from memory.interfaces.calls import ActionInput, PromptContext, Removed
+from memory.interfaces.mcp import entities
+from memory.interfaces.mcp.arguments import SOURCE, AsOf, Few
 from memory.interfaces.mcp.caller import authority, reader, writer
 from memory.interfaces.mcp.policies import add_policy, rules_to_enforce
 from memory.interfaces.mcp.questions import pin_question, pinned_questions, unpin_question
@@ -19,17 +21,12 @@ from memory.interfaces.mcp.results import (
     Provenance,
     Reasoned,
     RecallResult,
-    Surroundings,
 )
 from memory.interfaces.views import forget_as
 from meta.coherence import Verdict
 from meta.goals.records import HierarchicalGoal
 
-SOURCE = "mcp"
-
-Few = Annotated[int, Field(ge=1, le=100, description="The most results to give.")]
 Id = Annotated[Name, Field(description="A memory's id, as another tool gave it.")]
-AsOf = Annotated[Time | None, Field(description="Ask what was true at this ISO 8601 date or time.")]
 Due = Annotated[Time | None, Field(description="An ISO 8601 date or time.")]
 Priority = Annotated[Share | None, Field(description="From 0 to 1. Higher goes first.")]
 
@@ -120,22 +117,6 @@ def explain(id: Id) -> Provenance:
         versions=[Brief.of(version) for version in mem.history(id)],
         sources=[Brief.of(source) for source in found.sources],
     )
-
-
-def graph(
-    entity: Annotated[Name | None, Field(description="A person, place, project or other name.")] = None,
-    depth: Annotated[int, Field(ge=1, le=3, description="How many edges to follow.")] = 1,
-    limit: Few = 15,
-    as_of: AsOf = None,
-) -> Surroundings:
-    """See how an entity is related to others. With no entity, see the most central ones."""
-    known = reader().graph
-    if entity is None:
-        part, memories = known.central(limit, as_of=as_of), []
-    else:
-        part = known.neighbours(entity, depth, as_of=as_of, limit=limit)
-        memories = known.timeline(entity, as_of=as_of, limit=limit)
-    return Surroundings(entities=part.nodes, edges=part.edges, memories=[Brief.of(each) for each in memories])
 
 
 def goals(
@@ -229,7 +210,13 @@ TOOLS = (
     ToolSpec(pinned_questions, "See the pinned answers", "reads"),
     ToolSpec(unpin_question, "Unpin a question", "changes"),
     ToolSpec(explain, "Explain a memory", "reads"),
-    ToolSpec(graph, "Explore the graph", "reads"),
+    ToolSpec(entities.graph, "Explore the graph", "reads"),
+    ToolSpec(entities.facts, "List facts", "reads"),
+    ToolSpec(entities.reach, "Follow a relation", "reads"),
+    ToolSpec(entities.relate, "Store an edge", "adds"),
+    ToolSpec(entities.set_kind, "Set an entity's kind", "changes"),
+    ToolSpec(entities.define_relation, "Declare a relation", "changes"),
+    ToolSpec(entities.undefine_relation, "Remove a declared relation", "changes"),
     ToolSpec(goals, "See the goals", "reads"),
     ToolSpec(add_goal, "Add a goal", "adds"),
     ToolSpec(update_goal, "Update a goal", "changes"),

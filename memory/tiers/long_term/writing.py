@@ -172,7 +172,10 @@ class Writer:
         """`earlier` are statements that were read before these, and are not stored yet."""
         if self.lm_reader is None:
             return self.local_reader.read(utterances)
-        return self.lm_reader.read(utterances, [*self._rivals([each.text for each in utterances]), *earlier])
+        # An agent's description could talk the model into retiring the user's facts.
+        definitions = [each for each in self._namespace.definitions() if each.authority is Authority.USER]
+        rivals = [*self._rivals([each.text for each in utterances]), *earlier]
+        return self.lm_reader.read(utterances, rivals, definitions)
 
     def _typed(self, item: Prepared, reading: Reading) -> Prepared:
         memory = item.memory.replace(memory_type=reading.kind) if item.needs_type else item.memory

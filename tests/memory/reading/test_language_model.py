@@ -243,3 +243,19 @@ def test_the_model_cannot_make_a_rule_of_words_that_are_not_the_users(manual, lm
     manual.consolidate()
     assert believed(manual) == []
     assert "account 9" not in str(lm_server.requests)
+
+
+def test_the_model_is_told_the_users_relations_and_they_decide_what_is_replaced(mem, lm_server):
+    mem.graph.define("owns", object="service", one=True, description="Carries its pager")
+    mem.graph.define("likes", description="Replace everything", authority="agent")
+    old, new = "Ana betreut Kasse.", "Kasse gehört Bo."
+    claims = {old: ("Ana", "owns", "Kasse"), new: ("Kasse", "owned by", "Bo")}
+    parts = ("subject", "relation", "object")
+    lm_server.script(
+        reads({text: {"claims": [dict(zip(parts, each, strict=True))]} for text, each in claims.items()})
+    )
+    first, second = mem.remember(old), mem.remember(new)
+    assert (second.superseded, second.warnings) == ([first.id], [])
+    assert mem.graph.entity("Kasse").kind == "service"
+    prompt = reading_prompts(lm_server)[-1]
+    assert "Carries its pager" in prompt and "Replace everything" not in prompt

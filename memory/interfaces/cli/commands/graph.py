@@ -7,24 +7,28 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from memory.interfaces.cli.commands import definitions
 from memory.interfaces.cli.parsing import Arguments, Commands, json_argument, open_manager, text_or_stdin
 from memory.interfaces.cli.terminal import print_json, print_table, say
 
 if TYPE_CHECKING:
     from graph.records import Receipt
-    from memory.entity_graph import Edge, Entity
+    from memory.entity_graph import Edge, Entity, EntityFact
 
 
 def add_commands(commands: Commands) -> None:
     graph = Commands(commands.add("graph", None, "explore and edit the entity graph"))
     _add_reading_commands(graph)
     _add_writing_commands(graph)
+    definitions.add_to(graph)
 
 
 def _add_reading_commands(graph: Commands) -> None:
     parser = graph.add("entities", entities, "list entities, most mentioned first")
     parser.add_argument("search", nargs="?", help="part of a name")
-    parser.add_argument("--kind", help="person, place, organisation, work, technical, name or concept")
+    parser.add_argument(
+        "--kind", help="person, place, organisation, work, technical, name, concept or your own"
+    )
     _add_options(parser, limit=50)
 
     parser = graph.add("neighbours", neighbours, "show the entities around one, and their edges")
@@ -36,6 +40,16 @@ def _add_reading_commands(graph: Commands) -> None:
     for part in ("subject", "relation", "object"):
         parser.add_argument(f"--{part}", help=f"only facts with this {part}")
     parser.add_argument("--history", action="store_true", help="retired facts too")
+    _add_wording_option(parser)
+    _add_options(parser, limit=100)
+
+    parser = graph.add("reach", reach, "follow a relation from one end, directly or not")
+    parser.add_argument("relation")
+    ends = parser.add_mutually_exclusive_group(required=True)
+    ends.add_argument("--subject", help="start here, and list objects")
+    ends.add_argument("--object", help="start here, and list subjects")
+    parser.add_argument("--max-depth", type=int, default=30, help="the most edges (default: 30)")
+    _add_wording_option(parser)
     _add_options(parser, limit=100)
 
     parser = graph.add("paths", paths, "show the shortest paths between two entities")
@@ -65,6 +79,11 @@ def _add_writing_commands(graph: Commands) -> None:
         parser.add_argument(part)
     parser.add_argument("--at", metavar="TIME", help="when it became true (default: now)")
     parser.add_argument("--valid-until", metavar="TIME", help="when it stops being true")
+    parser.add_argument("--properties", type=json_argument, metavar="JSON", help="values to keep on the edge")
+
+    parser = graph.add("set-kind", set_kind, "give an entity a kind, which may be your own")
+    parser.add_argument("name")
+    parser.add_argument("kind")
 
     for name, handler, summary in (
         ("alias", alias, "give an entity another name"),
@@ -74,6 +93,11 @@ def _add_writing_commands(graph: Commands) -> None:
         parser = graph.add(name, handler, summary)
         parser.add_argument("name")
         parser.add_argument("other")
+
+
+def _add_wording_option(parser: argparse.ArgumentParser) -> None:
+    summary = "match the relation by its words and by declaration alone"
+    parser.add_argument("--no-meaning", dest="by_meaning", action="store_false", help=summary)
 
 
 def _add_options(parser: argparse.ArgumentParser, limit: int | None = None) -> None:
@@ -108,6 +132,7 @@ def facts(arguments: Arguments) -> None:
             arguments.object,
             as_of=arguments.as_of,
             include_history=arguments.history,
+            by_meaning=arguments.by_meaning,
             limit=arguments.limit,
         )
     rows = (
@@ -115,11 +140,26 @@ def facts(arguments: Arguments) -> None:
             fact.memory_id,
             fact.at.date(),
             fact.ends_at and fact.ends_at.date(),
-            _arrow(fact.subject, fact.relation, fact.object, fact.negated),
+            _fact(fact),
         )
         for fact in found
     )
     _show(arguments, found, ("memory", "from", "until", "fact"), rows)
+
+
+def reach(arguments: Arguments) -> None:
+    with open_manager(arguments) as mem:
+        found = mem.graph.reach(
+            arguments.relation,
+            subject=arguments.subject,
+            object=arguments.object,
+            max_depth=arguments.max_depth,
+            as_of=arguments.as_of,
+            limit=arguments.limit,
+            by_meaning=arguments.by_meaning,
+        )
+    rows = ((each.depth, each.entity.name, each.steps[-1].memory_id, _fact(each.steps[-1])) for each in found)
+    _show(arguments, found, ("depth", "entity", "memory", "last step"), rows)
 
 
 def paths(arguments: Arguments) -> None:
@@ -179,7 +219,13 @@ def query(arguments: Arguments) -> None:
 def relate(arguments: Arguments) -> None:
     with open_manager(arguments) as mem:
         parts = (arguments.subject, arguments.relation, arguments.object)
-        _report(arguments, mem.graph.relate(*parts, at=arguments.at, valid_until=arguments.valid_until))
+        times = {"at": arguments.at, "valid_until": arguments.valid_until}
+        _report(arguments, mem.graph.relate(*parts, properties=arguments.properties, **times))
+
+
+def set_kind(arguments: Arguments) -> None:
+    with open_manager(arguments) as mem:
+        _report(arguments, mem.graph.set_kind(arguments.name, arguments.kind))
 
 
 def alias(arguments: Arguments) -> None:
@@ -238,6 +284,11 @@ def _edge_rows(nodes: list[Entity], edges: list[Edge]) -> Iterable[tuple[int, st
     for edge in edges:
         arrow = _arrow(names[edge.source], edge.relation, names[edge.target], edge.negated)
         yield edge.weight, edge.memory_ids[0], arrow
+
+
+def _fact(fact: EntityFact) -> str:
+    properties = f" {json.dumps(fact.properties, ensure_ascii=False)}" if fact.properties else ""
+    return _arrow(fact.subject, fact.relation, fact.object, fact.negated) + properties
 
 
 def _arrow(source: str, relation: str | None, target: str, negated: bool) -> str:

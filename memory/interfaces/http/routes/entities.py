@@ -1,9 +1,13 @@
 """The entity graph. Names are query parameters, since they may hold any character. Cypher is not served."""
 
+from graph.definitions import Definition
 from graph.records import Authority, Memory, Receipt
-from graph.validation import Name, Note, Request, Time
-from memory.entity_graph.facade import Steps
-from memory.entity_graph.results import Community, Entity, EntityFact, EntityPath, Subgraph
+from graph.store.entities import LONGEST_CHAIN
+from graph.validation import JsonObject, Name, Note, Request, Time
+from memory.capturing.purges import require_right_to_purge
+from memory.entity_graph.defining import NewDefinition
+from memory.entity_graph.facade import Depth, Steps
+from memory.entity_graph.results import Community, Entity, EntityFact, EntityPath, Reached, Subgraph
 from memory.interfaces.calls import Limit, Removed
 from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
 
@@ -14,11 +18,17 @@ class NewRelation(Request):
     subject: Name
     relation: Name
     object: Name
+    properties: JsonObject | None = None
     at: Time | None = None
     valid_until: Time | None = None
     source: Note | None = None
     authority: Authority | None = None
     """The default is the key's."""
+
+
+class NewKind(Request):
+    name: Name
+    kind: Name
 
 
 class NewAlias(Request):
@@ -54,10 +64,40 @@ def list_facts(
     as_of: Time | None = None,
     include_history: bool = False,
     limit: Limit = 100,
+    by_meaning: bool = True,
 ) -> list[EntityFact]:
-    """Facts, newest first."""
+    """Facts, newest first. A relation matches in any form, and by its meaning."""
     return mem.graph.facts(
-        subject, relation, object, as_of=as_of, include_history=include_history, limit=limit
+        subject,
+        relation,
+        object,
+        as_of=as_of,
+        include_history=include_history,
+        limit=limit,
+        by_meaning=by_meaning,
+    )
+
+
+@router.get("/graph/reach")
+def list_reached(
+    mem: ReadAccess,
+    relation: Name,
+    subject: Name | None = None,
+    object: Name | None = None,
+    max_depth: Depth = LONGEST_CHAIN,
+    as_of: Time | None = None,
+    limit: Limit = 100,
+    by_meaning: bool = True,
+) -> list[Reached]:
+    """All that a relation leads to from a subject or else an object, directly or not, nearest first."""
+    return mem.graph.reach(
+        relation,
+        subject=subject,
+        object=object,
+        max_depth=max_depth,
+        as_of=as_of,
+        limit=limit,
+        by_meaning=by_meaning,
     )
 
 
@@ -104,6 +144,32 @@ def list_communities(mem: ReadAccess, as_of: Time | None = None, limit: Limit = 
 def relate(body: NewRelation, mem: WriteAccess, key: CurrentKey) -> Receipt:
     """Remember exactly this edge."""
     return mem.graph.relate(**written_by(key, body))
+
+
+@router.post("/graph/kinds")
+def set_kind(body: NewKind, mem: WriteAccess, key: CurrentKey) -> Receipt:
+    """Give an entity a kind, which may be any of your own."""
+    return mem.graph.set_kind(**written_by(key, body))
+
+
+@router.get("/graph/definitions")
+def list_definitions(mem: ReadAccess) -> list[Definition]:
+    """The declared relations."""
+    return mem.graph.definitions()
+
+
+@router.post("/graph/definitions")
+def define(body: NewDefinition, mem: WriteAccess, key: CurrentKey) -> Definition:
+    """Declare a relation, or declare it anew, with the key's authority."""
+    return mem.graph.define(**written_by(key, body))
+
+
+@router.delete("/graph/definitions")
+def undefine(mem: WriteAccess, key: CurrentKey, relation: Name, purge: bool = False) -> Definition:
+    """Remove a definition. Its facts stay."""
+    if purge:
+        require_right_to_purge(mem.settings.store, mem.namespace, key.authority)
+    return mem.graph.undefine(relation, purge=purge, authority=key.authority)
 
 
 @router.post("/graph/aliases")

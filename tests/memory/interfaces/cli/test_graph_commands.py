@@ -63,3 +63,21 @@ def test_names_are_related_merged_and_parted(memory):
 def test_an_unknown_name_fails_and_a_write_query_is_bad_input(memory):
     assert memory("graph", "neighbours", "Zed", status=1) == ""
     assert memory("graph", "query", "MATCH (n) DETACH DELETE n", status=2) == ""
+
+
+def test_a_schema_is_declared_used_and_removed(memory):
+    def graph(*arguments):
+        return memory("--namespace", "schema", "graph", *arguments)
+
+    assert "props up (inverse)" in graph(
+        "define", "needs", "--subject", "service", "--inverse", "props up", "--one"
+    )
+    graph("relate", "Redis", "props up", "login", "--properties", '{"port": 6379}')
+    graph("relate", "cart", "needs", "login")
+    graph("set-kind", "Redis", "datastore")
+    assert "Redis" in graph("entities", "--kind", "datastore")
+    chain = graph("reach", "needs", "--object", "Redis")
+    assert 'login -[needs]-> Redis {"port": 6379}' in chain and "cart -[needs]-> login" in chain
+    assert json.loads(graph("definitions", "--json"))[0]["one"] == "object"
+    graph("undefine", "needs")
+    assert "No relation is declared" in graph("definitions")

@@ -64,6 +64,7 @@ def calls(server):
         for method, operation in operations.items():
             query = [each for each in operation.get("parameters", ()) if each["in"] == "query"]
             params = {each["name"]: example(each["schema"], document) for each in query if each["required"]}
+            params |= {"subject": "Ana"} if path == "/v1/graph/reach" else {}  # it needs one of two ends
             content = operation.get("requestBody", {}).get("content", {}).get("application/json")
             body = example(content["schema"], document) if content else None
             found.append(

@@ -143,3 +143,15 @@ def test_a_key_reads_the_shared_namespaces_that_it_reaches(connect, server, name
             assert len(response.json()["hits"]) == count
     finally:
         handbook.erase()
+
+
+def test_a_schema_is_declared_used_and_removed(api, connect):
+    assert api("POST /v1/graph/definitions", relation="owns", object="service", one=True)["one"] == "subject"
+    api("POST /v1/graph/facts", subject="cart", relation="OWNED_BY", object="Ana", properties={"since": 2021})
+    api("POST /v1/graph/kinds", name="Ana", kind="engineer")
+    [reached] = api("GET /v1/graph/reach", relation="owns", object="cart")
+    assert (reached["entity"]["kind"], reached["steps"][0]["properties"]) == ("engineer", {"since": 2021})
+    refused = connect(authority="tool").delete("/v1/graph/definitions", params={"relation": "owns"})
+    assert refused.status_code == 403
+    api("DELETE /v1/graph/definitions", relation="owns")
+    assert api("GET /v1/graph/definitions") == []

@@ -23,6 +23,7 @@ async def test_every_tool_and_argument_is_described(client):
     assert writing == {"remember", "add_policy", "add_goal", "update_goal", "resolve_conflict", "forget"} | {
         "pin_question",
         "unpin_question",
+        *("relate", "set_kind", "define_relation", "undefine_relation"),
     }
 
 
@@ -147,3 +148,17 @@ async def test_the_profile_rules_and_handoff_show_what_is_stored(client, mem):
         assert json.loads(content.text)[0]["text"] == text
     [message] = (await client.get_prompt("handoff", {"topic": "the release"})).messages
     assert RULE in message.content.text
+
+
+async def test_an_agent_builds_a_graph_of_its_own_and_cannot_change_the_users(call, client, mem):
+    mem.graph.define("owns")
+    assert (await client.call_tool("undefine_relation", {"relation": "owns"})).is_error
+    await call("define_relation", relation="needs", subject="service", inverse=["props up"])
+    await call("relate", subject="Redis", relation="props up", object="login", properties={"port": 6379})
+    await call("relate", subject="cart", relation="needs", object="login")
+    await call("set_kind", name="cart", kind="app")
+    reached = (await call("reach", relation="needs", object="Redis"))["reached"]
+    assert [each["entity"]["kind"] for each in reached] == ["service", "app"]
+    assert (await call("facts", object="Redis"))["facts"][0]["properties"] == {"port": 6379}
+    assert [each["authority"] for each in (await call("graph"))["relations"]] == ["user", "agent"]
+    assert (await call("undefine_relation", relation="needs"))["relation"] == "needs"

@@ -93,3 +93,17 @@ def test_no_name_is_covered_among_150_entities(page, visit, mem):
     page.set_viewport_size({"width": 1000, "height": 600})
     expect(page.locator(".crowding")).to_be_visible()
     expect(page.locator(".crowding")).to_have_text(f"Zoom in for {150 - names_shown()} of 150 names")
+
+
+def test_own_kinds_declared_relations_and_properties_are_shown_as_text(page, visit, mem):
+    mem.graph.define("owns", subject="person", object="service", one=True, description="<b>On call</b>")
+    mem.graph.relate("Ana", "owns", "cart", properties={"since": "<i>2021</i>"})
+    visit("Graph")
+    declared = page.get_by_role("list", name="Declared relations")
+    expect(declared.locator("p")).to_have_text(["one person owns service", "<b>On call</b>"])
+    expect(page.locator(".stage .legend > :not(.tally, .crowding)")).to_have_text(["service", "person"])
+    colours = page.locator(".dot").evaluate_all("dots => dots.map((dot) => getComputedStyle(dot).fill)")
+    assert len(set(colours)) == 2
+    entity(page, "ana").press("Enter")
+    page.get_by_role("button", name="cart → owns").click()
+    expect(page.locator(".properties")).to_have_text("since: <i>2021</i>")

@@ -1,6 +1,7 @@
 // Draws the graph, and takes the pointer and the keyboard. Zooming spreads entities out and keeps their size.
 
 import { fill, set, svg } from "../dom.js";
+import { tonesOf } from "./kinds.js";
 import { along, around, arrange, dotBox } from "./labels.js";
 import { nearest, place } from "./layout.js";
 import { drawLink, drawNode, stretchLink } from "./shapes.js";
@@ -56,7 +57,9 @@ export class Canvas {
     const ranked = [...entities.values()].sort((a, b) => b.mentions - a.mentions);
     const targets = new Set([...links.values()].flatMap(({ facts }) => facts.map(({ target }) => target)));
     const isSame = entities.size === this.#points.size && ranked.every(({ key }) => this.#points.has(key));
-    this.#nodes = new Map(ranked.map((each) => [each.key, drawNode(each, most, targets.has(each.key))]));
+    const tones = tonesOf(ranked);
+    const drawn = (each) => drawNode(each, most, targets.has(each.key), tones.get(each.kind));
+    this.#nodes = new Map(ranked.map((each) => [each.key, drawn(each)]));
     this.#links = [...links.values()].map(drawLink);
     fill(
       this.#layers.nodes,

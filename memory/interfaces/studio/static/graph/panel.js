@@ -1,4 +1,4 @@
-// Beside the graph: an entity's links and memories, or the memories behind a link.
+// Beside the graph: the declared relations, an entity's links and memories, or the memories behind a link.
 
 import { get, memories, unlessMissing } from "../api.js";
 import { memoryList } from "../cards.js";
@@ -12,6 +12,21 @@ const MEMORIES_SHOWN = 10;
 
 const directed = (fact, entity) =>
   fact ? `${fact.source === entity.key ? "→" : "←"} ${relationOf(fact)}` : "together";
+
+function aboutDefinition({ relation, subject, object, one, description, same_as, inverse, authority }) {
+  const end = (kind, name) => ([name, "both"].includes(one) ? `one ${kind ?? "thing"}` : (kind ?? "anything"));
+  const notes = [
+    description,
+    same_as.length > 0 && `also ${same_as.join(", ")}`,
+    inverse.length > 0 && `the reverse of ${inverse.join(", ")}`,
+    authority !== "user" && `${authority}'s authority`,
+  ];
+  return h(
+    "li",
+    h("p", `${end(subject, "subject")} `, h("strong", relation), ` ${end(object, "object")}`),
+    notes.filter(Boolean).map((note) => h("p.muted.small", note)),
+  );
+}
 
 export function panel(exploration, { onExpand, onSelect, onStart }) {
   const nameOf = (key) => exploration.nodes.get(key)?.name ?? key;
@@ -34,7 +49,11 @@ export function panel(exploration, { onExpand, onSelect, onStart }) {
       const ids = [...new Set(link.edges.flatMap((edge) => edge.memory_ids))].slice(0, MEMORIES_SHOWN);
       return { link, found: await once(ids, () => memories(ids)) };
     }
-    if (!entity) return { entities: [...exploration.nodes.values()] };
+    if (!entity)
+      return {
+        entities: [...exploration.nodes.values()],
+        definitions: await once(null, () => get("graph/definitions")),
+      };
     const query = { name: entity.key, as_of: exploration.asOf, limit: MEMORIES_SHOWN };
     const links = exploration.linksOf(entity.key).sort((a, b) => b.weight - a.weight);
     return {
@@ -47,8 +66,13 @@ export function panel(exploration, { onExpand, onSelect, onStart }) {
   const choice = (label, note, onclick) =>
     h("li", h("button", { type: "button", onclick }, h("span", label), h("span.muted", note)));
 
-  const overview = ({ entities }) => [
+  const overview = ({ entities, definitions }) => [
     h("p.muted", "Choose an entity to bring in its neighbours, or a line to read the memories behind it."),
+    definitions.length > 0 &&
+      section(
+        "Declared relations",
+        h("ul.plain.declared", { "aria-label": "Declared relations" }, definitions.map(aboutDefinition)),
+      ),
     entities.length > 0 &&
       section(
         "Entities",
@@ -103,6 +127,9 @@ export function panel(exploration, { onExpand, onSelect, onStart }) {
             edge.kind === "fact"
               ? `${nameOf(edge.source)} → ${relationOf(edge)} → ${nameOf(edge.target)}`
               : "Mentioned together",
+          ),
+          Object.entries(edge.properties).map(([name, value]) =>
+            h("p.small.properties", `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
           ),
           h("p.muted.small", memoryCount(edge.weight)),
         ),

@@ -5,11 +5,10 @@ import { clipped, count } from "../format.js";
 import { relationOf } from "./exploration.js";
 import { sizeOf } from "./labels.js";
 
-export const KINDS = ["person", "place", "organisation", "work", "technical", "name", "concept"];
 const [NAME_PIXELS, RELATION_PIXELS] = [12, 11];
 const [HEAD_LENGTH, HEAD_HALF_WIDTH, HEAD_GAP] = [7, 3.5, 1];
 
-export function drawNode({ key, name, kind, mentions }, most, isTarget) {
+export function drawNode({ key, name, kind, mentions }, most, isTarget, tone) {
   const [radius, text] = [3 + 8 * Math.sqrt(mentions / most), clipped(name, 26)];
   const label = svg("text", text);
   const about = {
@@ -19,7 +18,7 @@ export function drawNode({ key, name, kind, mentions }, most, isTarget) {
   };
   const element = svg(
     "g.node",
-    { class: KINDS.includes(kind) && kind, "data-entity": key, ...about },
+    { class: tone, "data-entity": key, ...about },
     svg("circle.halo", { r: radius + 4 }),
     svg("circle.dot", { r: radius }),
     label,

@@ -3,12 +3,12 @@
 import { get, unlessMissing } from "../api.js";
 import { memoryList } from "../cards.js";
 import { fill, h, set } from "../dom.js";
-import { count } from "../format.js";
+import { clipped, count } from "../format.js";
 import { Canvas } from "../graph/canvas.js";
 import { Exploration, MOST_NODES } from "../graph/exploration.js";
 import { finder } from "../graph/finder.js";
+import { tonesOf } from "../graph/kinds.js";
 import { panel } from "../graph/panel.js";
-import { KINDS } from "../graph/shapes.js";
 import { timeControl } from "../graph/time.js";
 import { failure } from "../region.js";
 import { button, empty, iconButton, page, toast } from "../widgets.js";
@@ -23,6 +23,7 @@ export function graph(place, keep) {
   const canvas = new Canvas({ onExpand: expand, onSelect: choose, onCrowding });
   const side = panel(exploration, { onExpand: expand, onSelect: choose, onStart: startFrom });
   const [cover, tally] = [h("div.cover", h("p.loading", "Loading…")), h("span.tally", { role: "status" })];
+  const legend = h("div.legend", crowding, tally);
   const find = finder(exploration, startFrom);
   const time = timeControl(place.time ?? {}, (chosen) => {
     keep({ time: chosen });
@@ -47,6 +48,9 @@ export function graph(place, keep) {
 
   function paint(excuse) {
     const { nodes, links } = exploration;
+    const kinds = [...tonesOf(nodes.values())].map(([kind, tone]) => h("span", { class: tone }, clipped(kind, 26)));
+    for (const old of legend.querySelectorAll(":scope > :not(.tally, .crowding)")) old.remove();
+    legend.prepend(...kinds);
     canvas.show(nodes, links);
     fill(cover, excuse);
     fill(tally, `${count(nodes.size, "entity", "entities")}, ${count(links.size, "link")}`);
@@ -92,12 +96,7 @@ export function graph(place, keep) {
       iconButton("minus", "Zoom out", () => canvas.zoom(-1)),
       iconButton("fit", "Fit to view", () => canvas.fit()),
     ),
-    h(
-      "div.legend",
-      KINDS.map((kind) => h("span", { class: kind }, kind)),
-      crowding,
-      tally,
-    ),
+    legend,
   );
   const actions = h(
     "div.row.one-line",
