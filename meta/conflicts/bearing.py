@@ -14,22 +14,31 @@ _VAGUE = ("", "be", "have")
 
 
 def is_about_others(wording: str, older: Assertion, newer: Assertion) -> bool:
-    """Whether the newer is about other named things than this wording of the older.
+    """Whether this wording of the older ties two names together, and the newer is about other names.
 
     That A no longer depends on B is news of A, and says nothing of B's other links.
     """
-    if not (older.subject and newer.proper) or _has_speaker(older) or _has_speaker(newer):
+    third_parties = older.proper - {older.speaker.key}
+    if (
+        not newer.proper
+        or _is_of_speaker(newer)
+        or not any({*each.ends} <= third_parties for each in older.links)
+    ):
         return False
-    named = {entity for entity, name in older.names.items() if name in wording} | {older.subject}
-    if newer.links and all(each.negated and each.subject in newer.proper for each in newer.links):
-        return bool(older.links) and named.isdisjoint(each.subject for each in newer.links)
+    named = {entity for entity, name in older.names.items() if name in wording}
+    links = [each for each in newer.links if newer.proper.intersection(each.ends)]
+    if links and all(each.negated and each.subject in newer.proper for each in links):
+        return named.isdisjoint(each.subject for each in links)
     return named.isdisjoint(newer.names)
 
 
 def are_all_links(older: Assertion, newer: Assertion) -> bool:
-    """Whether both tell only of definite relations among third parties."""
-    return all(
-        not _has_speaker(each)
+    """Whether both tell only of definite relations among third parties.
+
+    A plan is left out, since the present tense changes one: "the launch moves to Leeds".
+    """
+    return not any(link.relation.startswith("will ") for link in older.links) and all(
+        not _is_of_speaker(each)
         and any(link.object in each.proper or each.is_stated for link in each.links)
         and not any(link.negated or link.relation in _VAGUE for link in each.links)
         for each in (older, newer)
@@ -52,5 +61,8 @@ def _compete(old: Link, new: Link, meanings: Mapping[str, Meaning]) -> bool:
     return float(first.vector @ second.vector) >= AKIN or (ends_alike and old.subject == new.subject)
 
 
-def _has_speaker(assertion: Assertion) -> bool:
-    return assertion.speaker.key in assertion.names
+def _is_of_speaker(assertion: Assertion) -> bool:
+    """An aside such as "Ana, our director" doesn't make a statement about its speaker."""
+    me = assertion.speaker.key
+    is_aside = assertion.subject not in ("", me) and all(each.object != me for each in assertion.links)
+    return me in assertion.names and not is_aside

@@ -67,6 +67,13 @@ def test_news_of_another_subject_or_relation_ends_nothing(space, old, new):
     assert receipt.superseded + receipt.partly_superseded + receipt.conflicts == []
 
 
+def test_a_plan_is_changed_in_the_present_tense(space):
+    old, new = tell(
+        space, "The Spring Gala will be held at Marlow Hall.", "The Spring Gala moves to Fenwick House."
+    )
+    assert new.superseded == [old.id]
+
+
 def test_claims_take_the_declared_name_and_direction_and_type_their_ends(team):
     tell(team, "billing-api belongs to Omar Haddad.", "Lena Fischer manages Omar.")
     stored = {(each.subject, each.relation, each.object) for each in team.graph.facts()}
