@@ -47,6 +47,8 @@ def are_all_links(older: Assertion, newer: Assertion) -> bool:
 
 def are_other_matters(older: Assertion, newer: Assertion, meanings: Mapping[str, Meaning]) -> bool:
     """Whether no link of the newer gives a value for one of the older. Only a change could then end it."""
+    if older.names.keys() <= newer.names.keys():  # it may be a repeat that was parsed another way
+        return False
     return not any(_compete(old, new, meanings) for old, new in product(older.links, newer.links))
 
 
