@@ -99,7 +99,9 @@ class Bearing:
         keys = [DEFAULT_SPEAKER] if self._is_the_user else keys
         self._named = dict.fromkeys(each for key in keys for each in sources.mentioning(key).ids)
         self._keys = {name for key in keys for name in sources.names(key)}
-        self._names = {word.text for word in clues.words if word.terms <= of_names}
+        speakers = {sources.memory(each).speaker or "" for each in clues.matches}
+        self._speaking = {word for word in clues.held_by(" ".join(speakers)) if not word.islower()}
+        self._names = self._speaking | {word.text for word in clues.words if word.terms <= of_names}
         self.is_about_a_name = bool(self._names)
 
     def statements(self, limit: int) -> list[Memory]:
@@ -175,7 +177,7 @@ class Bearing:
             return self._sources.passing(self._period)
         if self._is_the_user:
             return list(self._named)
-        if not self._clues.are_in_memory():
+        if not (self._speaking or self._clues.are_in_memory()):
             return []
         tied = list(filter(self._is_tied, self._clues.matches))
         is_narrowed = self._aspect is not None and not self._records.issuperset(tied)
@@ -221,7 +223,11 @@ def _entities(part: Part) -> set[str]:
 
 
 def _is_idle(memory: Memory) -> bool:
-    return "turn" in memory.details and _role(memory) != "tool" and memory.importance <= IDLE
+    """A turn that only asks, chats or calls a tool."""
+    turn = memory.details.get("turn")
+    if turn is None or _role(memory) == "tool":
+        return False
+    return bool(turn.get("calls")) or memory.importance <= IDLE
 
 
 def _role(memory: Memory) -> object:

@@ -110,6 +110,14 @@ def test_passages_stand_in_only_for_what_no_statement_says(space):
     assert texts(space.synthesize("me").evidence) == ["I live in Porto."]
 
 
+def test_a_speaker_whom_nothing_mentions_is_a_topic(space):
+    for speaker, text in (("Bo Lind", "The roof leaks again."), ("Ines", "The ferry was late.")):
+        space.remember(text, speaker=speaker, memory_type="episode", at="2024-01-01")
+    assert (
+        space.synthesize("Bo").text == "Said at the time:\n- 2024-01-01: Bo Lind: The roof leaks again. [1]"
+    )
+
+
 def test_an_unknown_topic_gets_no_evidence(diary):
     answer = diary.synthesize("volcanoes")
     assert (answer.text, answer.evidence) == ("Nothing in memory supports an answer.", [])
