@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -42,7 +43,8 @@ class Definition(Record):
 
     @property
     def key(self) -> str:
-        return STATE_PREFIX + " ".join(form_of(self.relation).stems)
+        """The same for every form of its name. It is a digest, since a purge leaves keys in the journal."""
+        return STATE_PREFIX + hashlib.sha256(" ".join(form_of(self.relation).stems).encode()).hexdigest()[:16]
 
     @property
     def senses(self) -> list[Sense]:
