@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypedDict
 
 from pydantic import BaseModel
 
-from graph.validation import MAX_QUERY_CHARACTERS
+from graph.validation import MAX_TEXT_CHARACTERS
 from memory.house_rules import house_rules
 from memory.runs import Run
 from memory.tiers.cache import CachedMemory
@@ -116,7 +116,7 @@ def _latest_question(run: Run) -> str | None:
         message = _as_message(entry, "user")
         for turn in [] if is_blank(message) else turns_of(message):
             if turn.role == "user":
-                return turn.text[-MAX_QUERY_CHARACTERS:]
+                return turn.text[-MAX_TEXT_CHARACTERS:]
     return None
 
 

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, Posi
 
 from graph.address_space import graphs_that_fit
 from graph.language.models import DEFAULT_EMBEDDER, DEFAULT_ENTAILMENT, DEFAULT_RERANKER, Models
-from graph.validation import Location, Name, Request
+from graph.validation import Location, Name, Request, Share
 from memory.locations import default_store
 
 
@@ -46,6 +46,8 @@ class Settings(Request):
     """Threads for the models. The default is the number of cores, up to four."""
     graph_signals: bool = True
     """False ranks each memory on its own text alone, to measure what the graph adds."""
+    relevance_floor: Share = 0.3
+    """How likely a message must be to call for memories before `context` recalls any. 0 always recalls."""
 
     on_unchecked: Literal["warn", "block"] = "warn"
     """The decision when a rule could not be judged."""

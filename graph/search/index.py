@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -16,6 +16,7 @@ from graph.language.names import name_candidates
 from graph.records import Memory, MemoryType, Usage, utc_now
 from graph.search import snapshot
 from graph.search.arrays import Mask, Rows, Scores, best
+from graph.search.keywords import occurrences
 from graph.search.parts import Parts
 from graph.search.query import Filters, Match, Query
 from graph.search.ranking import rank
@@ -92,6 +93,18 @@ class Index:
         keywords = self._parts.keywords
         rows, scores = keywords.bm25(keywords.find(key_terms(text)), self._allowed(types, current_only))
         return self._best_memories(lambda wanted: (rows[top := best(scores, wanted)], scores[top]), k)
+
+    def compare(self, text: str, vector: Vectors, ids: Sequence[str]) -> tuple[Scores, Scores]:
+        """Each memory's cosine with a query, and its share of the query's terms, in its best passage."""
+        if not ids:
+            return np.zeros(0), np.zeros(0)
+        keywords, passages = self._parts.keywords, [self._catalog.rows(id) for id in ids]
+        rows, starts = np.concatenate(passages), np.cumsum([0, *map(len, passages[:-1])])
+        terms = [keywords.with_variants(hits) for hits in keywords.find(key_terms(text))]
+        rarities = np.array([hits.rarity for hits in terms])
+        covered = rarities @ occurrences(terms, rows).presence / (rarities.sum() + 1e-9)
+        cosines = np.vecdot(self._parts.vectors.get(rows), vector)
+        return np.maximum.reduceat(cosines, starts), np.maximum.reduceat(covered, starts)
 
     def mentioning(
         self, key: str, limit: int | None = None, types: Collection[MemoryType] | None = None

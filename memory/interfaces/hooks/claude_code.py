@@ -46,7 +46,7 @@ def question_in(event: str, payload: Json) -> Json | None:
         # Only compaction takes the session's own turns out of the agent's view.
         session = _session(payload) if payload.get("source") == "compact" else None
         return {"session": session, "budget": START_BUDGET}
-    if event == "UserPromptSubmit" and (query := _prompt(payload)[:MAX_QUERY_CHARACTERS].strip()):
+    if event == "UserPromptSubmit" and (query := _ends(_prompt(payload).strip())):
         return {"query": query, "budget": PROMPT_BUDGET}
     return None
 
@@ -112,6 +112,12 @@ def _tool(payload: Json) -> str:
 
 def _prompt(payload: Json) -> str:
     return storable(_text(payload, "prompt"))
+
+
+def _ends(prompt: str) -> str:
+    """A request comes before or after what was pasted."""
+    half = MAX_QUERY_CHARACTERS // 2
+    return prompt if len(prompt) <= MAX_QUERY_CHARACTERS else f"{prompt[:half]}\n{prompt[-half:]}"
 
 
 def _session(payload: Json) -> str:

@@ -77,7 +77,7 @@ def recall(
 
 
 def context(
-    query: Annotated[QueryText | None, Field(description="The task at hand, to recall memories for.")] = None,
+    query: Annotated[Text | None, Field(description="The task at hand, to recall memories for.")] = None,
     budget: Annotated[Count, Field(description="The most tokens to give.")] = 2000,
     session: Annotated[Name | None, Field(description="A conversation whose last turns to show.")] = None,
 ) -> PromptContext:

@@ -12,18 +12,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BeforeValidator, TypeAdapter
 
 from graph.errors import InvalidInput
-from graph.records import Hit, Memory, Usage, utc_now
-from graph.summaries import is_extract
-from graph.validation import Count, Name, QueryText, Request, Time
-from memory.requests import Recall
+from graph.records import Memory, Usage, utc_now
+from graph.validation import Count, Name, Request, Text, Time
 from memory.tiers.context import briefing, gathering
+from memory.tiers.context.discretion import discreet
 from memory.tiers.context.items import STANDING, ContextItem, Section, item_of, standing_section
 from memory.tiers.context.layouts import LAYOUTS
 from memory.tiers.context.packing import Counter, pack
+from memory.tiers.context.profile import profile
+from memory.tiers.context.recalling import Recalled, recall
 from memory.tiers.context.tokens import estimate_tokens
 from memory.tiers.fence import without_context
-from memory.tiers.importance import CHATTER
-from memory.tiers.messages import role_of
 
 if TYPE_CHECKING:
     from memory.tiers.cache import CachedMemory
@@ -45,7 +44,7 @@ def _own_words(query: object) -> object:
 
 
 class ContextRequest(Request):
-    query: Annotated[QueryText | None, BeforeValidator(_own_words)] = None
+    query: Annotated[Text | None, BeforeValidator(_own_words)] = None
     """What to recall memories for, usually the user's latest message."""
     session: Name | None = None
     """The conversation whose recent turns are shown."""
@@ -71,21 +70,25 @@ def build_context(
 
     def build() -> Built:
         now = request.now or utc_now()
-        hits = _recall(long_term, request)
+        window = short_term.window(request.session, now=now) if request.session else []
+        recalled = _recall(long_term, request, now, window)
         candidates = _gather(long_term, now, general=general and request.query is None)
         candidates[Section.PINNED] = briefing.pinned_answers(long_term, cached, request.now)
         if general and request.query is None:
             candidates[Section.LAST] = briefing.last_session(long_term, request.session, now)
+        background: list[ContextItem] = []
+        if request.query is not None and long_term.settings.relevance_floor:
+            candidates[Section.PROFILE], background = discreet(
+                long_term, candidates[Section.PROFILE], recalled
+            )
         for rule in extra_rules:
             if section := standing_section(rule):
                 candidates[section].append(ContextItem(section, rule, stored=False))
-        if request.session:
-            window = short_term.window(request.session, now=now)
-            candidates[Section.RECENT] = [item_of(Section.RECENT, turn, now) for turn in reversed(window)]
-        _add_hits(candidates, hits, long_term.namespace.name, now)
-        text, items = pack(candidates, LAYOUTS[request.format], request.budget, count)
+        candidates[Section.RECENT] = [item_of(Section.RECENT, turn, now) for turn in reversed(window)]
+        _add_hits(candidates, recalled, long_term.namespace.name, now)
+        text, items = pack(candidates, LAYOUTS[request.format], request.budget, count, background)
         shown = {item.memory.id for item in items}
-        return text, [(hit.namespace, hit.id) for hit in hits[:REINFORCED] if hit.id in shown]
+        return text, [(hit.namespace, hit.id) for hit in recalled.shown[:REINFORCED] if hit.id in shown]
 
     if count_tokens is None:
         passed_in = [(rule.memory_type, rule.text, rule.authority) for rule in extra_rules]
@@ -100,11 +103,13 @@ def build_context(
     return text
 
 
-def _recall(long_term: LongTermMemory, request: ContextRequest) -> list[Hit]:
+def _recall(
+    long_term: LongTermMemory, request: ContextRequest, now: datetime, window: Sequence[Memory]
+) -> Recalled:
     if request.query is None:
-        return []
+        return Recalled([], [])
     k = min(max(request.budget // TOKENS_PER_HIT, HITS[0]), HITS[-1])
-    return long_term.search(Recall.of(query=request.query, k=k, now=request.now))
+    return recall(long_term, request.query, k, now, {turn.id for turn in window})
 
 
 def _gather(long_term: LongTermMemory, now: datetime, *, general: bool) -> dict[Section, list[ContextItem]]:
@@ -112,31 +117,26 @@ def _gather(long_term: LongTermMemory, now: datetime, *, general: bool) -> dict[
     for namespace in (long_term.namespace, *long_term.shared):
         shared_from = None if namespace is long_term.namespace else namespace.name
         with namespace.read() as view:
-            standing, profile = gathering.standing(view, now), gathering.profile(view, now, general=general)
+            standing, known = gathering.standing(view, now), profile(view, now, general=general)
         for memory in standing:
             if section := standing_section(memory):
                 candidates[section].append(item_of(section, memory, now, shared_from))
-        candidates[Section.PROFILE] += [item_of(Section.PROFILE, each, now, shared_from) for each in profile]
+        candidates[Section.PROFILE] += [item_of(Section.PROFILE, each, now, shared_from) for each in known]
     return candidates
 
 
 def _add_hits(
-    candidates: dict[Section, list[ContextItem]], hits: Sequence[Hit], own: str, now: datetime
+    candidates: dict[Section, list[ContextItem]], recalled: Recalled, own: str, now: datetime
 ) -> None:
     """A rule that the query recalls stays among the rules, and goes first if they can't all fit."""
-    ranks = {hit.id: rank for rank, hit in enumerate(hits)}
+    ranks = {hit.id: rank for rank, hit in enumerate(recalled.ranked)}
     for section in STANDING:
         candidates[section].sort(key=lambda item: ranks.get(item.memory.id, len(ranks)))
     candidates[Section.RECALLED] = [
         item_of(Section.RECALLED, hit, now, None if hit.namespace == own else hit.namespace)
-        for hit in hits
-        if standing_section(hit) is None and not (_is_chatter(hit) or is_extract(hit))
+        for hit in recalled.shown
+        if standing_section(hit) is None
     ]
-
-
-def _is_chatter(memory: Memory) -> bool:
-    """A bare "thanks" or "ok" ranks on its neighbours' words, and says nothing away from them."""
-    return role_of(memory) is not None and memory.importance <= CHATTER
 
 
 def _checked_counter(count_tokens: Counter) -> Counter:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import Enum
 
@@ -12,6 +12,8 @@ from meta.authority import can_bind
 from meta.goals import is_active
 from meta.narrative import COMMITMENT_DETAILS, is_open
 
+STATEMENTS = "statements"
+"""In the details of a profile's copy of a memory: its statements, each of which gets a line."""
 OLD_AFTER = {MemoryStability.VOLATILE: timedelta(days=14), MemoryStability.STABLE: timedelta(days=365)}
 
 
@@ -38,6 +40,7 @@ class ContextItem:
     notes: tuple[str, ...] = ()
     stored: bool = True
     """False for a rule that the caller passed in, which has no date and no id to look up."""
+    has_id: bool = True
 
     @property
     def is_turn(self) -> bool:
@@ -46,6 +49,11 @@ class ContextItem:
     @property
     def day(self) -> str:
         return self.memory.last_said.date().isoformat()
+
+    def apart(self) -> list[ContextItem]:
+        """One for each of its lines."""
+        texts = self.memory.details.get(STATEMENTS, ()) if self.section is Section.PROFILE else ()
+        return [replace(self, memory=self.memory.replace(text=text)) for text in texts] or [self]
 
 
 def standing_section(memory: Memory) -> Section | None:

@@ -43,7 +43,7 @@ class Markdown:
         label = f"{memory.speaker or ''} {notes}".strip()
         words = f"{label}: {memory.text}" if label else memory.text
         if not item.is_turn and item.stored:
-            words += f" ({item.day}, id {memory.id})"
+            words += f" ({item.day}, id {memory.id})" if item.has_id else f" ({item.day})"
         plain = _TAG_START.sub("&lt;", _one_line(words))
         return "- " + _HEADING_MARK.sub(lambda marks: r"\#" * len(marks[0]), plain)
 
@@ -65,7 +65,7 @@ class Xml:
         tag = "turn" if item.is_turn else memory.memory_type.value
         fields = {"by": memory.speaker, "note": ", ".join(item.notes)}
         if not item.is_turn and item.stored:
-            fields |= {"date": item.day, "id": memory.id}
+            fields |= {"date": item.day, "id": memory.id if item.has_id else None}
         attributes = "".join(f' {key}="{escape(_one_line(value))}"' for key, value in fields.items() if value)
         return f"<{tag}{attributes}>{escape(_one_line(memory.text), quote=False)}</{tag}>"
 
@@ -89,7 +89,7 @@ def render(layout: Layout, items: Sequence[ContextItem], rules_left_out: int = 0
 
 def _body(layout: Layout, items: list[ContextItem]) -> Iterator[str]:
     """Statements in the order given, then turns as they were said, under their dates."""
-    yield from (layout.line(item) for item in items if not item.is_turn)
+    yield from (layout.line(each) for item in items if not item.is_turn for each in item.apart())
     turns = sorted((item for item in items if item.is_turn), key=lambda i: (i.memory.at, i.memory.order))
     for day, same_day in groupby(turns, key=lambda item: item.day):
         yield from _framed(layout.day(day), map(layout.line, same_day))

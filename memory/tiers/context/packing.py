@@ -22,14 +22,24 @@ RULES_RESERVE = 1000
 PINNED_SHARE = 0.5
 PROFILE_SHARE = 0.25
 RECENT_SHARE = 0.5
+BACKGROUND_SHARE, BEFORE_BACKGROUND = 0.25, 15
+WITH_IDS = 3
+"""An id costs more tokens than most statements. When room is short, only the best recalled keep theirs."""
 CLIP_CHARACTERS = range(200, 1201)
 """A text other than a rule is cut at as many characters as the budget has tokens, within this range."""
 
 
 def pack(
-    candidates: Candidates, layout: Layout, budget: int, count: Counter
+    candidates: Candidates,
+    layout: Layout,
+    budget: int,
+    count: Counter,
+    background: Sequence[ContextItem] = (),
 ) -> tuple[str, list[ContextItem]]:
-    """The block and its items. Each section's candidates come best first."""
+    """The block and its items. Each section's candidates come best first.
+
+    `background` is more of the profile, which gives way to the best recalled items.
+    """
     standing = [item for section in STANDING for item in candidates[section]]
     page = _ContextPage(layout, budget, count)
     left_out = page.fill(standing)
@@ -43,7 +53,11 @@ def pack(
     page.fill(candidates[Section.LAST], PROFILE_SHARE)
     page.fill(candidates[Section.PROFILE], PROFILE_SHARE)
     page.fill(recent, RECENT_SHARE, unbroken=True)
-    page.fill(recalled)
+    if not page.has_room_for(recalled[:BEFORE_BACKGROUND]):
+        recalled = [replace(item, has_id=rank < WITH_IDS) for rank, item in enumerate(recalled)]
+    page.fill(recalled[:BEFORE_BACKGROUND])
+    page.fill(background, BACKGROUND_SHARE)
+    page.fill(recalled[BEFORE_BACKGROUND:])
     page.fill(recent)
     left_out = page.fill(left_out)
     if not recalled:
@@ -94,11 +108,15 @@ class _ContextPage:
                 misfits.append(item)
         return misfits
 
+    def has_room_for(self, items: Sequence[ContextItem]) -> bool:
+        return self._cost([self._layout.line(_clipped(item, self._clip)) for item in items]) <= self._room
+
     def _add(self, item: ContextItem, floor: float) -> bool:
         shown = item if item.section in STANDING else _clipped(item, self._clip)
         frames = [self._layout.section(item.section), *([self._layout.day(item.day)] if item.is_turn else [])]
         fresh = {(item.section, frame) for frame in frames} - self._frames
-        cost = self._cost([self._layout.line(shown), *(line for _, frame in fresh for line in frame)])
+        lines = map(self._layout.line, shown.apart())
+        cost = self._cost([*lines, *(line for _, frame in fresh for line in frame)])
         if self._room - cost < floor:
             return False
         self._room -= cost

@@ -145,6 +145,13 @@ def test_a_long_turn_is_cut_and_leaves_room_for_others():
     assert "…" in text and "Before it." in text
 
 
+def test_when_room_is_short_only_the_best_recalled_keep_their_ids():
+    items = [ContextItem(Section.RECALLED, Memory(text=f"The key is in drawer {n}.")) for n in range(12)]
+    assert packed(items).count(", id ") == 12
+    tight = packed(items, budget=400)
+    assert tight.count(", id ") == 3 and tight.count("drawer") == 12
+
+
 def test_a_turn_is_not_recalled_beside_the_statement_drawn_from_it():
     source = turn("Oh, I moved to Berlin.")
     fact = Memory(text="I moved to Berlin.", derived_from=[source.id])

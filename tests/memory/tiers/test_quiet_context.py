@@ -1,0 +1,122 @@
+import pytest
+
+from memory import InvalidInput, MemoryManager
+from memory.tiers.context import calibration
+
+HEALTH = ("diabetes", "sertraline", "chemo", "peanuts", "biopsy")
+GEOGRAPHY = "what's the capital of Australia"
+LOG = "ERROR worker 7 timed out at 12:00\n" * 6000
+
+
+def recalled(text):
+    return text.partition("## Recalled")[2]
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory):
+    with MemoryManager(tmp_path_factory.mktemp("quiet"), cache=False, consolidate_turns=0) as mem:
+        for text in (
+            "I live in Lisbon.",
+            "I moved to Berlin.",
+            "I work at Norvik.",
+            "I have type 2 diabetes.",
+            "I take sertraline for depression.",
+            "I'm allergic to peanuts.",
+            "I prefer short answers.",
+            "I prefer late appointments, as the chemo wears me out.",
+            "Marta has a biopsy on 3 March.",
+        ):
+            mem.remember(text)
+        yield mem
+
+
+@pytest.mark.parametrize("message", [GEOGRAPHY, "hiya", "How do I flatten a nested list in Python?"])
+def test_an_unrelated_message_gets_preferences_and_nothing_personal(user, message):
+    lines = [line for line in user.context(message).splitlines() if line.startswith("- ")]
+    assert len(lines) == 1 and "short answers" in lines[0]
+
+
+def test_a_personal_question_gets_its_answer_and_no_health(user):
+    text = user.context("Who is my employer?")
+    assert "Norvik" in recalled(text).splitlines()[1]
+    assert not any(word in text for word in HEALTH)
+
+
+def test_health_is_recalled_when_it_is_asked_about(user):
+    assert "sertraline" in user.context("What medication am I on?")
+    assert "biopsy" in user.context("How is Marta?")
+
+
+def test_an_allergy_goes_with_a_request_about_food(user):
+    text = user.context("How is satay made?")
+    assert "peanuts" in text and "sertraline" not in text
+
+
+def test_what_ended_is_shown_only_to_a_question_about_the_past(user):
+    assert "Lisbon" not in user.context("Where do I live?")
+    (line,) = [line for line in user.context("Where did I live before?").splitlines() if "Lisbon" in line]
+    assert line.startswith("- (until ")
+
+
+def test_with_no_message_the_profile_is_whole(user):
+    assert "diabetes" in user.context() and "Norvik" in user.context()
+
+
+@pytest.mark.parametrize(
+    "message", [f"Where do I work?\n{LOG}", f"{LOG}Where do I work?"], ids=["first", "last"]
+)
+def test_the_request_in_a_very_long_message_is_found(user, message):
+    assert len(message) > 200_000 and "Norvik" in recalled(user.context(message))
+    assert not recalled(user.context(LOG))
+
+
+def test_an_embedder_with_no_probes_still_tells_related_from_unrelated(user, monkeypatch):
+    monkeypatch.setattr(calibration, "DEFAULT_EMBEDDER", "another")
+    assert "Norvik" in recalled(user.context("Where do I work?"))
+    text = user.context("Explain how tides arise.")
+    assert not recalled(text) and "peanuts" in text and "Norvik" not in text
+
+
+def test_a_message_that_was_observed_first_is_no_reason_to_recall(mem):
+    mem.remember("I work at Norvik.")
+    for message in (GEOGRAPHY, "and what's the capital of New Zealand"):
+        mem.observe({"role": "user", "content": message}, session="s")
+        assert not recalled(mem.context(message, session="s"))
+
+
+def test_a_core_memory_goes_with_every_message(mem):
+    mem.remember("I have epilepsy.", stability="core")
+    assert "epilepsy" in mem.context(GEOGRAPHY)
+
+
+def test_a_floor_of_zero_recalls_for_any_message(tmp_path):
+    with MemoryManager(tmp_path, relevance_floor=0) as mem:
+        mem.remember("Marta has a biopsy on 3 March.")
+        assert "biopsy" in mem.context(GEOGRAPHY) and "biopsy" in mem.context(LOG)
+    with pytest.raises(InvalidInput, match="relevance_floor"):
+        MemoryManager(tmp_path, relevance_floor=2)
+
+
+def test_a_second_step_is_followed_through_a_name(mem):
+    streets = ("Elm", "Oak", "Ash", "Fir", "Yew", "Bay", "Box", "Lime", "Pine", "Plum", "Pear", "Fig")
+    mem.remember_many(
+        {"text": f"A {who} can live at {street} Street.", "memory_type": "reference"}
+        for street in streets
+        for who in ("tenant", "lodger")
+    )
+    mem.remember("Ilse Brandt is our bookkeeper.")
+    mem.remember("Ilse Brandt has settled in Graz.")
+    question = "Where does our bookkeeper live?"
+    assert not any("Graz" in hit.text for hit in mem.recall(question, k=10, reinforce=False))
+    assert "Graz" in mem.context(question, budget=300)
+
+
+def test_the_profile_holds_single_statements_that_still_hold(mem):
+    whole = mem.remember("I live in Lisbon. I work at Acme. I have a cat called Mo.").id
+    mem.remember("I moved to Berlin.")
+    text = mem.context()
+    assert "Lisbon" not in text and "outdated" not in text
+    lines = [line.partition(" (")[0] for line in text.splitlines() if whole in line]
+    assert lines == ["- I work at Acme.", "- I have a cat called Mo."]
+    mem.forget(whole)
+    assert "Acme" not in mem.context()
