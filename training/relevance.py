@@ -118,9 +118,8 @@ def main() -> None:
 
     plain = [(case, signals) for case, signals, _, _ in measured if case.kind != "foreign"]
     fitted["plain_need"] = fit_need("plain_need", plain)
-    fitted["need"] = fit_need(
-        "need", [(case, row | {"personal": personal[case.text]}) for case, row in plain]
-    )
+    probed = [(case, {**row, "personal": personal[case.text]}) for case, row in plain]
+    fitted["need"] = fit_need("need", probed)
 
     called = [(case, row, bearing) for case, _, row, bearing in measured if case.kind != "unrelated"]
     labels = [label for _, _, bearing in called for label in bearing]

@@ -92,7 +92,7 @@ def cases(root: MemoryManager) -> Iterator[Case]:
             tiny = case._replace(namespace=f"{story} {number}", size="tiny")
             others = chance.sample(range(1, len(turns) + 1), chance.choice((0, 1, 3)))
             _record(root.scope(tiny.namespace), turns, sorted({*case.turns, *others}), "user")
-            yield from (tiny, *beside(tiny, 3, 1))
+            yield from (tiny, *beside(tiny, 9, 1))
 
 
 def _turns(story: str) -> list[Turn]:

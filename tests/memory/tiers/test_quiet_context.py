@@ -1,7 +1,9 @@
 import pytest
 
+from graph.records import utc_now
 from memory import InvalidInput, MemoryManager
 from memory.tiers.context import calibration
+from memory.tiers.context.links import with_links
 
 HEALTH = ("diabetes", "sertraline", "chemo", "peanuts", "biopsy")
 GEOGRAPHY = "what's the capital of Australia"
@@ -97,18 +99,13 @@ def test_a_floor_of_zero_recalls_for_any_message(tmp_path):
         MemoryManager(tmp_path, relevance_floor=2)
 
 
-def test_a_second_step_is_followed_through_a_name(mem):
-    streets = ("Elm", "Oak", "Ash", "Fir", "Yew", "Bay", "Box", "Lime", "Pine", "Plum", "Pear", "Fig")
-    mem.remember_many(
-        {"text": f"A {who} can live at {street} Street.", "memory_type": "reference"}
-        for street in streets
-        for who in ("tenant", "lodger")
-    )
-    mem.remember("Ilse Brandt is our bookkeeper.")
-    mem.remember("Ilse Brandt has settled in Graz.")
-    question = "Where does our bookkeeper live?"
-    assert not any("Graz" in hit.text for hit in mem.recall(question, k=10, reinforce=False))
-    assert "Graz" in mem.context(question, budget=300)
+def test_a_hit_leads_to_what_else_is_known_of_whom_it_names_but_not_to_health(mem):
+    for text in ("is our bookkeeper", "has settled in Graz", "is being treated for leukaemia"):
+        mem.remember(f"Ilse Brandt {text}.")
+    question, namespace = "Where does our bookkeeper live?", mem.long_term.namespace
+    hits, vector = mem.recall("bookkeeper", k=1), namespace.models.embed_query(question)
+    linked = with_links([namespace], hits, question, vector, utc_now(), asks_past=False)
+    assert [hit.text for hit in linked] == [hits[0].text, "Ilse Brandt has settled in Graz."]
 
 
 def test_the_profile_holds_single_statements_that_still_hold(mem):
