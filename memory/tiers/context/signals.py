@@ -16,7 +16,7 @@ from graph.namespace import Namespace
 from graph.records import Hit, MemoryType
 from graph.search.traits import has_name, personal
 from graph.search.words import ROLES
-from memory.tiers.context.calibration import Numbers, Signals
+from memory.tiers.context.calibration import Numbers, Signals, has_probes
 
 WEIGHED_HITS = 20
 """Only these decide whether anything is recalled, so that the budget doesn't."""
@@ -91,7 +91,7 @@ def compare(namespaces: Sequence[Namespace], text: str, vector: Vectors, hits: S
             named = {name for key in index.entities_in(text) for name in index.names(key)}
             shares_entity[places] = [not named.isdisjoint(index.entities_of(id)) for id in ids]
             stored = max(stored, len(index))
-    zero = float(_stranger(namespaces[0].models) @ vector)
+    zero = _zero(namespaces[0].models, vector)
     speakers = {each: _is_named(each, names) for each in {hit.speaker for hit in hits}}
     spoken = np.array([speakers[hit.speaker] for hit in hits], float)
     return Comparison(text, hits, (cosines - zero) / (1 - zero), coverage, shares_entity, spoken, stored)
@@ -102,7 +102,12 @@ def _is_named(speaker: str | None, names: set[str]) -> bool:
     return key not in ROLES and not names.isdisjoint((key, key.partition(" ")[0]))
 
 
+def _zero(models: Models, vector: Vectors) -> float:
+    """Other embedders put unrelated texts nearer than the fitted one does, so they use the nearest."""
+    cosines = _strangers(models) @ vector
+    return float(cosines.mean() if has_probes(models) else cosines.max())
+
+
 @cache
-def _stranger(models: Models) -> Vectors:
-    mean: Vectors = models.embed(_STRANGERS).mean(axis=0)
-    return mean
+def _strangers(models: Models) -> Vectors:
+    return models.embed(_STRANGERS)
