@@ -23,15 +23,18 @@ from graph.analysis import Analysis
 from graph.language.models import Models
 from graph.reading.analyse import analyse
 from graph.records import Memory, MemoryType
-from graph.search.arrays import Mask, Scores
+from graph.search.arrays import Mask, Rows, Scores
 from graph.search.parts import Parts
 from graph.search.query import Filters, Query
 from graph.search.ranking import examine, measure
+from graph.search.spreading import STEPS, sources, spread
 from graph.search.weights import FITTED, PRIORS
 
-SHARES = {"turns": 1.0, "mixed": 0.4, "facts": 0.3}
+SHARES = {"turns": 1.0, "mixed": 0.4, "facts": 0.3, "graph off": 0.15}
 """What a question counts for, by the kind of store that it is put to."""
-PENALTY = 1.0
+PENALTY = 0.3
+ROUNDS = 3
+"""The spreading signals depend on the weights, so the fit is repeated with the last round's."""
 ADVERSARIAL = 5
 NO_CONVERSATION = -1
 
@@ -43,7 +46,12 @@ class Case(NamedTuple):
     conversation: int
     category: int
     values: Scores
+    sources: Rows
     evidence: Mask
+
+    def signals(self, weights: Scores) -> Scores:
+        """The spreading signals, the other fitted ones, then the priors. The weights are in that order."""
+        return np.concatenate((spread(weights[len(STEPS) :] @ self.values, self.sources), self.values))
 
 
 def indexed(memories: Sequence[Memory], analyses: Sequence[Analysis]) -> Parts:
@@ -57,10 +65,14 @@ def analysed(models: Models, memories: Sequence[Memory]) -> list[Analysis]:
     return analyse(models, memories, UTC)
 
 
-def observed(parts: Parts, query: Query, answers: Sequence[set[str]]) -> tuple[Scores, Mask]:
+def observed(parts: Parts, query: Query, answers: Sequence[set[str]]) -> tuple[Scores, Rows, Mask]:
     evidence = examine(parts, query, parts.catalog.visible(query.filters))
     ids = [parts.catalog.ids[row] for row in evidence.rows]
-    return measure(evidence), np.array([[id in answer for id in ids] for answer in answers])
+    return (
+        measure(evidence),
+        sources(evidence),
+        np.array([[id in answer for id in ids] for answer in answers]),
+    )
 
 
 def half_as_facts(turns: Sequence[Memory]) -> list[Memory]:
@@ -75,9 +87,9 @@ def locomo_cases(folder: Path, models: Models) -> Iterator[Case]:
         analyses = analysed(models, turns)
         whole, mixed = indexed(turns, analyses), indexed(half_as_facts(turns), analyses)
         for text, keys, category in conversation.questions:
-            vector = models.embed_query(text)
+            embedding = models.embed_words(text)
             for store, parts in (("turns", whole), ("mixed", mixed), ("graph off", whole)):
-                query = Query(text, vector, 10, Filters(conversation.now), graph_signals=store != "graph off")
+                query = Query(text, embedding, 10, Filters(conversation.now), None, store != "graph off")
                 yield Case(store, number, category, *observed(parts, query, [{key} for key in keys]))
 
 
@@ -93,33 +105,36 @@ def mquake_cases(folder: Path, models: Models) -> Iterator[Case]:
     facts = [Memory(id=text, text=text, at=now) for text in sorted(set().union(*answers.values()))]
     parts = indexed(facts, analysed(models, facts))
     for question, texts in answers.items():
-        query = Query(question, models.embed_query(question), 1, Filters(now))
+        query = Query(question, models.embed_words(question), 1, Filters(now))
         yield Case("facts", NO_CONVERSATION, 0, *observed(parts, query, [{text} for text in texts]))
 
 
 def fit(cases: Sequence[Case], shares: dict[str, float]) -> Scores:
     """Every weight, the priors unchanged: a softmax over each question's candidates, with an L2 penalty."""
     cases = [case for case in cases if case.store in shares]
-    values = np.concatenate([case.values for case in cases], axis=1)
     targets = np.concatenate([case.evidence.mean(axis=0) * shares[case.store] for case in cases])
     sizes = [case.values.shape[1] for case in cases]
     filled = np.arange(max(sizes)) < np.array(sizes)[:, None]
     masses = np.repeat(np.add.reduceat(targets, np.cumsum([0, *sizes[:-1]])), sizes)
     priors = list(PRIORS.values())
 
-    def loss(weights: Scores) -> tuple[float, Scores]:
+    def loss(weights: Scores, values: Scores) -> tuple[float, Scores]:
         points = np.full(filled.shape, -np.inf)
         points[filled] = np.append(weights, priors) @ values
         logs = log_softmax(points, axis=1)[filled]
-        slope = values[: len(FITTED)] @ (np.exp(logs) * masses - targets)
+        slope = values[: len(weights)] @ (np.exp(logs) * masses - targets)
         return PENALTY * weights @ weights / 2 - targets @ logs, slope + PENALTY * weights
 
-    return np.append(minimize(loss, np.zeros(len(FITTED)), jac=True, method="L-BFGS-B", tol=1e-7).x, priors)
+    weights = np.zeros(len(STEPS) + len(FITTED))
+    for _ in range(ROUNDS):
+        values = np.concatenate([case.signals(np.append(weights, priors)) for case in cases], axis=1)
+        weights = minimize(loss, weights, (values,), jac=True, method="L-BFGS-B", tol=1e-7).x
+    return np.append(weights, priors)
 
 
 def found(case: Case, weights: Scores, k: int) -> float:
     """The share of a question's evidence among the best k."""
-    return float(case.evidence[:, np.argsort(-weights @ case.values)[:k]].any(axis=1).mean())
+    return float(case.evidence[:, np.argsort(-weights @ case.signals(weights))[:k]].any(axis=1).mean())
 
 
 def report(title: str, cases: Sequence[Case], store: str, folds: dict[int, Scores]) -> None:
@@ -140,8 +155,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder, models = parser.parse_args().folder, Models()
     cases = [*locomo_cases(folder, models), *mquake_cases(folder, models)]
-    for signal, weight in zip(FITTED, fit(cases, SHARES), strict=False):
-        print(f"    s.{signal.__name__}: {weight:.1f},")
+    names = [*(f'"{name}"' for name in STEPS), *(f"s.{signal.__name__}" for signal in FITTED)]
+    for name, weight in zip(names, fit(cases, SHARES), strict=False):
+        print(f"    {name}: {weight:.1f},")
     folds = held_out(cases, SHARES)
     print("Each conversation scored with weights fitted without it:")
     for store in ("turns", "mixed", "graph off"):

@@ -13,6 +13,15 @@ from numpy.typing import NDArray
 Vectors: TypeAlias = NDArray[np.float32]
 """One unit-length vector, or one in each row."""
 
+
+class Embedding(NamedTuple):
+    """What the embedder makes of a query."""
+
+    vector: Vectors
+    words: tuple[tuple[str, NDArray[np.float32]], ...] = ()
+    """Each word, with a row for each of its tokens as it is meant here. Not every embedder gives them."""
+
+
 ALIAS = "alias"
 """The relation of a claim whose object is another name for its subject."""
 DISTINCT = "distinct from"

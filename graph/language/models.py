@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from graph.analysis import Vectors
+from graph.analysis import Embedding, Vectors
 from graph.errors import InvalidInput
 from graph.forking import unforked
 from graph.language import background, onnx_embedder
@@ -82,13 +82,21 @@ class Models:
         """One unit vector, made with the model's query prompt if it has one."""
         return self._embedder().embed_query(_readable(text))
 
-    def start_query(self, text: str) -> Callable[[], Vectors]:
-        """Begin `embed_query`, and give the function that waits for it. The wait is a few milliseconds.
+    @unforked()
+    def embed_words(self, text: str) -> Embedding:
+        """The vector of `embed_query` and, from the default embedder, those of the query's words."""
+        embedder = self._embedder()
+        if isinstance(embedder, OnnxEmbedder):
+            return embedder.embed_words(_readable(text))
+        return Embedding(self.embed_query(text))
+
+    def start_query(self, text: str) -> Callable[[], Embedding]:
+        """Begin `embed_words`, and give the function that waits for it. The wait is a few milliseconds.
 
         An embedder that is slower, or still has to load, finishes before this returns.
         """
         is_quick = self.embedder == DEFAULT_EMBEDDER and self.can_embed_in_background
-        return background.start(lambda: self.embed_query(text), in_background=is_quick)
+        return background.start(lambda: self.embed_words(text), in_background=is_quick)
 
     @unforked()
     def parse(self, texts: Sequence[str]) -> list[Doc]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from graph.analysis import Vectors
+from graph.analysis import Embedding, Vectors
 from graph.language.loading import hub_file, onnx_session
 
 NAME = "Xenova/all-MiniLM-L6-v2"
@@ -44,8 +44,28 @@ class OnnxEmbedder:
         return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
 
     def embed_query(self, text: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        return _pooled(self._token_vectors(self._tokenizer.encode(text).ids))
+
+    def embed_words(self, text: str) -> Embedding:
+        """One run of the model gives both the text's vector and each word's."""
+        encoding = self._tokenizer.encode(text)
+        tokens = self._token_vectors(encoding.ids)
+        spans: dict[int, tuple[int, int]] = {}
+        for place, word in enumerate(encoding.word_ids):
+            if word is not None:
+                spans[word] = spans.get(word, (place,))[0], place
+        at = encoding.offsets
+        words = ((text[at[a][0] : at[b][1]], tokens[a : b + 1]) for a, b in spans.values())
+        return Embedding(_pooled(tokens), tuple(words))
+
+    def _token_vectors(self, tokens: list[int]) -> Vectors:
+        ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
-        vector /= np.linalg.norm(vector)
-        return vector
+        vectors: Vectors = self._session.run(None, inputs)[0][0]
+        return vectors
+
+
+def _pooled(tokens: Vectors) -> Vectors:
+    vector: Vectors = tokens.mean(axis=0)
+    vector /= np.linalg.norm(vector)
+    return vector

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from math import sqrt
 from operator import or_
 from typing import Any
 
@@ -10,15 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph.analysis import Vectors
-from graph.search.arrays import NONE, Mask, Rows, Scores, distinct
+from graph.search.arrays import NONE, Mask, Rows, Scores, best, distinct
 from graph.search.keywords import Occurrences, occurrences
 from graph.search.parts import Parts
 from graph.search.query import Query
 from graph.search.reading import ParsedQuery
+from graph.search.terms import terms as terms_of
 
 BACK, AHEAD = 5, 2
 """How many passages before and after a candidate are its context."""
 HERE = BACK
+_MOST_WORDS = 8
+_STAND_IN = 0.5  # a whole query comes about twice as near to a passage as one of its words does
 _WEAKEST_MATCH = 0.2
 _SHORTEST = 0.1  # squared; centring a store of near duplicates would otherwise magnify noise
 
@@ -36,8 +40,10 @@ class RankingInputs:
         self.are_all_turns = np.count_nonzero(self.is_turn) == len(rows)
         self._sessions = np.where(self.is_turn, self.field("session"), NONE)
         self._speakers = self.field("speaker")
-        self._read_terms()
-        self._read_vectors(asked)
+        around = distinct(self.window)
+        places = around.searchsorted(self.window)
+        self._read_terms(around, places)
+        self._read_vectors(around, places, asked)
 
     def field(self, name: str) -> NDArray[Any]:
         return self.parts.catalog.table[name][self.rows]
@@ -71,10 +77,9 @@ class RankingInputs:
                 side[np.logical_or.accumulate(side == NONE)] = NONE  # from NONE, links led to the last row
         return window
 
-    def _read_terms(self) -> None:
+    def _read_terms(self, around: Rows, places: Rows) -> None:
         terms = self.reading.terms
-        around = distinct(self.window)
-        numbers, places = occurrences(terms, around).numbers, around.searchsorted(self.window)
+        numbers = occurrences(terms, around).numbers
         self.own = Occurrences(numbers[:, places[HERE]])
         self.asked_before = Occurrences(numbers[:, places[HERE - 1]]).only_asked
         """By term and candidate: the passage before has the term in a question alone."""
@@ -93,22 +98,39 @@ class RankingInputs:
         bm25 = self.shares @ strengths
         self.bm25: Scores = bm25 / (bm25.max() + 1e-9)
 
-    def _read_vectors(self, asked: Vectors) -> None:
-        before = self.window[HERE - 1]
-        own, previous = self.parts.vectors.get(self.rows), self.parts.vectors.get(before)
-        centre = self.parts.vectors.centre()
-        self.cosine: Scores = own @ self.query.vector
+        words = np.array([n for n in range(len(terms)) if n not in self.reading.names], np.intp)
+        self.words: Rows = np.sort(words[best(self.rarities[words], _MOST_WORDS)])
+        """The positions of the terms that are matched by meaning too: the rarest, but no speaker's name."""
+        self.word_shares: Scores = self.rarities[self.words] / (self.rarities[self.words].sum() + 1e-9)
+
+    def _read_vectors(self, around: Rows, places: Rows, asked: Vectors) -> None:
+        vectors, centre = self.parts.vectors.get(around), self.parts.vectors.centre()
+        probes = np.array([centre, self.query.vector, asked, *self._word_vectors(asked)], np.float32)
+        products = np.vecdot(vectors[:, None], probes).T  # not `@`, for which BLAS wakes threads that spin
+        own, previous = places[HERE], places[HERE - 1]
+        self.cosine: Scores = products[1, own]
 
         # The vectors have unit length, so centring them needs only these products, not another copy.
         common = centre @ centre
-        own_common, previous_common = own @ centre, previous @ centre
-        own_length = np.sqrt(np.maximum(1 - 2 * own_common + common, _SHORTEST))
-        previous_length = np.sqrt(np.maximum(1 - 2 * previous_common + common, _SHORTEST))
-        previous_length[before == NONE] = np.inf
-        similarity = (own @ asked - centre @ asked) / own_length
+        lengths = np.sqrt(np.maximum(1 - 2 * products[0] + common, _SHORTEST))
+        lengths[around == NONE] = np.inf
+        centred = (products[2:] - np.vecdot(probes[2:], centre)[:, None]) / lengths
+        similarity = centred[0, own]
         self.similarity: Scores = similarity / max(similarity.max(), _WEAKEST_MATCH)
         """The centred cosine with the query, as a part of the best one."""
-        self.similarity_before: Scores = (previous @ asked - centre @ asked) / previous_length
-        overlap = np.vecdot(own, previous) - own_common - previous_common + common
-        self.continuity: Scores = overlap / (own_length * previous_length)
+        self.similarity_before: Scores = centred[0, previous]
+        self.nearness: Scores = centred[1:].take(places, axis=1)
+        """By word, place in the window, and candidate: the centred cosine with that word of the query."""
+        overlap = np.vecdot(vectors[own], vectors[previous]) - products[0, own] - products[0, previous]
+        self.continuity: Scores = (overlap + common) / (lengths[own] * lengths[previous])
         """The centred cosine with the passage before."""
+
+    def _word_vectors(self, asked: Vectors) -> list[Vectors]:
+        """Where the embedder gave no vector for a word, a shortened one of the whole query stands in."""
+        tokens = {term: rows for word, rows in self.query.embedded.words[::-1] for term in terms_of(word)}
+        wanted = (self.reading.terms[position].term for position in self.words)
+        return [_unit(tokens[t].sum(axis=0)) if t in tokens else _STAND_IN * _unit(asked) for t in wanted]
+
+
+def _unit(vector: Vectors) -> Vectors:
+    return vector / (sqrt(vector @ vector) + 1e-9)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graph.search.arrays import Mask, Postings, Rows, Scores, Table, firsts, renumbering
-from graph.search.terms import MINOR, sentence_terms
+from graph.search.terms import MINOR, sentences
 
 _SATURATION = 0.9
 _LENGTH_EFFECT = 0.4
@@ -24,8 +24,8 @@ _SHORTEST_ROOT = 4
 _SHARED_ROOT = 5
 _MOST_VARIANTS = 6
 
-# A posting's number holds the term's first position, two flags, and its count.
-_COUNT, _STATED, _IS_VARIANT, _POSITION = 0x3F, 0x40, 0x80, 8
+# A posting's number holds the term's first position, three flags, and its count.
+_COUNT, _OF_SPEAKER, _STATED, _IS_VARIANT, _POSITION = 0x1F, 0x20, 0x40, 0x80, 8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,6 +65,12 @@ class Occurrences(NamedTuple):
         return asked
 
     @property
+    def of_speaker(self) -> Mask:
+        """The term occurs in a sentence about whoever said it."""
+        own: Mask = self.numbers & _OF_SPEAKER > 0
+        return own
+
+    @property
     def positions(self) -> Rows:
         return self.numbers >> _POSITION
 
@@ -83,8 +89,8 @@ class KeywordIndex:
         """Index the next row. Gives the share of its terms that stand in questions."""
         numbers: dict[str, int] = {}
         length = asked = 0
-        for found, is_question in sentence_terms(passage):
-            start, flag = length, 0 if is_question else _STATED
+        for found, is_question, is_about_speaker in sentences(passage):
+            start, flag = length, _STATED * (not is_question) | _OF_SPEAKER * is_about_speaker
             for term in found:
                 length += term[0] != MINOR
                 number = numbers.get(term, length << _POSITION)

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from graph.analysis import Analysis
+from graph.language.names import entity_key
 from graph.records import CLAIM_TYPES, Memory
 from graph.search.arrays import Table
 from graph.search.catalog import Catalog
 from graph.search.entities import EntityIndex
 from graph.search.keywords import KeywordIndex
-from graph.search.traits import TRAITS, event_days, has_name, personal
+from graph.search.traits import TRAITS, event_days, has_name
 from graph.search.vectors import VectorIndex
 
 _FEWEST_TO_COMPACT = 256
@@ -33,13 +34,14 @@ class Parts:
         self.vectors.add(analysis.vectors)
         self.entities.add(rows, analysis, is_statement=memory.memory_type in CLAIM_TYPES)
         events = event_days(analysis.dates)
+        speaker = entity_key(memory.speaker) if memory.speaker else None
+        own_claims = [claim.span.start for claim in analysis.claims if claim.subject == speaker]
         for start, end in analysis.passages:
             text = memory.text[start:end]
             asking = self.keywords.add(text)
             row = self.traits.extend(1)
-            self.traits.set(
-                row, asking=asking, personal=personal(text), has_name=has_name(text), events=events
-            )
+            own_claim = any(start <= place < end for place in own_claims)
+            self.traits.set(row, asking=asking, own_claim=own_claim, has_name=has_name(text), events=events)
 
     def remove(self, id: str) -> None:
         rows = self.catalog.remove(id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from graph.analysis import Span, Vectors
+from graph.analysis import Embedding, Span, Vectors
 from graph.records import MemoryType
 
 
@@ -37,8 +37,8 @@ class Filters:
 @dataclass(frozen=True, slots=True, eq=False)
 class Query:
     text: str
-    embedding: Vectors | Callable[[], Vectors]
-    """Its vector, or a function that waits for it. A search reads the words first."""
+    embedding: Vectors | Embedding | Callable[[], Embedding]
+    """Its vectors, or a function that waits for them. A search reads the words first."""
     k: int
     filters: Filters
     min_score: float | None = None
@@ -46,8 +46,13 @@ class Query:
     """False ranks each memory on its own text: no neighbours, sessions, speakers, entities or dates."""
 
     @property
+    def embedded(self) -> Embedding:
+        found = self.embedding() if callable(self.embedding) else self.embedding
+        return found if isinstance(found, Embedding) else Embedding(found)
+
+    @property
     def vector(self) -> Vectors:
-        return self.embedding() if callable(self.embedding) else self.embedding
+        return self.embedded.vector
 
 
 class Match(NamedTuple):

@@ -11,10 +11,12 @@ from graph.search.evidence import HERE, RankingInputs
 from graph.search.parts import Parts
 from graph.search.query import Match, Query
 from graph.search.reading import read
-from graph.search.weights import WEIGHTS
+from graph.search.spreading import STEPS, sources, spread
+from graph.search.weights import SPREAD, WEIGHTS
 
-_NAMES = [signal.__name__ for signal in WEIGHTS] + ["succession"]
+_NAMES = [signal.__name__ for signal in WEIGHTS] + [*STEPS, "succession"]
 _WEIGHTS = np.array(list(WEIGHTS.values()))[:, None]
+_SPREAD = np.array([SPREAD[name] for name in STEPS])[:, None]
 _AS_NEAR = 0.6
 _SAME_MATTER = 0.3
 _JUST_AHEAD = 0.01
@@ -31,6 +33,7 @@ def rank(parts: Parts, query: Query) -> list[Match]:
         return []
     evidence = examine(parts, query, shown)
     points = _WEIGHTS * measure(evidence)
+    points = np.concatenate((points, _SPREAD * spread(points.sum(axis=0), sources(evidence))))
     own_totals = points.sum(axis=0)
     totals = _newer_first(parts, evidence.rows, own_totals, evidence.cosine)
     chosen = _best_of_each_memory(evidence, totals, shown)
@@ -48,11 +51,11 @@ def rank(parts: Parts, query: Query) -> list[Match]:
 def examine(parts: Parts, query: Query, shown: Mask) -> RankingInputs:
     """Find the candidates and what is known of them. Something must be shown."""
     reading = read(parts, query)
-    sources = sources_of(parts, query, reading, shown)
+    offered = sources_of(parts, query, reading, shown)
     vector = query.vector
     parts.vectors.check(vector)
     asked = reading.without_names(vector) - parts.vectors.centre()
-    return RankingInputs(parts, query, reading, gather(parts, query, sources, asked), asked)
+    return RankingInputs(parts, query, reading, gather(parts, query, offered, asked), asked)
 
 
 def measure(evidence: RankingInputs) -> Scores:

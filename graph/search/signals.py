@@ -17,6 +17,8 @@ Values: TypeAlias = Any
 Signal: TypeAlias = Callable[[RankingInputs], Values]
 
 _FADING = (0.8 ** np.arange(BACK, -1, -1, dtype=np.float32))[:, None]
+_AROUND = np.array([0, 0.8, 0.8, 1, 1, 1, 1, 0.8], np.float32)[:, None]
+_CHANCE_NEARNESS, _COUNTED = 0.1, 0.85
 _OPENING = 1 / (1 + np.arange(BACK + 1)) - 1 / (1 + BACK)
 _USUAL_TURN_TERMS = 15
 _DAYS_BEFORE, _DAYS_AFTER = 3, 10  # people tell of an event for longer after it than before
@@ -49,9 +51,14 @@ def meaning(e: RankingInputs) -> Values:
     return e.similarity
 
 
-def cosine(e: RankingInputs) -> Values:
-    """The plain cosine of its vector and the query's."""
-    return e.cosine
+def other_words(e: RankingInputs) -> Values:
+    """It comes near the meaning of the query's words that it lacks: "Prius" for "car"."""
+    return e.word_shares @ (e.nearness[:, HERE] * (1 - e.presence[e.words, HERE]))
+
+
+def focus(e: RankingInputs) -> Values:
+    """It comes near the query's first word, which mostly says what is wanted: "Which *sport* ...?"."""
+    return e.nearness[0, HERE] if len(e.words) else 0
 
 
 def question(e: RankingInputs) -> Values:
@@ -75,6 +82,20 @@ def topic(e: RankingInputs) -> Values:
 def neighbours(e: RankingInputs) -> Values:
     """The turns on either side have terms of the query that it lacks."""
     return e.shares @ e.presence[:, HERE - AHEAD :].max(axis=1) - e.coverage
+
+
+def topic_meaning(e: RankingInputs) -> Values:
+    """For each word of the query, it or a turn around it comes near that word's meaning.
+
+    Most of its own nearness is left out, since the signals of its own text have counted that.
+    """
+    counted = _COUNTED * np.maximum(e.nearness[:, HERE] - _CHANCE_NEARNESS, 0)
+    return e.word_shares @ ((e.nearness * _AROUND).max(axis=1) - counted)
+
+
+def follow_up(e: RankingInputs) -> Values:
+    """It answers a question, so it stays on the topic of the turns before."""
+    return topic(e) * (e.trait("asking", -1) > 0)
 
 
 def reply_meaning(e: RankingInputs) -> Values:
@@ -143,9 +164,14 @@ def speaker(e: RankingInputs) -> Values:
     return spoken if e.are_all_turns else spoken | (e.own.numbers[names].any(axis=0) & ~e.is_turn)
 
 
-def about_self(e: RankingInputs) -> Values:
-    """The person asked about speaks of themselves, not of the listener."""
-    return e.spoken_by(e.reading.speakers) * e.trait("personal") if e.reading.speakers else 0
+def own_words(e: RankingInputs) -> Values:
+    """It has the query's terms in sentences where the speaker tells of themselves."""
+    return e.shares @ e.own.of_speaker if e.query.graph_signals else 0
+
+
+def own_claim(e: RankingInputs) -> Values:
+    """The person asked about said it, and is the subject of one of its claims."""
+    return e.spoken_by(e.reading.speakers) & e.trait("own_claim") if e.reading.speakers else 0
 
 
 def entities(e: RankingInputs) -> Values:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import Stemmer
 
 from graph.language.passages import split_sentences
-from graph.search.words import IRREGULAR, STOP_WORDS
+from graph.search.words import FIRST_PERSON, IRREGULAR, SECOND_PERSON, STOP_WORDS
 
 # Scripts that are written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han, Hangul.
 _UNSPACED = (
@@ -32,6 +34,8 @@ _LONGEST_TERM = 80
 MINOR = " "
 """Starts the term of a stop word or a symbol. Such terms count only in a query that has no others."""
 
+_PERSON = {MINOR + word: 1 for word in FIRST_PERSON} | {MINOR + word: -1 for word in SECOND_PERSON}
+
 _stemmers = threading.local()  # a Stemmer must not be shared between threads
 
 
@@ -49,12 +53,18 @@ def terms(text: str) -> list[str]:
     return found or [MINOR + mark for mark in text if not mark.isspace()]
 
 
-def sentence_terms(text: str) -> list[tuple[list[str], bool]]:
-    """The terms of a text in runs, each with whether it is a question."""
-    if "?" not in text and "？" not in text:
-        return [(terms(text), False)]
-    sentences = (text[start:end] for start, end in split_sentences(text))
-    return [(terms(sentence), sentence.rstrip('!"”)').endswith(("?", "？"))) for sentence in sentences]
+class Sentence(NamedTuple):
+    terms: list[str]
+    is_question: bool
+    is_about_speaker: bool
+    """It says "I" or "we" more than "you"."""
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    for start, end in split_sentences(text):
+        found = terms(text[start:end])
+        is_question = text[start:end].rstrip('!"”)').endswith(("?", "？"))
+        yield Sentence(found, is_question, sum(filter(None, map(_PERSON.get, found))) > 0)
 
 
 def key_terms(text: str) -> list[str]:

@@ -20,14 +20,15 @@ _NAME = re.compile(r"""\b[a-z]++ ["“]?(?:[A-Z][A-Za-z]|\d)""")
 
 TRAITS: dict[str, DTypeLike] = {
     "asking": np.float32,  # the share of its terms that stand in questions
-    "personal": np.float32,  # from -1, all about the listener, to 1, all about the speaker
     "strength": np.float32,
+    "own_claim": np.bool_,  # it makes a claim whose subject is its speaker
     "has_name": np.bool_,
     "events": np.dtype((np.int32, (_PERIODS, 2))),  # first and last days as ordinals; 0 where there is none
 }
 
 
 def personal(text: str) -> float:
+    """From -1, all about the listener, to 1, all about the speaker."""
     words = _WORD.findall(text.lower())
     own = sum(map(FIRST_PERSON.__contains__, words))
     other = sum(map(SECOND_PERSON.__contains__, words))

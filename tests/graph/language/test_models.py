@@ -137,7 +137,13 @@ def test_a_failure_in_the_background_reaches_the_caller():
 
 def test_a_query_has_one_vector_in_the_background_or_not():
     vector = Models().embed_query("Where does Ana live?")
-    assert np.array_equal(Models(threads=2).start_query("Where does Ana live?")(), vector)
+    assert np.array_equal(Models(threads=2).start_query("Where does Ana live?")().vector, vector)
+
+
+def test_a_querys_words_come_whole_with_a_row_for_each_token():
+    words = dict(Models().embed_words("Où is Kubernetes?").words)
+    assert list(words) == ["Où", "is", "Kubernetes", "?"]
+    assert len(words["Kubernetes"]) > len(words["is"]) == 1
 
 
 def test_parsing_leaves_torch_unloaded_and_findable():

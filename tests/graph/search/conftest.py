@@ -17,7 +17,7 @@ NOW = datetime(2025, 6, 1, tzinfo=UTC)
 
 @cache
 def embed(text):
-    return Models().embed_query(text)
+    return Models().embed_words(text)
 
 
 class Shelf:

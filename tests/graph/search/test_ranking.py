@@ -3,7 +3,9 @@ from datetime import timedelta
 import pytest
 
 from graph.analysis import ALIAS, Claim
+from graph.language.models import Models
 from graph.records import Usage
+from graph.search.query import Filters, Query
 
 OTHERS = [
     "The office plants are watered on Fridays.",
@@ -184,3 +186,45 @@ def test_removed_and_filtered_memories_do_not_use_up_k(shelf):
     for id in better:
         shelf.index.remove(id)
     assert shelf.find("cello lesson", 1) == [kept]
+
+
+def test_a_word_that_a_memory_lacks_is_matched_by_its_meaning(shelf):
+    car = shelf.add("Ana bought a Toyota.")
+    shelf.add("Ana bought a sofa.")
+    for text in OTHERS:
+        shelf.add(text)
+    first, second = shelf.search("Which car has Ana bought?", 2)
+    assert first.id == car
+    assert first.why["other_words"] / first.score > second.why.get("other_words", 0) / second.score
+
+
+def test_a_query_with_no_word_vectors_still_finds_a_paraphrase(shelf):
+    ids = [shelf.add(text) for text in OTHERS]
+    query = Query("musical instrument", Models().embed_query("musical instrument"), 1, Filters(shelf.now))
+    assert [match.id for match in shelf.index.search(query)] == [ids[2]]
+
+
+def test_what_a_speaker_says_of_themselves_beats_what_they_say_of_the_listener(shelf):
+    (own,) = shelf.talk("a", "Ana: My garden is lovely. You look tired.")
+    shelf.talk("b", "Ana: Your garden is lovely. I look tired.")
+    first, second = shelf.search("How is Ana's garden?")
+    assert first.id == own
+    assert "own_words" in first.why.keys() - second.why.keys()
+
+
+def test_a_turn_with_a_claim_about_the_person_asked_about_wins_a_tie(shelf):
+    (own,) = shelf.talk("a", "Ana: Moved to Berlin.", claims=(Claim("ana", "move to", "berlin"),))
+    shelf.talk("b", "Ana: Moved to Berlin.", claims=(Claim("ben", "move to", "berlin"),))
+    assert shelf.find("Where did Ana move?", 1) == [own]
+
+
+def test_a_turn_gains_from_its_speakers_last_turn_and_from_the_reply(shelf):
+    shelf.talk("a", "Ben: Hello.", "Ana: Hi.", "Ben: Cold today.", "Ana: Very.")
+    before, _, _, after = shelf.talk(
+        "b", "Ben: Any news?", "Ana: I took up pottery.", "Ben: Nice.", "Ana: It calms me."
+    )
+    why = {match.id: match.why for match in shelf.search("Why does Ana do pottery?", 8)}
+    assert max(why, key=lambda id: why[id].get("thread", 0)) == after
+    assert "reaction" in why[before]
+    alone = shelf.search("Why does Ana do pottery?", 8, graph_signals=False)
+    assert not any({"thread", "reaction"} & match.why.keys() for match in alone)

@@ -17,9 +17,13 @@ const TYPING_MS = 250;
 /** There are some thirty signals, so the bar draws them by family. Any other counts as "standing". */
 const FAMILIES = {
   words: ["keywords", "coverage", "phrase"],
-  meaning: ["meaning", "cosine", "rerank"],
+  meaning: ["meaning", "other_words", "focus", "rerank"],
   context: [
     "topic",
+    "topic_meaning",
+    "follow_up",
+    "thread",
+    "reaction",
     "neighbours",
     "reply_meaning",
     "reply_keywords",
@@ -29,7 +33,7 @@ const FAMILIES = {
     "opening",
     "substance",
   ],
-  who: ["speaker", "about_self", "entities"],
+  who: ["speaker", "own_words", "own_claim", "entities"],
   when: ["gives_time", "said_then", "happened_then", "recency", "succession"],
   standing: [],
 };
