@@ -23,6 +23,7 @@ BACK, AHEAD = 5, 2
 HERE = BACK
 _MOST_WORDS = 8
 _STAND_IN = 0.5  # a whole query comes about twice as near to a passage as one of its words does
+_NEAREST = 0.35  # a very short passage comes far nearer to a word than the weights were fitted for
 _WEAKEST_MATCH = 0.2
 _SHORTEST = 0.1  # squared; centring a store of near duplicates would otherwise magnify noise
 
@@ -119,7 +120,7 @@ class RankingInputs:
         self.similarity: Scores = similarity / max(similarity.max(), _WEAKEST_MATCH)
         """The centred cosine with the query, as a part of the best one."""
         self.similarity_before: Scores = centred[0, previous]
-        self.nearness: Scores = centred[1:].take(places, axis=1)
+        self.nearness: Scores = np.minimum(centred[1:], _NEAREST).take(places, axis=1)
         """By word, place in the window, and candidate: the centred cosine with that word of the query."""
         overlap = np.vecdot(vectors[own], vectors[previous]) - products[0, own] - products[0, previous]
         self.continuity: Scores = (overlap + common) / (lengths[own] * lengths[previous])
