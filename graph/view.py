@@ -99,7 +99,7 @@ class Draft(View):
         self.wiped: set[str] = set()
         """Subjects whose earlier payloads the append will blank."""
         self.purged: set[str] = set()
-        """Those of them whose usage and events go too."""
+        """Those of them whose usage and events go too, and whose bytes are scrubbed from the files."""
         self.is_purge = False
         self.revised: set[str] = set()
         """The memories that were there before, and whose words or standing it changes."""
@@ -158,6 +158,7 @@ class Draft(View):
         """Set a JSON value, or remove it with None. `purge` wipes its earlier values from the journal."""
         if purge:
             self._wipe(key)
+            self.purged.add(key)
         self._change(SetState(key, value), SetState(key, self.state(key)), "state")
 
     def note_key(self, memory_id: str, idempotency_key: str) -> None:

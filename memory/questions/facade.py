@@ -50,20 +50,27 @@ class Questions:
         return [self._answered(pin, moment) for pin in pins]
 
     def unpin(self, id: str, *, purge: bool = False, authority: Authority | str = "user") -> None:
-        """Remove a pin. `purge` also wipes its question from the store's files. Raises `NotFound`."""
+        """Remove a pin. Raises `NotFound`.
+
+        `purge` also wipes its question from the store's files, even if it was unpinned earlier.
+        """
         key, purge = STATE_PREFIX + checked("id", id, Name), checked("purge", purge, bool)
         caller = checked("authority", authority, Authority)
         if purge and caller is not Authority.USER:
             raise PermissionDenied("Only the user can purge a pinned question.")
 
+        space = self._long_term.namespace
+        is_in_journal = purge and space.storage.journal.trail(space.name, subject=key, before=None, limit=1)
+
         def decide(draft: Draft) -> None:
-            if draft.state(key) is None:
+            stored = draft.state(key)
+            if not (stored or is_in_journal):
                 raise NotFound(f"No pinned question has the id {id!r} in this namespace.")
-            if (owner := Pin.model_validate(draft.state(key)).authority).outranks(caller):
+            if stored and (owner := Pin.model_validate(stored).authority).outranks(caller):
                 raise PermissionDenied(f"Question {id} was pinned with {owner} authority, and you have less.")
             draft.set_state(key, None, purge=purge)
 
-        self._long_term.namespace.write(decide)
+        space.write(decide)
 
     def _answered(self, pin: Pin, now: datetime | None) -> PinnedQuestion:
         return PinnedQuestion(

@@ -148,3 +148,12 @@ def test_the_command_line_and_the_async_manager_share_the_pins(mem, store, capsy
     assert [each.id for each in asyncio.run(AsyncMemoryManager(mem).questions.list())] == [pin["id"]]
     memory("unpin", pin["id"])
     assert "No pinned questions" in memory()
+
+
+def test_a_question_can_be_purged_after_it_was_unpinned(mem, store, files_holding):
+    pin = mem.questions.pin("Is Zarnovia ill?")
+    mem.questions.unpin(pin.id)
+    mem.questions.unpin(pin.id, purge=True)
+    assert files_holding(store, "Zarnovia") == []
+    with pytest.raises(NotFound):
+        mem.questions.unpin("never-pinned", purge=True)
