@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from graph.analysis import Analysis, Claim
 from graph.holding import parts_of, was_merged, worded
@@ -11,6 +11,10 @@ from graph.view import Draft, View
 
 INSIGHT = "insight"
 """In the details of a summary or an insight. After its heading, line N tells the Nth of `derived_from`."""
+REWRITTEN = "rewritten"
+"""In an extract's own details, once its text was edited. Any line may then hold any source's words."""
+HEADING = ", over time:"
+"""Follows the name in an insight's first line."""
 
 
 def is_extract(memory: Memory) -> bool:
@@ -20,13 +24,28 @@ def is_extract(memory: Memory) -> bool:
 def quotes(extract: Memory) -> dict[str, str]:
     """An extract's line for each source. Empty if an edit has lost track of whose words are where."""
     lines = extract.text.split("\n")[1:]
-    return (
-        dict(zip(extract.derived_from, lines, strict=True)) if len(lines) == len(extract.derived_from) else {}
-    )
+    if len(lines) != len(extract.derived_from) or REWRITTEN in extract.details[INSIGHT]:
+        return {}
+    return dict(zip(extract.derived_from, lines, strict=True))
+
+
+def as_rewritten(memory: Memory) -> Memory:
+    if not is_extract(memory):
+        return memory
+    return memory.replace(details=memory.details | {INSIGHT: memory.details[INSIGHT] | {REWRITTEN: True}})
+
+
+def _name_of(extract: Memory) -> str:
+    """The name in an insight's heading. A session's summary has none."""
+    return extract.text.partition(HEADING)[0] if "topic" in extract.details[INSIGHT] else ""
+
+
+def is_named_in(name: str, lines: Iterable[str]) -> bool:
+    return any(name.casefold() in each.casefold() for each in lines)
 
 
 def without_quotes(extract: Memory, sources: Collection[str]) -> Memory | None:
-    """An extract less its lines from these sources, or None if no line is left."""
+    """An extract less its lines from these sources, or None if nothing of it can stay."""
     return _with_lines(extract, {key: line for key, line in quotes(extract).items() if key not in sources})
 
 
@@ -97,5 +116,8 @@ def _line_now(view: View, source: Memory, before: str) -> str:
 
 
 def _with_lines(extract: Memory, lines: dict[str, str]) -> Memory | None:
+    """An insight goes with the last line that has its name, which its heading would otherwise keep."""
+    if not is_named_in(_name_of(extract), lines.values()):
+        return None
     text = "\n".join([extract.text.partition("\n")[0], *lines.values()])
-    return extract.replace(text=text, derived_from=list(lines)) if lines else None
+    return extract.replace(text=text, derived_from=list(lines))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ def summarise(namespace: Namespace, report: ConsolidationReport, now: datetime, 
         ripe, waiting = stretches(episodes, now, finish=everything and len(fresh) == len(unread))
         found = [Stretch.of(view, turns) for turns in ripe]
         topics = insights.recurring_topics(view, [each for stretch in found for each in stretch.statements])
-        plan = _Plan.of(view, found, {topic.key: topic.name for topic in topics})
+        plan = _Plan.of(view, found, topics)
 
     def note(draft: Draft) -> bool:
         if Summarised.of(draft) != mark:
@@ -60,7 +60,7 @@ def renew(namespace: Namespace, report: ConsolidationReport) -> bool:
         if len(old) > RENEWED_AT_ONCE:
             batch, old = batch[: batch.index(old[RENEWED_AT_ONCE])], old[:RENEWED_AT_ONCE]
         runs = {run[0].id: run for each in old if each.session for run in _runs_quoted(view, each)}
-        topics = {key: _heading(each) for each in old if (key := each.details[INSIGHT].get("topic"))}
+        topics = dict.fromkeys(key for each in old if (key := each.details[INSIGHT].get("topic")))
         plan = _Plan.of(view, [Stretch.of(view, run) for run in runs.values()], topics, old)
 
     def note(draft: Draft) -> bool:
@@ -79,11 +79,11 @@ class _Plan(NamedTuple):
 
     @classmethod
     def of(
-        cls, view: View, found: Sequence[Stretch], topics: dict[str, str], old: Sequence[Memory] = ()
+        cls, view: View, found: Sequence[Stretch], topics: Iterable[str], old: Sequence[Memory] = ()
     ) -> _Plan:
         plan = cls(found, [], list(old), {})
-        for key, name in topics.items():
-            new, earlier = insights.insight_on(view, key, name), insights.earlier_insights(view, key)
+        for key in topics:
+            new, earlier = insights.insight_on(view, key), insights.earlier_insights(view, key)
             if new and all(each.derived_from != new.derived_from for each in earlier):
                 plan.insights.append(new)
                 plan.replaced.extend(earlier)
@@ -141,7 +141,3 @@ def _runs_quoted(view: View, summary: Memory) -> list[list[Memory]]:
     ids = view.index.session(summary.session or "")
     runs = (ids[start : start + STRETCH] for start in range(0, len(ids), STRETCH))
     return [view.many(run) for run in runs if not set(run).isdisjoint(summary.derived_from)]
-
-
-def _heading(insight: Memory) -> str:
-    return insight.text.partition(insights.HEADING)[0]

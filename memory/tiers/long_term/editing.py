@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from graph.endings import without_endings
 from graph.errors import InvalidInput
 from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, Receipt, new_id, utc_now
+from graph.summaries import as_rewritten
 from graph.view import Draft
 from memory.requests import Edit
 from memory.tiers.long_term.quoting import ask_to_reread
@@ -52,7 +53,7 @@ def update(rules: RuleWriter, memory_id: str, edit: Edit, caller: Caller) -> Rev
 
         # A record keeps its place in time. Anything else holds in its new words from now on.
         since = old.at if old.memory_type in RECORD_TYPES or not old.held_at(now) else now
-        new = without_dismissals(without_endings(new))
+        new = as_rewritten(without_dismissals(without_endings(new)))
         new = new.replace(at=since, repeated_at=[], learned_at=now, conflicts=[])
         if (analysis := namespace.analysis_for(draft, new)) is None:
             return told(new)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from graph.records import Event
+from graph.records import Event, Memory
+from graph.summaries import without_quotes
 from memory import NotFound
 
 
@@ -142,3 +143,34 @@ def test_a_purge_spares_the_same_words_from_another_speaker(mem):
     assert mem.remember("I moved to Oslo.", speaker="Ana").superseded == [anas]
     mem.forget(mem.remember("I live in Porto.", speaker="Rui").id, purge=True)
     assert mem.get(anas).text == "I live in Porto."
+
+
+def test_a_purged_name_does_not_stay_in_an_insights_heading(mem, store, say, files_holding):
+    news = ["Marta Quixwold owes me 40 euros.", "Marta works at Brightco.", "Marta plays the oboe."]
+    turns = []
+    for day, text in enumerate(news, 1):
+        said = ("Hi.", text, "Nice.", "Bye.")
+        turns.append([say(mem, each, session=f"day {day}", at=f"2024-05-0{day}") for each in said][1])
+    [insight] = mem.consolidate().insights
+    assert mem.get(insight).text.startswith("Marta, over time:")
+    mem.forget(turns[0], purge=True)
+    assert files_holding(store, "Quixwold") == []
+
+
+def test_an_insight_goes_with_the_last_line_that_has_its_name():
+    text = "Quixwold, over time:\n- 2024-05-01: Quixwold is Bo.\n- 2024-05-02: Bo keeps bees."
+    insight = Memory(text=text, derived_from=["a", "b"], details={"insight": {"topic": "quixwold"}})
+    assert without_quotes(insight, ["b"]).derived_from == ["a"]
+    assert without_quotes(insight, ["a"]) is None
+
+
+def test_a_summary_whose_lines_were_reordered_keeps_no_purged_words(mem, store, say, trip, files_holding):
+    for text in trip:
+        say(mem, text)
+    summary = mem.get(mem.consolidate().summaries[0])
+    heading, *lines = summary.text.splitlines()
+    edited = mem.update(summary.id, "\n".join([heading, *reversed(lines)])).text
+    mem.update(summary.derived_from[-1], "I drive a 2020 Saab.")
+    assert (mem.get(summary.id).text, mem.get(summary.id).outdated) == (edited, True)
+    mem.forget(summary.derived_from[0], purge=True)
+    assert files_holding(store, "Gulbenkian") == []
