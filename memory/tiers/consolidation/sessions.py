@@ -11,9 +11,10 @@ from graph.language.dates import find_periods
 from graph.namespace import Namespace
 from graph.reading.analyse import utterance_of
 from graph.reading.local import LocalReader
-from graph.records import Memory, MemoryType, utc_now
+from graph.records import Memory, utc_now
 from graph.search.query import Filters
 from graph.summaries import INSIGHT, line, may_tell
+from graph.summaries import extracts as stored_extracts
 from graph.view import View
 from memory.tiers.consolidation import extracts
 from memory.tiers.long_term.quoting import without_forgotten
@@ -37,14 +38,8 @@ class Stretch:
     @classmethod
     def of(cls, view: View, turns: Sequence[Memory]) -> Self:
         ids, orders = {turn.id for turn in turns}, [turn.order for turn in turns]
-        of_session = Filters(utc_now(), session=turns[0].session, include_history=True)
-        told = {
-            key
-            for each in view.many(view.index.select(replace(of_session, memory_types=[MemoryType.INSIGHT])))
-            if each.details.get(INSIGHT, {}).get(extracts.FROM_CLAIMS)
-            for key in each.derived_from
-        }
-        said = view.index.select(replace(of_session, memory_types=extracts.TOLD_TYPES))
+        said = _said_during(view, turns)
+        told = _told_already(view, turns[0].session, {*ids, *said})
         statements = [
             each
             for each in view.many(key for key in said if key not in told)
@@ -75,6 +70,27 @@ class Stretch:
             session=self.turns[0].session,
             reason=f"It sums up {len(self.turns)} turns of a session.",
         )
+
+
+def _said_during(view: View, turns: Sequence[Memory]) -> list[str]:
+    """The session's statements of these turns' time or arrival. A long session has too many to read all."""
+    index, types = view.index, extracts.TOLD_TYPES
+    times, orders = [turn.at for turn in turns], [turn.order for turn in turns]
+    of_session = Filters(utc_now(), memory_types=types, session=turns[0].session, include_history=True)
+    near = set(index.of_type(types, min(orders))).difference(index.of_type(types, max(orders)))
+    near.update(index.select(replace(of_session, since=min(times), until=max(times))))
+    return [key for key in index.select(of_session) if key in near]
+
+
+def _told_already(view: View, session: str | None, ids: set[str]) -> set[str]:
+    """The sources of the session's summaries that tell any of these."""
+    telling = view.many(key for key, sources in stored_extracts(view).items() if not ids.isdisjoint(sources))
+    return {
+        key
+        for each in telling
+        if each.session == session and extracts.FROM_CLAIMS in each.details[INSIGHT]
+        for key in each.derived_from
+    }
 
 
 def _line_of_episode(namespace: Namespace, episode: Memory, analysis: Analysis) -> extracts.Line | None:

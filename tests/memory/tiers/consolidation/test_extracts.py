@@ -4,6 +4,7 @@ import pytest
 
 from graph.records import Memory, utc_now
 from memory.tiers.consolidation import summaries
+from memory.tiers.consolidation.sessions import Stretch
 
 
 def lines(mem, key):
@@ -128,3 +129,14 @@ def test_a_session_is_summed_up_when_it_is_long_or_quiet_and_otherwise_waits():
     ripe, waiting = summaries.stretches(turns, now, finish=False)
     assert [(stretch[0].session, len(stretch)) for stretch in ripe] == [("quiet", 5), ("long", 40)]
     assert waiting == turns[45:]
+
+
+def test_a_stretch_reads_nothing_of_the_earlier_ones_of_its_session(space, say, summed_up, monkeypatch):
+    turns = [say(space, text, at="2024-06-01") for text in ("Hello!", "I drive a 2014 Volvo.")]
+    with space.long_term.namespace.read() as view:
+        Stretch.of(view, view.many(turns))  # notes each summary's sources, once
+        read, many = [], view.many
+        monkeypatch.setattr(view, "many", lambda ids: read.extend(found := many(ids)) or found)
+        [statement] = Stretch.of(view, view.many(turns)).statements
+    assert statement.text == "I drive a 2014 Volvo."
+    assert {each.id for each in read}.isdisjoint(summed_up)
