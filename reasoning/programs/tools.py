@@ -114,6 +114,8 @@ def _lines(findings: Iterable[Finding]) -> list[str]:
     """The memory that states each, then the finding itself, and the earlier steps of its chain."""
     inquiry, lines = _inquiry.get(), []
     for words, hits in findings:
+        if not hits:  # only an edited-out wording states it, so nothing could be cited
+            continue
         inquiry.findings.append(words)
         line = inquiry.show(hits)[-1]
         way = "".join(f"[{inquiry.number(hit)}]" for hit in hits[:-1])

@@ -110,3 +110,10 @@ def test_a_model_that_only_asks_is_stopped(store, lm_server, most_calls, made):
         lm_server.script(*(asking(f"timeline('Ravi', {k})") for k in range(1, 6)))
         answer = mem.reason("Where does Ravi live?")
     assert (answer.evidence, answer.method, len(lm_server.requests)) == ([], "reasoner", made)
+
+
+def test_a_chain_whose_only_memory_was_edited_since_does_not_fail_the_answer(space, lm_server):
+    space.remember("Bo keeps bees.", at="2024-01-01")
+    edited = space.remember("kiln-api depends on Redis.", at="2024-01-01").id
+    space.update(edited, "kiln-api depends on Kafka.")
+    assert "Kafka" not in found(space, lm_server, 'reach("depends on", "kiln-api")', as_of="2025-01-01")
