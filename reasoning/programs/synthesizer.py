@@ -11,7 +11,7 @@ from typing import Any
 import dspy
 
 from graph.endings import enders
-from graph.records import Hit
+from graph.records import Authority, Hit
 from graph.search.query import Filters
 from graph.validation import Count, checked
 from reasoning.answer import UNSUPPORTED, Answer, Hop
@@ -81,17 +81,22 @@ class RLMMemorySynthesizer(MemoryProgram):
         if is_unknown(reply.summary):
             return Answer(text=UNSUPPORTED, method=METHOD)
         numbered = {evidence.number(hit): hit for hit in hits}
+        disputes = _disputes(hits, filters.now)
+        disputed = {hit.id: hit for sides in disputes for hit in sides}
+        unsettled = {
+            number
+            for number, hit in numbered.items()
+            if hit.outdated or hit.id in disputed or not hit.is_current(filters.now)
+        }
         sections = {
-            NOW: list(_of_the_present(reply.summary, numbered, filters.now)),
+            NOW: list(_of_the_present(reply.summary, unsettled)),
             CHANGED: [_unlisted(change) for change in reply.changes],
         }
         written = "\n".join(line for lines in sections.values() for line in lines)
         cited = evidence.cited(written, about)
         # What is disputed is on record, so it isn't left to the model.
-        disputed = combinations([hit for hit in hits if hit.conflicts], 2)
-        pairs = [(older, newer) for older, newer in disputed if newer.id in older.conflicts]
-        sections[DISPUTED] = [" against ".join(_side(hit, evidence) for hit in pair) for pair in pairs]
-        cited = list({hit.id: hit for hit in (*cited, *(hit for pair in pairs for hit in pair))}.values())
+        sections[DISPUTED] = [" against ".join(_side(hit, evidence) for hit in sides) for sides in disputes]
+        cited = list(({hit.id: hit for hit in cited} | disputed).values())
         text = laid_out(sections)
         if not is_all:
             text += (
@@ -128,16 +133,26 @@ def batches(lines: list[str], characters: int) -> list[list[str]]:
     return runs
 
 
-def _of_the_present(summary: str, numbered: dict[int, Hit], now: datetime) -> Iterator[str]:
+def _of_the_present(summary: str, unsettled: set[int]) -> Iterator[str]:
     """The summary's statements, less any that rests only on what has ended or is disputed."""
-    past = {n for n, hit in numbered.items() if hit.outdated or hit.conflicts or not hit.is_current(now)}
     for statement in filter(None, map(_unlisted, _STATEMENT_END.split(summary))):
-        if not (cited_in(statement) and past.issuperset(cited_in(statement))):
+        if not (cited_in(statement) and unsettled.issuperset(cited_in(statement))):
             yield statement
 
 
+def _disputes(hits: list[Hit], now: datetime) -> list[tuple[Hit, ...]]:
+    """The sides of each that still stands. One whose other side was not read is given alone."""
+    standing = [hit for hit in hits if hit.conflicts and hit.is_current(now)]
+    pairs = [(older, newer) for older, newer in combinations(standing, 2) if newer.id in older.conflicts]
+    read = {hit.id for hit in hits}
+    return [*pairs, *((hit,) for hit in standing if read.isdisjoint(hit.conflicts))]
+
+
 def _side(hit: Hit, evidence: CitableMemories) -> str:
-    return f'"{with_marks_disarmed(as_data(hit.text))}" ({hit.at:%Y-%m-%d}) [{evidence.number(hit)}]'
+    speaker = f"{hit.speaker}: " if hit.speaker else ""
+    words = with_marks_disarmed(as_data(f'{speaker}"{hit.text}"'))
+    origin = ", from a tool" if hit.authority is Authority.TOOL else ""
+    return f"{words} ({hit.at:%Y-%m-%d}{origin}) [{evidence.number(hit)}]"
 
 
 def _unlisted(line: str) -> str:

@@ -72,3 +72,15 @@ def test_a_summary_with_no_citations_gives_way_to_the_extractive_one(office, lm_
     result = ProductionRLMMemory(office, lm=lm_server.lm()).synthesize("Boris Keller")
     assert result.method == "extractive (fallback: the language model cited no memory)"
     assert result.answer == office.synthesize("Boris Keller").text
+
+
+def test_a_dispute_names_a_tools_side_and_loses_no_fact_to_a_side_that_is_absent(space, lm_server):
+    space.remember("Ana plays the cello.", at="2023-01-01")
+    space.remember("Ana lives in Lisbon.", at="2024-01-01")
+    space.remember("Ana lives in Oslo.", at="2024-02-01", authority="tool")
+    lm_server.script(fields(summary="She plays the cello [1].\nShe lives in Lisbon [2].", changes=[]))
+    synthesizer = RLMMemorySynthesizer(space, lm=lm_server.lm())
+    lisbon = 'Now:\n- She plays the cello [1].\n\nDisputed:\n- "Ana lives in Lisbon." (2024-01-01) [2]'
+    oslo = '"Ana lives in Oslo." (2024-02-01, from a tool) [3]'
+    assert synthesizer(topic="Ana").answer == f"{lisbon} against {oslo}"
+    assert synthesizer(topic="Ana", until="2024-01-15").answer == lisbon
