@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from graph.holding import Part, worded
+from graph.language.dates import in_zone
 from graph.namespace import Namespace
-from graph.records import Authority, Hit, Memory
+from graph.records import Authority, Hit, Memory, MemoryType
 from graph.search.query import Filters
 from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.marks import with_marks_disarmed
@@ -30,7 +31,7 @@ def synthesize(
     """Each line cites its memories, and each hop leads from a memory to the one that ended it."""
     with exploring([namespace, *shared], topic, filters) as bearing:
         statements = bearing.statements(STATEMENTS + 1)
-        brief = _Brief(bearing)
+        brief = _Brief(bearing, namespace.zone)
         for memory in statements[:STATEMENTS]:
             brief.add(memory, bearing.parts(memory))
         room = PASSAGES_BESIDE_STATEMENTS if statements else PASSAGES
@@ -48,6 +49,7 @@ def laid_out(sections: Mapping[str, Iterable[str]]) -> str:
 @dataclass
 class _Brief:
     bearing: Bearing
+    zone: tzinfo
     memories: dict[str, Memory] = field(default_factory=dict)
     parts: dict[str, list[Part]] = field(default_factory=dict)
     """Of each memory, the parts to tell."""
@@ -90,8 +92,8 @@ class _Brief:
         return Answer(text=text or UNSUPPORTED, evidence=list(self.cited.values()), hops=self.hops)
 
     def _present(self, memory: Memory, quote: str = "") -> str:
-        notes = [f"{memory.at:%Y-%m-%d}"]
-        notes += [f"until {memory.ends_at:%Y-%m-%d}"] if memory.ends_at else []
+        notes = [self._day(memory.at)]
+        notes += [f"until {self._day(memory.ends_at)}"] if memory.ends_at else []
         if memory.conflicts and self.memories.keys().isdisjoint(memory.conflicts):
             notes.append("disputed")  # by something said after the period
         return self._told(memory, self._holding(memory), quote, notes)
@@ -102,7 +104,7 @@ class _Brief:
         for key, parts in self.parts.items():
             for part in parts:
                 if part.ending:
-                    change = (f"{part.ending.at:%Y-%m-%d}", part.ending.by, part.is_vague)
+                    change = (self._day(part.ending.at), part.ending.by, part.is_vague)
                     changes.setdefault(change, {}).setdefault(key, []).append(part)
 
         def arrival(change: tuple[str, str, bool]) -> tuple[str, int]:
@@ -120,7 +122,7 @@ class _Brief:
 
     def _passage(self, memory: Memory) -> str:
         notes = ["archived"] * memory.archived
-        return f"{memory.at:%Y-%m-%d}: {self._cite(memory, self.bearing.excerpt(memory), notes)}"
+        return f"{self._day(memory.at)}: {self._cite(memory, self.bearing.excerpt(memory), notes)}"
 
     def _told(self, memory: Memory, parts: Sequence[Part], quote: str, notes: Sequence[str] = ()) -> str:
         every = self.bearing.every_part(memory)
@@ -129,16 +131,27 @@ class _Brief:
 
     def _cite(self, memory: Memory, words: str, notes: Sequence[str]) -> str:
         self.cited.setdefault(memory.id, self.bearing.hit(memory))
-        notes = [*notes, *["from a tool"] * (memory.authority is Authority.TOOL)]
+        notes = [*notes, *_as_an_aim(memory), *["from a tool"] * (memory.authority is Authority.TOOL)]
         speaker = f"{' '.join(memory.speaker.split())}: " if memory.speaker else ""
         aside = f" ({', '.join(notes)})" if notes else ""
         return f"{with_marks_disarmed(speaker + words)}{aside} [{list(self.cited).index(memory.id) + 1}]"
+
+    def _day(self, moment: datetime) -> str:
+        return f"{in_zone(moment, self.zone):%Y-%m-%d}"
 
     def _holding(self, memory: Memory) -> list[Part]:
         return [] if memory.archived else [part for part in self.parts[memory.id] if not part.ending]
 
     def _is_whole(self, memory: Memory) -> bool:
         return len(self._holding(memory)) == len(self.bearing.every_part(memory))
+
+
+def _as_an_aim(memory: Memory) -> list[str]:
+    """A goal's words would read as a fact, and "ended" doesn't tell whether it or a promise was met."""
+    if memory.memory_type not in (MemoryType.GOAL, MemoryType.COMMITMENT):
+        return []
+    kind = memory.memory_type.value
+    return [f"{memory.details.get(kind, {}).get('status', '')} {kind}".strip()]
 
 
 def _time_order(memory: Memory) -> tuple[datetime, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from graph.analysis import Analysis, Span, Vectors
 from graph.namespace import Namespace, as_hit
-from graph.records import Hit, Memory, MemoryType
+from graph.records import RECORD_TYPES, Hit, Memory, MemoryType
 from graph.search.index import Index
 from graph.search.query import Filters, Match, Query
 from graph.store import lineage
@@ -16,6 +16,7 @@ from graph.view import View
 
 HUB_MEMORIES = 500
 """An entity leads to this many memories of a namespace at most, the newest."""
+_STATEMENTS = frozenset(MemoryType) - RECORD_TYPES - {MemoryType.INSIGHT}
 
 
 class Mentioning(NamedTuple):
@@ -84,6 +85,11 @@ class Sources:
                 about |= {each: share for each in shown if (share := _aboutness(index, each, key))}
             self._mentioning[key] = Mentioning(ids, about)
         return self._mentioning[key]
+
+    def stating(self, key: str) -> list[str]:
+        """The statements that mention an entity. In `mentioning`, newer turns can crowd them out."""
+        found = (index.mentioning(key, HUB_MEMORIES, _STATEMENTS) for index in self._indexes())
+        return [each for ids in found for each in ids if each in self._homes]
 
     def memory(self, memory_id: str) -> Memory:
         return self._view(memory_id).get(memory_id)

@@ -25,6 +25,8 @@ from reasoning.sources import Sources, reading
 EVERYTHING = "*"
 """The topic that takes in every memory of the period."""
 SEARCHED = 200
+READ_PER_SEARCHED = 5
+"""Bounds the look for passages, which for `EVERYTHING` would otherwise read the whole store."""
 NEAR_ASPECT = 0.2
 """The cosine to "job" that makes a memory of Ana's bear on "Ana's job"."""
 IDLE = 0.3
@@ -91,6 +93,7 @@ class Bearing:
     def __init__(self, sources: Sources, query: Query, of_names: set[str], aspect: Vectors | None) -> None:
         """`of_names` are the terms of the topic's proper names, and `aspect` the meaning of the rest."""
         self._sources, self._period, self._aspect = sources, query.filters, aspect
+        self._most_read = READ_PER_SEARCHED * query.k
         self._clues = clues = Clues(sources, query)
         self._records = set(sources.passing(replace(query.filters, memory_types=RECORD_TYPES)))
         self._is_everything = query.text.strip() == EVERYTHING
@@ -98,6 +101,7 @@ class Bearing:
         keys = [key for key in clues.entities if not clues.is_part(key)]
         keys = [DEFAULT_SPEAKER] if self._is_the_user else keys
         self._named = dict.fromkeys(each for key in keys for each in sources.mentioning(key).ids)
+        self._named |= dict.fromkeys(each for key in keys for each in sources.stating(key))
         self._keys = {name for key in keys for name in sources.names(key)}
         speakers = {sources.memory(each).speaker or "" for each in clues.matches}
         self._speaking = {word for word in clues.held_by(" ".join(speakers)) if not word.islower()}
@@ -119,11 +123,11 @@ class Bearing:
         drawn_on = {key for memory in statements for key in memory.derived_from}
         records = (
             memory
-            for memory in self._relevant(records=True)
+            for memory in self._relevant(records=True, most=self._most_read)
             if not (memory.outdated or memory.id in drawn_on or _is_idle(memory))
             if not statements or self._adds_to_statements(memory)
         )
-        faded = filter(self._has_faded, self._relevant(records=False))
+        faded = filter(self._has_faded, self._relevant(records=False, most=self._most_read))
         return list(islice(chain(records, faded), limit))
 
     def find(self, memory_id: str) -> Memory | None:
@@ -164,9 +168,9 @@ class Bearing:
     def shortened(self, text: str) -> str:
         return " ".join(excerpt(text, self._clues.text).split())
 
-    def _relevant(self, *, records: bool) -> Iterator[Memory]:
+    def _relevant(self, *, records: bool, most: int | None = None) -> Iterator[Memory]:
         ids = (key for key in self._ranked if (key in self._records) == records)
-        for memory in filter(None, map(self.find, ids)):
+        for memory in filter(None, map(self.find, islice(ids, most))):
             if self._is_in_period(memory) and not was_merged(memory, self.find(memory.superseded_by or "")):
                 yield memory
 

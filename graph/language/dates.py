@@ -5,7 +5,7 @@ from __future__ import annotations
 import calendar
 import re
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import TypeAlias
 
 from graph.analysis import Period
@@ -69,6 +69,11 @@ _PRESENT = re.compile(
 )
 _CONTEXT = 80
 _UNIT_WORD = re.compile(rf"[a-z] {_UNIT}\b", re.IGNORECASE)
+
+
+def in_zone(moment: datetime, zone: tzinfo) -> datetime:
+    """A bare date is stored as midnight in UTC, and must stay that day in every zone."""
+    return moment.astimezone(UTC if moment.astimezone(UTC).time() == time.min else zone)
 
 
 def find_periods(text: str, anchor: datetime) -> list[Period]:

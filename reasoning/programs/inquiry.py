@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, time
+from datetime import datetime
 from itertools import combinations
 
 from graph.analysis import Analysis
 from graph.holding import parts_of
-from graph.language.dates import find_periods
+from graph.language.dates import find_periods, in_zone
 from graph.records import Authority, Hit
 from graph.search.query import Filters
 from reasoning.answer import Hop
@@ -109,9 +109,7 @@ class Inquiry(CitableMemories):
         return f"{self._local(moment):%Y-%m-%d}"
 
     def _local(self, moment: datetime) -> datetime:
-        """A bare date is stored as midnight in UTC, and must stay that day in every zone."""
-        is_bare = moment.astimezone(UTC).time() == time.min
-        return moment.astimezone(UTC if is_bare else self.reader.namespace.zone)
+        return in_zone(moment, self.reader.namespace.zone)
 
 
 def in_time_order(hits: Iterable[Hit]) -> list[Hit]:

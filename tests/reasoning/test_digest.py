@@ -7,6 +7,7 @@ from graph.holding import parts_of
 from graph.records import Memory, utc_now
 from graph.search.query import Filters
 from memory import InvalidInput, MemoryManager
+from reasoning import sources, topics
 from reasoning.digest import PASSAGES
 from reasoning.topics import gather
 
@@ -139,3 +140,38 @@ def test_a_large_topic_says_that_it_was_cut_and_gather_gives_the_rest(mem):
     answer = mem.synthesize("Ana")
     assert len(answer.evidence) == PASSAGES and "Narrow the topic" in answer.text
     assert len(gather(mem.long_term.namespace, "Ana", Filters(utc_now()), 100)) == PASSAGES + 5
+
+
+def test_a_brief_gives_the_days_of_the_timezone_setting(store):
+    with MemoryManager(store, timezone="America/Los_Angeles") as mem:
+        mem.remember(CELLO, at="2024-02-01")
+        mem.remember("Ana turned 30 yesterday.", at="2024-03-01T18:00:00-08:00")
+        assert mem.synthesize("Ana").text.splitlines()[1:] == [
+            f"- {CELLO} (2024-02-01) [1]",
+            "- Ana turned 30 yesterday. (2024-03-01) [2]",
+        ]
+
+
+def test_a_goal_is_told_as_one_with_how_it_closed(space):
+    space.goals.add("Ana has a visa")
+    space.goals.complete(space.goals.add("Ana ships Orion").id)
+    space.goals.abandon(space.goals.add("Ana learns Greek").id)
+    now, changed = space.synthesize("*").text.split("\n\n")
+    assert now.endswith(", active goal) [1]")
+    assert (
+        '"Ana ships Orion" (completed goal)' in changed and '"Ana learns Greek" (abandoned goal)' in changed
+    )
+
+
+def test_newer_turns_do_not_crowd_out_an_old_statement(space, monkeypatch):
+    monkeypatch.setattr(sources, "HUB_MEMORIES", 2)
+    space.remember("I am allergic to penicillin.", at="2020-01-01")
+    space.remember_many({"text": f"I ran lap {n}.", "memory_type": "episode"} for n in range(3))
+    assert space.synthesize("me").text.startswith("Now:\n- I am allergic to penicillin.")
+
+
+def test_the_look_for_passages_does_not_read_the_whole_store(diary):
+    with topics.exploring([diary.long_term.namespace], "*", Filters(utc_now())) as bearing:
+        read, find = [], bearing.find
+        bearing.find, bearing._most_read = lambda key: read.append(key) or find(key), 2
+        assert bearing.passages(1, []) == [] and len(set(filter(None, read))) == 2
