@@ -45,13 +45,18 @@ def parts_of(memory: Memory, claims: Sequence[Claim], now: datetime | None = Non
 
 def worded(memory: Memory, parts: Sequence[Part], among: Sequence[Part]) -> str:
     """Some of a memory's parts on one line. All of them are its own text, which no reader has reworded."""
-    text = memory.text if len(parts) == len(among) else " ".join(part.text for part in parts)
+    text = memory.text if len(parts) == len(among) else " ".join(_closed(part.text) for part in parts)
     return " ".join(text.split())
 
 
 def was_merged(memory: Memory, successor: Memory | None) -> bool:
     """Whether it was only folded into a duplicate, which changed nothing."""
     return successor is not None and memory.superseded_at == memory.at in successor.repeated_at
+
+
+def _closed(statement: str) -> str:
+    """A note's lines often have no stop, and would run into each other."""
+    return f"{statement}." if statement[-1:].isalnum() else statement
 
 
 def _ending_of_whole(memory: Memory, now: datetime | None) -> Ending | None:

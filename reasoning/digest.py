@@ -20,6 +20,8 @@ NOW, CHANGED, DISPUTED, SAID = "Now", "Changed", "Disputed", "Said at the time"
 REPLACED = "superseded by"
 STATEMENTS = 30
 """The most memories that a brief is built from, besides the other sides of their changes and disputes."""
+LONGEST_TOLD = 1200
+"""In characters. Of what a memory says on the topic, more than this is cut to two sentences."""
 PASSAGES = 20
 PASSAGES_BESIDE_STATEMENTS = 3
 CUT = "More bears on it than is shown. Narrow the topic or the period."
@@ -127,7 +129,9 @@ class _Brief:
     def _told(self, memory: Memory, parts: Sequence[Part], quote: str, notes: Sequence[str] = ()) -> str:
         every = self.bearing.every_part(memory)
         words = worded(memory, [part for part in every if part in parts], every)
-        return self._cite(memory, f"{quote}{self.bearing.shortened(words)}{quote}", notes)
+        if len(words) > LONGEST_TOLD:
+            words, notes = self.bearing.shortened(words), [*notes, "in part"]
+        return self._cite(memory, f"{quote}{words}{quote}", notes)
 
     def _cite(self, memory: Memory, words: str, notes: Sequence[str]) -> str:
         self.cited.setdefault(memory.id, self.bearing.hit(memory))

@@ -175,3 +175,13 @@ def test_the_look_for_passages_does_not_read_the_whole_store(diary):
         read, find = [], bearing.find
         bearing.find, bearing._most_read = lambda key: read.append(key) or find(key), 2
         assert bearing.passages(1, []) == [] and len(set(filter(None, read))) == 2
+
+
+def test_a_note_keeps_all_its_facts_apart_and_a_long_one_says_that_it_was_cut(space, monkeypatch):
+    facts = [f"kiln-api {each}" for each in ("runs in Dublin", "is written in Go", "depends on Redis")]
+    filler = "The office dog is loud on Tuesdays, which everyone on the top floor has complained about. " * 2
+    space.remember("\n".join(f"- {line}" for line in (*facts, filler)), memory_type="fact")
+    assert ". ".join(facts) in space.synthesize("kiln-api").text
+    assert all(fact in space.synthesize("*").text for fact in facts)
+    monkeypatch.setattr("reasoning.digest.LONGEST_TOLD", 250)
+    assert space.synthesize("*").text.endswith(", in part) [1]")
