@@ -155,3 +155,20 @@ def test_a_schema_is_declared_used_and_removed(api, connect):
     assert refused.status_code == 403
     api("DELETE /v1/graph/definitions", relation="owns")
     assert api("GET /v1/graph/definitions") == []
+
+
+def test_pins_and_briefs_stay_within_a_keys_namespaces_and_authority(connect, server, namespace, own):
+    handbook, pin = server.manager.scope("handbook"), own.questions.pin("When does the office close?")
+    handbook.remember("The office closes at six.")
+    try:
+        for namespaces, is_told in (([namespace, "handbook"], True), ([namespace], False)):
+            client = connect("read", namespaces)
+            assert ("at six" in client.get("/v1/questions").text) == is_told
+            assert ("at six" in client.post("/v1/context", json={}).text) == is_told
+            assert ("at six" in client.post("/v1/synthesize", json={"topic": "*"}).text) == is_told
+    finally:
+        handbook.erase()
+    agent = connect(authority="agent")
+    assert agent.delete(f"/v1/questions/{pin.id}").status_code == 403
+    assert agent.post("/v1/questions", json={"question": "Who?", "authority": "user"}).status_code == 403
+    assert connect("read").delete(f"/v1/questions/{pin.id}").status_code == 403
