@@ -22,7 +22,7 @@ SEPARATOR = re.compile(
     r"[`'\"]?(?:\s*[,/+&]\s*|\n *[-*•] +|,? (?:and also|and|or|plus) )(?:the |an? )?[`'\"]?", re.IGNORECASE
 )
 """What stands between the items of a list."""
-_LABEL_END = re.compile(r"\s*(?::\s|[-=]+>|→|\s[-–—=]\s)\s*")
+LABEL_END = re.compile(r"\s*(?::\s|[-=]+>|→|\s[-–—=]\s)\s*")
 
 
 def with_loose_names(text: str, found: Extraction, doc: Doc) -> list[Claim]:
@@ -31,7 +31,7 @@ def with_loose_names(text: str, found: Extraction, doc: Doc) -> list[Claim]:
     is_unreal = not claims and any(word.tag_ == "MD" or word.lower_ == "if" for word in doc)
     if is_unreal or not things:
         return claims
-    role, label = "", _LABEL_END.search(text)
+    role, label = "", LABEL_END.search(text)
     has_verb = label and any(word.tag_ in ("VBZ", "VBP", "VBD") for word in doc if word.idx < label.start())
     if label and things[0].end <= label.start() and not has_verb:
         names = (each for each in _names_first(things, found.occurrences) if each.end <= label.start())

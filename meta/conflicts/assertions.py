@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _FIRST_PERSON = {"i": "{}", "me": "{}", "my": "{}'s", "i'm": "{} is", "i am": "{} is", "i've": "{} has"}
 _FIRST_PERSON_WORD = re.compile(r"\b(?a:i(?:['’]m| am|['’]ve)?|me|my)\b(?!['’./-]\w)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\b[^\W\d]{0,9}\d\w*")
+WILL = "will "
+"""How the relation of a link that is still to come begins."""
 
 
 class Link(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from graph.language.wordings import Meaning, form_of
-from meta.conflicts.assertions import Assertion, Link
+from meta.conflicts.assertions import WILL, Assertion, Link
 
 AKIN = 0.4
 """Relations with a lower cosine are about different matters."""
@@ -37,7 +37,7 @@ def are_all_links(older: Assertion, newer: Assertion) -> bool:
 
     A plan is left out, since the present tense changes one: "the launch moves to Leeds".
     """
-    return not any(link.relation.startswith("will ") for link in older.links) and all(
+    return not any(link.relation.startswith(WILL) for link in older.links) and all(
         not _is_of_speaker(each)
         and any(link.object in each.proper or each.is_stated for link in each.links)
         and not any(link.negated or link.relation in _VAGUE for link in each.links)

@@ -48,6 +48,8 @@ class Comparison(NamedTuple):
     relation: Relation
     ended: tuple[str, ...] = ()
     """With `PARTLY`: the statements of the older memory that no longer hold."""
+    bygone: tuple[str, ...] = ()
+    """The statements of the newer memory that tell of a time before the older's."""
 
 
 def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Referee) -> list[Comparison]:
@@ -76,14 +78,16 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
         elif other.id in theirs:
             olds, news = (theirs[other.id], ours) if is_older else (ours, theirs[other.id])
             binding = [each for each in definitions if each.governs(older.authority)]
-            verdicts, is_decreed = {}, False
+            verdicts, is_decreed, bygone = {}, False, list[str]()
             for own, stored in ((a, b) for a in range(len(ours)) for b in range(len(theirs[other.id]))):
                 old, new = (stored, own) if is_older else (own, stored)
                 ruling = rulings and is_older and ruled_by_reader(rulings, other.id, olds[old], news[new])
                 decreed = decree(binding, olds[old], news[new], referee.tense)
                 is_decreed |= bool(decreed.standing)
-                if decreed.ended:
+                if decreed.ended and not is_hard_rule(older):  # one breach doesn't lift a rule
                     verdicts[old, new] = Ruling(Relation.REPLACES, decreed.ended)
+                elif decreed.bygone and not protection(newer, older):
+                    bygone += decreed.bygone
                 elif ruling:
                     verdicts[old, new] = ruling
                 elif (own, other.id, stored) in chosen or decreed.is_disputed:
@@ -97,7 +101,7 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
                 relation = Relation.CONFLICTS if wholes and referee.disagree(*wholes) else relation
             if relation is Relation.CONFLICTS and other.id in arrival.beside:
                 relation = Relation.COMPATIBLE  # one document's lines only seem to disagree
-            found.append(Comparison(other, relation, ended))
+            found.append(Comparison(other, relation, ended, tuple(bygone)))
     return found
 
 

@@ -98,10 +98,12 @@ def _settle(draft: Draft, arrival: Arrival, found: list[Comparison]) -> Receipt:
     if successor and not same:
         supersede(draft, stored.id, by=successor.id, at=successor.at)
     partly = []
-    for other, relation, ended in found:
+    for other, relation, ended, bygone in found:
         older, newer = (other, memory) if other.at <= memory.at else (memory, other)
+        old, new = (stored.id if each is memory else each.id for each in (older, newer))
+        if bygone:
+            end_part(draft, new, bygone, by=old, at=newer.at)
         if relation is Relation.PARTLY and not protection(older, newer):
-            old, new = (stored.id if each is memory else each.id for each in (older, newer))
             end_part(draft, old, ended, by=new, at=newer.at)
             if old != stored.id:
                 partly.append(old)
@@ -126,7 +128,7 @@ def _split_interrupted(draft: Draft, memory: Memory, found: list[Comparison]) ->
 
 def _same_memory(memory: Memory, found: list[Comparison], successor: Memory | None) -> Memory | None:
     """A stored memory that says the same, with no replacement said between the two."""
-    for other, relation, _ in found:
+    for other, relation, *_ in found:
         interrupted = successor is not None and successor.at <= other.at
         if (
             relation is Relation.SAME

@@ -103,10 +103,49 @@ def test_time_decides_which_single_value_holds(team):
 
 
 def test_a_past_or_rumoured_owner_does_not_replace_the_present_one(team):
-    _, past, rumour = tell(
-        team, "Omar owns billing-api.", "Tom owned billing-api.", "Maybe Lena owns billing-api."
-    )
-    assert (past.superseded, rumour.superseded, len(past.conflicts)) == ([], [], 1)
+    _, past = tell(team, "Omar owns billing-api.", "Tom owned billing-api.")
+    assert (links(team, "owns"), team.conflicts()) == ({("Omar", "billing-api")}, [])
+    assert ("Tom", "billing-api") in links(team, "owns", include_history=True)
+    assert past.id in [hit.id for hit in team.recall("Tom")]
+    assert team.remember("Maybe Lena owns billing-api.").superseded == []
+
+
+def test_two_past_values_are_in_dispute(team):
+    old, new = tell(team, "Omar owned billing-api.", "Tom owned billing-api.")
+    assert (new.conflicts, len(links(team, "owns"))) == ([old.id], 2)
+
+
+def test_a_tools_present_value_does_not_end_the_users_past_one(team):
+    team.remember("Omar owns billing-api.", authority="tool")
+    team.remember("Tom owned billing-api.")
+    assert ("Tom", "billing-api") in links(team, "owns")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Ana owns cart-api.", "Bo will own cart-api from next March."),
+        ("Ana owns cart-api.", "Ana didn't own cart-api last year."),
+        ("Sam Ito reports to Tess Berg.", "Sam Ito reports bugs to Wes Orr."),
+        ("Lou Park lives in Leeds.", "Lou Park lives in a small flat."),
+    ],
+)
+def test_what_only_looks_like_a_new_value_ends_nothing(team, old, new):
+    team.graph.define("lives in", subject="person", object="place", one=True)
+    receipt = tell(team, old, new)[1]
+    assert receipt.superseded + receipt.partly_superseded == []
+
+
+def test_a_label_of_a_name_and_a_declared_role_gives_an_edge(team):
+    tell(team, "Priya owns search-index.", "search-index owner: Lena", "search-index language: Rust")
+    assert links(team, "owns") == {("Lena", "search-index")}
+    assert team.graph.entity("search-index").kind == "service"
+
+
+def test_a_definition_does_not_let_a_breach_lift_a_rule(space):
+    space.graph.define("deploys to", one="object")
+    space.remember("billing-api deploys to Frankfurt.", memory_type="constraint")
+    assert space.remember("billing-api is deploying to Virginia right now.").superseded == []
 
 
 def test_without_one_a_new_value_stands_beside_the_old_until_a_text_ends_it(team):
