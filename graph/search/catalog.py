@@ -13,9 +13,9 @@ import numpy as np
 from graph.analysis import Span
 from graph.endings import enders
 from graph.language.names import entity_key
-from graph.records import Memory, MemoryType
+from graph.records import Memory, MemoryStability, MemoryType
 from graph.search.arrays import NONE, Codes, Mask, Postings, Rows, Table, renumbering
-from graph.search.labels import RULE, RULE_DETAILS, field_labels, fingerprint, text_label
+from graph.search.labels import CORE, RULE, RULE_DETAILS, field_labels, fingerprint, text_label
 from graph.search.query import Filters
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -163,6 +163,9 @@ class Catalog:
     def rules(self) -> Rows:
         return self._labelled(RULE)
 
+    def core(self) -> Rows:
+        return self._labelled(CORE)
+
     def with_text(self, text: str) -> Rows:
         rows = self._labelled(text_label(text))
         return np.sort(rows[self.table["alive"][rows]])
@@ -272,6 +275,7 @@ class Catalog:
         if rivals := [id for id in others if id]:
             self.rivals[memory.id] = rivals
         labels = [text_label(memory.text), *field_labels(memory.tags, memory.metadata)]
+        labels += [CORE] if memory.stability is MemoryStability.CORE else []
         self._label(rows, [*labels, *([RULE] if RULE_DETAILS & memory.details.keys() else ())])
         self._link(rows)
 

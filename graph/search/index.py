@@ -152,6 +152,11 @@ class Index:
         rows = self._catalog.rules()
         return self._ids(rows[self._allowed(types, current_only=False)[rows]])
 
+    def core(self, types: Collection[MemoryType]) -> list[str]:
+        """The core memories of these types."""
+        rows = self._catalog.core()
+        return self._ids(rows[self._allowed(types, current_only=False)[rows]])
+
     def names(self, key: str) -> list[str]:
         """An entity's key, and those of its aliases and short or full names."""
         return self._parts.entities.names(key, self._alive)

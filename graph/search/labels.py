@@ -10,6 +10,8 @@ from typing import Any
 
 RULE, RULE_DETAILS = "rule", frozenset({"rule", "matcher", "policy", "added_policies"})
 """The label of a memory that has one of these details, and so bears on actions whatever its type."""
+CORE = "core"
+"""The label of a core memory."""
 
 
 def fingerprint(labels: Iterable[str]) -> int:

@@ -74,9 +74,16 @@ def is_rule(memory: Memory) -> bool:
 def is_hard(memory: Memory) -> bool:
     """Whether a sure breach blocks."""
     if memory.memory_type in FACT_TYPES:
-        rule = compiled_rule(memory)
-        return bool(own_policy(memory) or (rule and rule.kind == "safety"))
+        return bool(own_policy(memory)) or is_safety_fact(memory)
     return memory.memory_type in (MemoryType.CONSTRAINT, MemoryType.COMMITMENT)
+
+
+def is_safety_fact(memory: Memory) -> bool:
+    """An allergy or a condition, which the coherence check enforces."""
+    if (stored := memory.details.get("rule")) is None:
+        return False
+    kind: str = stored["kind"] if stored["version"] >= VERSION else format_1.kind_of(memory.text)
+    return kind == "safety"
 
 
 def compiled_rule(memory: Memory) -> CompiledRule | None:

@@ -109,7 +109,7 @@ def _recall(
     if request.query is None:
         return Recalled([], [])
     k = min(max(request.budget // TOKENS_PER_HIT, HITS[0]), HITS[-1])
-    return recall(long_term, request.query, k, now, {turn.id for turn in window})
+    return recall(long_term, request.query, k, now, [turn.id for turn in window])
 
 
 def _gather(long_term: LongTermMemory, now: datetime, *, general: bool) -> dict[Section, list[ContextItem]]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from graph.records import MemoryType
 from memory.tiers.context.calibration import found_in, has_probes
 from memory.tiers.context.items import ContextItem
-from memory.tiers.context.profile import is_core, is_safety_fact
+from memory.tiers.context.profile import is_core
 from memory.tiers.context.recalling import Recalled
+from meta.policies.rules import is_safety_fact
 
 if TYPE_CHECKING:
     from memory.tiers.long_term import LongTermMemory
@@ -26,7 +27,7 @@ def discreet(
     health = found_in("health", namespaces, ids)
     safety = {item.memory.id for item in profile if is_safety_fact(item.memory)}
     diets = found_in("diet", namespaces, ids) if has_probes(long_term.namespace.models) else safety
-    touched = safety | diets if recalled.is_personal else safety & diets
+    touched = safety | diets if recalled.is_personal else diets
     vital, preferences, background = [], [], []
     for item in profile:
         memory = item.memory

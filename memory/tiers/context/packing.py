@@ -8,6 +8,7 @@ from dataclasses import replace
 from graph.records import MemoryType
 from memory.tiers.context.items import STANDING, ContextItem, Section
 from memory.tiers.context.layouts import Frame, Layout, render
+from memory.tiers.context.profile import is_vital
 from memory.tiers.fence import CLOSING, OPENING
 from memory.tiers.long_term.repeats import RESTATED_SHARE
 
@@ -19,6 +20,8 @@ CROWDED_RULES_SHARE = 0.7
 """When the rules can't all fit anyway, they leave some room for the conversation."""
 RULES_RESERVE = 1000
 """Tokens that rules may take before they have to leave any."""
+VITAL_SHARE = 0.5
+"""For core memories and safety facts, before the rest of the profile."""
 PINNED_SHARE = 0.5
 PROFILE_SHARE = 0.25
 RECENT_SHARE = 0.5
@@ -49,6 +52,7 @@ def pack(
         left_out = page.fill(standing, min(max(CROWDED_RULES_SHARE, RULES_RESERVE / budget), 1))
 
     recalled, recent = candidates[Section.RECALLED], candidates[Section.RECENT]
+    page.fill([item for item in candidates[Section.PROFILE] if is_vital(item.memory)], VITAL_SHARE)
     page.fill(candidates[Section.PINNED], PINNED_SHARE)
     page.fill(candidates[Section.LAST], PROFILE_SHARE)
     page.fill(candidates[Section.PROFILE], PROFILE_SHARE)

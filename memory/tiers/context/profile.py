@@ -13,9 +13,13 @@ from graph.view import View
 from memory.tiers.context.gathering import by_weight, records
 from memory.tiers.context.items import STATEMENTS
 from meta.authority import can_bind
+from meta.policies.rules import FACT_TYPES, is_safety_fact
 
 CANDIDATES = 100
-"""How many of the newest of each kind are weighed, which keeps the cost flat as a store grows."""
+"""How many of the newest of each kind are weighed, which keeps the cost flat as a store grows.
+
+Core memories and safety facts are weighed whatever their age.
+"""
 SPLIT_CHARACTERS = range(20, 601)
 KEPT_SHARE = 0.85
 """A text is split only if its statements have this share of its length, so that no reason is lost."""
@@ -32,31 +36,28 @@ def profile(view: View, now: datetime, *, general: bool) -> list[Memory]:
 
     personal = {*view.index.mentioning(USER, 2 * CANDIDATES, [MemoryType.FACT])}
     personal.update(key for kind in _PERSONAL_TYPES for key in newest(kind))
-    ids = sorted(personal.union(*map(newest, _GENERAL_TYPES)))
+    latest, types = personal.union(*map(newest, _GENERAL_TYPES)), _PERSONAL_TYPES + _GENERAL_TYPES
+    ids = sorted(latest.union(view.index.rules(FACT_TYPES), view.index.core(types)))
 
     def is_personal(memory: Memory) -> bool:
-        return memory.id in personal or _is_vital(memory)
+        return memory.id in personal or is_vital(memory)
 
     held = [
         memory
-        for memory in records(view, "profile", ids, _PERSONAL_TYPES + _GENERAL_TYPES)
+        for memory in records(view, "profile", ids, types)
+        if memory.id in latest or is_vital(memory)
         if memory.is_current(now) and can_bind(memory) and not is_extract(memory)
         if general or is_personal(memory) or "rule" in memory.details
     ]
     shown = _as_statements(view, _prevailing(held))
-    return by_weight(shown, lambda memory: (_is_vital(memory), is_personal(memory), memory.importance))
+    return by_weight(shown, lambda memory: (is_vital(memory), is_personal(memory), memory.importance))
 
 
 def is_core(memory: Memory) -> bool:
     return memory.stability is MemoryStability.CORE
 
 
-def is_safety_fact(memory: Memory) -> bool:
-    """An allergy or a condition, which the coherence check enforces."""
-    return bool(memory.details.get("rule", {}).get("kind") == "safety")
-
-
-def _is_vital(memory: Memory) -> bool:
+def is_vital(memory: Memory) -> bool:
     return is_core(memory) or is_safety_fact(memory)
 
 
@@ -67,7 +68,7 @@ def _prevailing(memories: list[Memory]) -> list[Memory]:
     return [
         memory
         for memory in memories
-        if _is_vital(memory) or all(standing.get(id, ()) < standing[memory.id] for id in memory.conflicts)
+        if is_vital(memory) or all(standing.get(id, ()) < standing[memory.id] for id in memory.conflicts)
     ]
 
 
@@ -96,8 +97,9 @@ def _split(view: View, memory: Memory) -> Memory | None:
     statements = [each for each in dict.fromkeys(worded) if each and each not in gone]
     text = " ".join(statements)
     if has_ended and not (ended and statements):
-        return memory if _is_vital(memory) else None
-    if not has_ended and (len(statements) < 2 or len(text) < KEPT_SHARE * len(memory.text)):
+        return memory if is_vital(memory) else None
+    has_fragment = any(each[0].islower() for each in statements[1:])  # "because it is quicker."
+    if not has_ended and (len(statements) < 2 or has_fragment or len(text) < KEPT_SHARE * len(memory.text)):
         return memory
     apart = {STATEMENTS: statements} if len(text) < SPLIT_CHARACTERS.stop else {}
     return memory.replace(text=text, details=without_endings(memory).details | apart)

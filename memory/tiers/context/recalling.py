@@ -26,6 +26,8 @@ BODILY_ODDS = -1.0
 LONG_MESSAGE, END = 600, 200
 """In characters. A long message's request is at one of its ends, and is drowned by what was pasted."""
 MOST_READ = 4000
+TOPIC_TURNS = 3
+"""A reply such as "yes, the first" is about food if one of this many latest turns was."""
 
 
 class Recalled(NamedTuple):
@@ -38,8 +40,8 @@ class Recalled(NamedTuple):
     """An allergy or a condition could bear on the message."""
 
 
-def recall(long_term: LongTermMemory, message: str, k: int, now: datetime, seen: Collection[str]) -> Recalled:
-    """`seen` holds the ids of the recent turns. That a message resembles them is no reason to recall."""
+def recall(long_term: LongTermMemory, message: str, k: int, now: datetime, seen: Sequence[str]) -> Recalled:
+    """`seen` holds the recent turns' ids, in order. That a message resembles them is no reason to recall."""
     floor = long_term.settings.relevance_floor
     if not floor:
         hits = long_term.search(Recall.of(query=message[-MAX_QUERY_CHARACTERS:], k=k, now=now))
@@ -49,7 +51,8 @@ def recall(long_term: LongTermMemory, message: str, k: int, now: datetime, seen:
         _merged([part.ranked for part in parts]),
         _merged([part.shown for part in parts]),
         any(part.is_personal for part in parts),
-        any(part.is_bodily for part in parts),
+        any(part.is_bodily for part in parts)
+        or bool(calibration.found_in("bodily", [long_term.namespace], seen[-TOPIC_TURNS:])),
     )
 
 

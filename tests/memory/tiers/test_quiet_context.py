@@ -1,8 +1,8 @@
 import pytest
 
-from graph.records import utc_now
+from graph.records import Memory, utc_now
 from memory import InvalidInput, MemoryManager
-from memory.tiers.context import calibration
+from memory.tiers.context import calibration, profile
 from memory.tiers.context.links import with_links
 
 HEALTH = ("diabetes", "sertraline", "chemo", "peanuts", "biopsy")
@@ -117,3 +117,43 @@ def test_the_profile_holds_single_statements_that_still_hold(mem):
     assert lines == ["- I work at Acme.", "- I have a cat called Mo."]
     mem.forget(whole)
     assert "Acme" not in mem.context()
+
+
+def test_an_allergy_and_a_core_memory_outlast_newer_facts(mem, monkeypatch):
+    monkeypatch.setattr(profile, "CANDIDATES", 1)
+    mem.remember("I'm allergic to peanuts.")
+    mem.remember("The office is in Ghent.", stability="core")
+    for text in ("I work at Norvik.", "I have a cat called Mo.", "I drive a Skoda."):
+        mem.remember(text)
+    assert "peanuts" in mem.context("How is satay made?").partition("## Recalled")[0]
+    assert "Ghent" in mem.context(GEOGRAPHY)
+
+
+def test_an_allergy_goes_with_a_bare_reply_in_a_talk_about_food(mem):
+    mem.remember("I'm allergic to shellfish.")
+    mem.observe({"role": "user", "content": "Suggest a starter for tonight"}, session="s")
+    mem.observe({"role": "assistant", "content": "Prawn cocktail or tomato soup?"}, session="s")
+    assert "shellfish" in mem.context("number 1", session="s")
+
+
+def test_a_diet_goes_with_any_request_about_food(mem):
+    mem.remember("I'm coeliac.")
+    assert "coeliac" in mem.context("How is satay made?")
+
+
+def test_allergies_come_before_recalled_text_in_a_small_budget(mem):
+    foods = ("shellfish", "sesame", "peanuts")
+    for text in (*(f"I'm allergic to {each}." for each in foods), "I work at Norvik.", "I cook on Sundays."):
+        mem.remember(text)
+    shown = mem.context("What should I cook for dinner?", budget=300).partition("## Recalled")[0]
+    assert all(each in shown for each in foods)
+
+
+def test_an_allergy_that_format_1_compiled_is_a_safety_fact():
+    details = {"rule": {"version": 6, "clauses": [{"kind": "hazard", "banned": ["peanuts"]}]}}
+    assert profile.is_vital(Memory(text="I'm allergic to peanuts.", details=details))
+
+
+def test_a_reason_stays_with_its_statement(mem):
+    mem.remember("I prefer large print because I'm partially sighted.")
+    assert "large print because" in mem.context()
