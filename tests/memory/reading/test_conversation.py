@@ -141,16 +141,12 @@ def test_the_lines_of_one_file_all_stand(space, tmp_path, lines):
 
 
 def test_a_summary_adds_no_facts(space):
-    story = (
-        "I lived in Leeds for 12 years with my uncle Bram.",
-        "I once sailed a ketch to Bergen in a storm.",
-    )
-    for text in (*story, "Last week I finished a quilt for the Quixwold auction."):
-        say(space, "Go on.")
-        say(space, text, "assistant")
-    before = space.graph.facts()
-    assert space.consolidate().summaries
-    assert (space.graph.facts(), believed(space)) == (before, [])
+    for text in ("I live in Leeds.", "My uncle Bram works at Quixwold.", "I drive a Saab."):
+        say(space, text)
+        say(space, "Go on.", "assistant")
+    facts, held = space.graph.facts(), believed(space)
+    assert facts and space.consolidate().summaries
+    assert (space.graph.facts(), believed(space)) == (facts, held)
 
 
 def test_an_edited_turn_is_read_again(space):
