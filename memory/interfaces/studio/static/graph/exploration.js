@@ -75,7 +75,7 @@ export class Exploration {
   }
 }
 
-export const relationOf = (edge) => `${edge.negated ? "not " : ""}${edge.relation}`;
+export const relationOf = (edge) => `${edge.negated ? "denied: " : ""}${edge.relation}`;
 
 function linksAmong(nodes, edges) {
   const distinct = new Map(
