@@ -20,6 +20,7 @@ from meta.conflicts.declared import bound_by, decree
 from meta.conflicts.labels import IS_SUBJECT, are_labelled_apart
 from meta.conflicts.referee import Referee, Ruling, ruled_by_reader
 from meta.conflicts.repeats import same_validity
+from meta.policies.rules import is_advice
 
 if TYPE_CHECKING:
     from graph.view import View
@@ -92,6 +93,11 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
                     verdicts[old, new] = ruling
                 elif (own, other.id, stored) in chosen or decreed.is_disputed:
                     judged = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
+                    is_breach = _may_breach(newer, older) and referee.is_breach(
+                        olds[old], news[new], reads_as_rule=is_hard_rule(newer)
+                    )
+                    if is_breach and judged.ended:
+                        judged = Ruling(Relation.CONFLICTS)
                     verdicts[old, new] = decreed.over(judged)
             relation, ended = summed_up(olds, len(news), verdicts)
             if relation is Relation.REPLACES and is_older and _is_history(arrival, other, view):
@@ -166,6 +172,11 @@ def _is_history(arrival: Arrival, older: Memory, view: View) -> bool:
     return is_past and not view.analysis(older.id).dates
 
 
+def _may_breach(newer: Memory, older: Memory) -> bool:
+    """A correction is meant to take the rule's place."""
+    return older.memory_type is MemoryType.CONSTRAINT and newer.memory_type is not MemoryType.CORRECTION
+
+
 def _says(arrival: Arrival, statement: str) -> bool:
     return any(claim.text == statement for claim in arrival.analysis.claims)
 
@@ -183,8 +194,7 @@ def _are_told_together(arrival: Arrival, other: Memory) -> bool:
 
 def _stands_with_siblings(line: Memory) -> bool:
     """A document's rules and advice all hold at once, as does what a note says of its subject."""
-    is_advice = line.details.get("rule", {}).get("kind") == "advice"
-    return is_advice or line.memory_type is MemoryType.CONSTRAINT or IS_SUBJECT in line.details
+    return is_advice(line) or line.memory_type is MemoryType.CONSTRAINT or IS_SUBJECT in line.details
 
 
 def _between_twins(older: Memory, newer: Memory) -> Relation:

@@ -111,6 +111,15 @@ class Referee:
             return COMPATIBLE
         return Ruling(relation, (older.text,) if relation is Relation.REPLACES else ())
 
+    def is_breach(self, rule: Assertion, newer: Assertion, *, reads_as_rule: bool) -> bool:
+        """Whether it reports on the very act that a rule governs. What lifts a rule speaks of the duty.
+
+        A denial is a report even if it reads as a rule, as "Backups aren't encrypted" does.
+        """
+        demanded, told = self.tense(rule.text).demanded, self.tense(newer.text)
+        is_report = not told.is_own_news and (told.is_denial or not reads_as_rule)
+        return is_report and not demanded.isdisjoint(told.reported)
+
     def disagree(self, older: Assertion, newer: Assertion) -> bool:
         """Whether two whole texts contradict each other. That is never ground to retire one."""
         return self._weigh(older.text, older, newer).get("conflicts", 0) >= CONTRADICTS

@@ -86,6 +86,11 @@ def is_safety_fact(memory: Memory) -> bool:
     return kind == "safety"
 
 
+def is_advice(memory: Memory) -> bool:
+    """An instruction that no action can be checked against, such as one on how to answer."""
+    return bool(memory.details.get("rule", {}).get("kind") == "advice")
+
+
 def compiled_rule(memory: Memory) -> CompiledRule | None:
     """None if it has not been read, as when the tagger was missing."""
     stored = memory.details.get("rule")

@@ -211,3 +211,33 @@ def test_the_turn_behind_a_superseded_fact_is_outdated_until_it_is_reinstated(me
     assert mem.get(turn).outdated
     mem.reinstate(fact)
     assert not mem.get(turn).outdated
+
+
+TLS = "kyc-api must always use TLS."
+
+
+@pytest.mark.parametrize(
+    ("rule", "report"),
+    [
+        (TLS, "kyc-api doesn't use TLS."),
+        ("Backups must be encrypted.", "Backups aren't encrypted."),
+        ("Never deploy on Fridays.", "The team deploys on Fridays."),
+    ],
+)
+def test_a_report_of_a_breach_does_not_lift_a_rule(space, rule, report):
+    id = space.remember(rule).id
+    space.remember(report)
+    assert [conflict.older.id for conflict in space.conflicts()] == [id]
+
+
+@pytest.mark.parametrize(
+    ("rule", "news"),
+    [
+        (TLS, "TLS is no longer required for kyc-api."),
+        (TLS, "kyc-api doesn't have to use TLS any more."),
+        ("Always use npm.", "We use pnpm now instead of npm."),
+    ],
+)
+def test_a_rule_can_be_lifted(space, rule, news):
+    id = space.remember(rule).id
+    assert space.remember(news).id == space.get(id).superseded_by
