@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any, TypeVar
 
-from graph.analysis import Analysis
+from graph.analysis import Analysis, Embedding
 from graph.definitions import Definition, definitions_in
 from graph.errors import PermissionDenied, StoreError
 from graph.journal.entries import ConnectionLost, Diverged, Head, HeadMoved, ReplyLost
@@ -135,8 +135,9 @@ class Namespace:
         *,
         min_score: float | None = None,
         graph_signals: bool = True,
+        embedding: Embedding | None = None,
     ) -> list[Hit]:
-        query = Query(text, self.models.start_query(text), k, filters, min_score, graph_signals)
+        query = Query(text, embedding or self.models.start_query(text), k, filters, min_score, graph_signals)
         try:
             return self._search(query)
         except GraphFailure as error:

@@ -58,8 +58,10 @@ def fit_probes(models: Models, own: Sequence[Case]) -> tuple[dict[str, Any], dic
     """The probes, and the held-out log-odds that each request is personal."""
     asked = [(case.text, case.kind, case.story) for case in own if case.turns]
     asked += questions()
-    names = ("unrelated", "bodily", "diets", "health", "not_health")
+    names: tuple[str, ...] = ("unrelated", "bodily", "diets", "health", "not_health")
     unrelated, bodily, diets, health, other = ({text: text for text in lines(name)} for name in names)
+    names = ("outings", "access", "manner")
+    outings, access, manner = ({text: text for text in lines(name)} for name in names)
     plain = {case.text: case.story for case in own if case.kind == "ask" and case.size == "story"}
     present = {text: story for text, kind, story in asked if kind not in ("before", "foreign")}
     past = {text: story for text, kind, story in asked if kind == "before"}
@@ -68,6 +70,9 @@ def fit_probes(models: Models, own: Sequence[Case]) -> tuple[dict[str, Any], dic
         "personal": personal,
         "past": fit_probe("past", models, past, present)[0],
         "bodily": fit_probe("bodily", models, bodily, unrelated | plain)[0],
+        "outing": fit_probe("outing", models, outings, unrelated | plain)[0],
+        "access": fit_probe("access", models, access, health | diets | other)[0],
+        "manner": fit_probe("manner", models, manner, health | diets | access)[0],
         "diet": fit_probe("diet", models, diets, health | other)[0],
         "health": fit_probe("health", models, health, other)[0],
     }, odds
@@ -98,11 +103,11 @@ def fit_need(name: str, rows: Sequence[tuple[Case, Signals]]) -> dict[str, float
 def measure(root: MemoryManager, case: Case) -> tuple[dict[str, float], Signals, list[bool]] | None:
     """The signals of a request and of its hits, and which hits bear on it."""
     long_term = root.scope(case.namespace).long_term
-    vector = long_term.namespace.models.embed_query(case.text)
-    hits = news(long_term.search(Recall.of(query=case.text, k=HITS, now=NOW)), case.text)
+    embedding = long_term.namespace.models.embed_words(case.text)
+    hits = news(long_term.search(Recall.of(query=case.text, k=HITS, now=NOW), embedding), case.text)
     if not hits:
         return None
-    comparison = compare([long_term.namespace], case.text, vector, hits)
+    comparison = compare([long_term.namespace], case.text, embedding.vector, hits)
     theirs = [case.size != CROWD or str(hit.speaker) in case.text for hit in hits]
     bearing = [own and turn_of(hit) in case.turns for hit, own in zip(hits, theirs, strict=True)]
     return comparison.of_request(), comparison.of_hits(), bearing

@@ -19,9 +19,10 @@ WEIGHTS = Path(__file__).with_name("calibration.json")
 
 Numbers: TypeAlias = NDArray[np.floating[Any]]
 Signals: TypeAlias = Mapping[str, float | Numbers]
-Probe = Literal["personal", "past", "bodily", "diet", "health"]
+Probe = Literal["personal", "past", "bodily", "outing", "diet", "access", "manner", "health"]
 """Read from a vector. A request is about the asker's own affairs; asks what held before; touches food,
-medicine or exertion. A memory limits what someone may eat or take. Either tells of someone's health."""
+medicine or exertion; is about going or staying somewhere. A memory limits what someone may eat or take;
+limits where they can go; says how they want to be answered. Either tells of someone's health."""
 
 
 def has_probes(models: Models) -> bool:
@@ -37,8 +38,8 @@ def _log_odds(probe: Probe, vectors: Vectors) -> Numbers:
 
 def odds_of_request(models: Models, vector: Vectors) -> dict[Probe, float]:
     """With no probes, it is empty."""
-    probes: tuple[Probe, ...] = ("personal", "past", "bodily", "health") if has_probes(models) else ()
-    return {probe: float(_log_odds(probe, vector)) for probe in probes}
+    probes: tuple[Probe, ...] = ("personal", "past", "bodily", "outing", "health")
+    return {probe: float(_log_odds(probe, vector)) for probe in probes if has_probes(models)}
 
 
 def found_in(probe: Probe, namespaces: Sequence[Namespace], ids: Collection[str]) -> set[str]:

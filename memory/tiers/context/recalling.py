@@ -38,6 +38,8 @@ class Recalled(NamedTuple):
     """The message calls for memories, and is about the user's own affairs."""
     is_bodily: bool = False
     """An allergy or a condition could bear on the message."""
+    is_outing: bool = False
+    """A need for access could."""
 
 
 def recall(long_term: LongTermMemory, message: str, k: int, now: datetime, seen: Sequence[str]) -> Recalled:
@@ -47,12 +49,13 @@ def recall(long_term: LongTermMemory, message: str, k: int, now: datetime, seen:
         hits = long_term.search(Recall.of(query=message[-MAX_QUERY_CHARACTERS:], k=k, now=now))
         return Recalled(hits, list(filter(_says_something, hits)))
     parts = [_recall_part(long_term, part, message, k, now, seen) for part in _parts(message)]
+    own, latest = [long_term.namespace], seen[-TOPIC_TURNS:]
     return Recalled(
         _merged([part.ranked for part in parts]),
         _merged([part.shown for part in parts]),
         any(part.is_personal for part in parts),
-        any(part.is_bodily for part in parts)
-        or bool(calibration.found_in("bodily", [long_term.namespace], seen[-TOPIC_TURNS:])),
+        any(part.is_bodily for part in parts) or bool(calibration.found_in("bodily", own, latest)),
+        any(part.is_outing for part in parts) or bool(calibration.found_in("outing", own, latest)),
     )
 
 
@@ -71,10 +74,12 @@ def _recall_part(
     long_term: LongTermMemory, text: str, message: str, k: int, now: datetime, seen: Collection[str]
 ) -> Recalled:
     namespaces, floor = [long_term.namespace, *long_term.shared], long_term.settings.relevance_floor
-    ranked = long_term.search(Recall.of(query=text, k=k + len(seen), now=now))
-    vector = long_term.namespace.models.embed_query(text)
+    request = Recall.of(query=text, k=k + len(seen), now=now)
+    embedding = long_term.namespace.models.embed_words(text)
+    ranked, vector = long_term.search(request, embedding), embedding.vector
     odds = calibration.odds_of_request(long_term.namespace.models, vector)
-    quiet = Recalled(ranked, [], is_bodily=odds.get("bodily", 0) > BODILY_ODDS)
+    is_bodily, is_outing = odds.get("bodily", 0) > BODILY_ODDS, odds.get("outing", 0) > 0
+    quiet = Recalled(ranked, [], is_bodily=is_bodily, is_outing=is_outing)
     if not (hits := news(ranked, message, seen)):
         return quiet
     comparison = compare(namespaces, text, vector, hits)

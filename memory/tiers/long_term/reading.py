@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from graph.analysis import Embedding
 from graph.language.models import Models
 from graph.namespace import Namespace
 from graph.records import Hit, Memory, Usage, utc_now
@@ -21,7 +22,13 @@ RERANK_WEIGHT = 0.3
 """The cross-encoder reads each memory alone, so the graph's evidence keeps the larger share."""
 
 
-def recall(namespaces: Sequence[Namespace], request: Recall, *, graph_signals: bool) -> list[Hit]:
+def recall(
+    namespaces: Sequence[Namespace],
+    request: Recall,
+    embedding: Embedding | None = None,
+    *,
+    graph_signals: bool,
+) -> list[Hit]:
     """The best hits among these namespaces. Of equal ones, the first namespace's come first."""
     filters = request.filters()
     k = max(request.k, RERANKED_CANDIDATES) if request.rerank else request.k
@@ -29,7 +36,13 @@ def recall(namespaces: Sequence[Namespace], request: Recall, *, graph_signals: b
         hit
         for namespace in namespaces
         for hit in _distinct(
-            partial(namespace.search, request.query, filters=filters, graph_signals=graph_signals),
+            partial(
+                namespace.search,
+                request.query,
+                filters=filters,
+                graph_signals=graph_signals,
+                embedding=embedding,
+            ),
             k,
             request.min_score or 0,
         )

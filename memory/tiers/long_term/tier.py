@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
+from graph.analysis import Embedding
 from graph.errors import InvalidInput
 from graph.namespace import Namespace, Progress
 from graph.records import Authority, Hit, Memory, Receipt
@@ -68,10 +69,10 @@ class LongTermMemory:
         self.reinforce(hits, request)
         return hits
 
-    def search(self, request: Recall) -> list[Hit]:
-        """Rank this namespace and the shared ones, and reinforce nothing."""
+    def search(self, request: Recall, embedding: Embedding | None = None) -> list[Hit]:
+        """Rank this namespace and the shared ones, and reinforce nothing. `embedding` is the query's."""
         namespaces = [self.namespace, *self.shared]
-        return reading.recall(namespaces, request, graph_signals=self.settings.graph_signals)
+        return reading.recall(namespaces, request, embedding, graph_signals=self.settings.graph_signals)
 
     def reinforce(self, hits: list[Hit], request: Recall) -> None:
         if request.reinforce:

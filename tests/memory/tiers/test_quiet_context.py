@@ -157,3 +157,25 @@ def test_an_allergy_that_format_1_compiled_is_a_safety_fact():
 def test_a_reason_stays_with_its_statement(mem):
     mem.remember("I prefer large print because I'm partially sighted.")
     assert "large print because" in mem.context()
+
+
+@pytest.mark.parametrize(
+    "text", ["Keep answers short, I have ADHD", "I have dyslexia so I like short paragraphs."]
+)
+def test_how_to_answer_is_shown_though_it_tells_of_health(space, text):
+    space.remember(text)
+    assert "short" in space.context(GEOGRAPHY)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("I'm coeliac.", "Give me a pancake recipe"),
+        ("I use a wheelchair.", "Find a hotel in Rome"),
+        ("Stairs are impossible for me since my hip went.", "Get us seats for the opera"),
+    ],
+)
+def test_a_limit_goes_only_with_a_request_that_it_bears_on(space, text, message):
+    space.remember(text)
+    assert text in space.context(message)
+    assert not space.context(GEOGRAPHY)
