@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FITS := train-tagger train-judge train-rule_tagger train-rule_judge
+FITS := train-tagger train-judge train-rule_tagger train-rule_judge train-answerer
 
 # Modules are compiled when they are first imported, and the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE

@@ -44,7 +44,7 @@ USES = {
     "embedder": "search",
     "spacy": "names and grammar",
     "reader": "statements, conflicts and compiling rules",
-    "rule_judge": "judged rules, and binding rules to tools",
+    "rule_judge": "judged rules, binding rules to tools, and short answers",
     "entailment": "goals only",
     "reranker": "recall with rerank",
 }

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from graph.namespace import Namespace
-from graph.records import Hit
+from graph.records import Hit, MemoryType
 from graph.search.query import Filters, Query
 from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.beam import BeamResult, BeamSearch, Step
@@ -19,8 +21,17 @@ SEARCHED = 50
 LIKELY = 0.25
 POSSIBLE = 0.05
 """The score from which a memory is quoted when it holds a word that the chain lacks."""
+FIRST_HAND = frozenset(MemoryType) - {MemoryType.INSIGHT}
+"""A summary only repeats its sources."""
 
 ONLY_RELATED = "Nothing in memory directly supports an answer."
+
+
+class Chain(NamedTuple):
+    answer: Answer
+    gaps: Gaps
+    length: int = 0
+    """How many memories the likeliest chain has."""
 
 
 def reason(
@@ -32,17 +43,31 @@ def reason(
     max_hops: int,
     shared: Sequence[Namespace] = (),
 ) -> Answer:
+    """The answer of `follow`."""
+    return follow(namespace, question, k, filters, max_hops=max_hops, shared=shared).answer
+
+
+def follow(
+    namespace: Namespace,
+    question: str,
+    k: int,
+    filters: Filters,
+    *,
+    max_hops: int,
+    shared: Sequence[Namespace],
+) -> Chain:
     """At most `k` memories that together answer the question, and the hops between them.
 
     The likeliest chain comes first, in its own order, and is quoted in the text. A chain may cross into
     the `shared` namespaces. With no hops, the evidence is what plain search finds. The text says which
     part of the question the evidence leaves open.
     """
+    filters = replace(filters, memory_types=FIRST_HAND)
     query = Query(question, namespace.models.embed_query(question), max(k, SEARCHED), filters)
     with reading([namespace, *shared], filters) as sources:
         clues = Clues(sources, query)
         if not clues.are_in_memory():
-            return Answer(text=UNSUPPORTED)
+            return Chain(Answer(text=UNSUPPORTED), Gaps([], leave_no_answer=True))
         findings = BeamSearch(sources, clues).run(max_hops) if max_hops else BeamResult()
         ranked = list(dict.fromkeys([*findings.ranked(), *clues.matches]))[:k]
         hits = {each: _supported(clues.hit(each), findings) for each in ranked}
@@ -52,7 +77,7 @@ def reason(
         gaps = find_gaps(namespace.models, sources, clues, ids, hops)
     evidence = [hits[each] for each in ids]
     text = _qualified(_text(question, evidence[: len(chain)], hops), gaps)
-    return Answer(text=text, evidence=evidence, hops=hops)
+    return Chain(Answer(text=text, evidence=evidence, hops=hops), gaps, len(findings.best.ids))
 
 
 def _quoted(clues: Clues, findings: BeamResult, hits: dict[str, Hit]) -> list[str]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from graph.endings import enders
 from graph.language.passages import split_sentences
 from graph.records import Hit
 from graph.search.terms import key_terms
 from reasoning.clues import roots
+from reasoning.marks import with_marks_disarmed
 
 PREFACE = "Quoted from memory, with no language model:"
 WHOLE_CHARACTERS = 240
@@ -20,7 +22,10 @@ def quote(hit: Hit, about: str, names: Collection[str] = ()) -> str:
     """The memory on one line. Of a long one, the sentences that hold these names or the words of `about`."""
     text = excerpt(hit.text, about, names)
     speaker = f"{hit.speaker}: " if hit.speaker else ""
-    return " ".join(f"{speaker}{text}{' (disputed)' if hit.conflicts else ''}".split())
+    notes = {"disputed": hit.conflicts, "partly ended": enders(hit), "outdated": hit.outdated}
+    return " ".join(
+        [*with_marks_disarmed(speaker + text).split(), *(f"({note})" for note in notes if notes[note])]
+    )
 
 
 def excerpt(text: str, about: str, names: Collection[str] = ()) -> str:

@@ -12,6 +12,7 @@ from graph.records import RECORD_TYPES, Hit, Memory, MemoryType
 from graph.search.index import Index
 from graph.search.query import Filters, Match, Query
 from graph.store import lineage
+from graph.summaries import is_extract
 from graph.view import View
 
 HUB_MEMORIES = 500
@@ -128,6 +129,12 @@ def reading(namespaces: Sequence[Namespace], filters: Filters) -> Iterator[Sourc
         for view in views.values():
             view.require_embedder()
         yield Sources({name: views[name] for name in by_name}, filters)
+
+
+def is_tellable(memory: Memory, filters: Filters) -> bool:
+    """Not an edited-out wording, what has outlived its time to live, or a summary, which only repeats."""
+    has_expired = memory.expires_at is not None and memory.expires_at <= (filters.as_of or filters.now)
+    return not (memory.revision_of or has_expired or is_extract(memory))
 
 
 def _aboutness(index: Index, memory_id: str, key: str) -> float:

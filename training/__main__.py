@@ -10,7 +10,7 @@ import torch
 
 from graph.language.fitted.layout import adapter_path
 from graph.language.fitted.network import NETWORKS
-from training import judge, rule_judge, rule_tagger, tagger
+from training import answerer, judge, rule_judge, rule_tagger, tagger
 from training.loop import fit
 
 RECIPES = {
@@ -18,6 +18,7 @@ RECIPES = {
     "judge": (judge, 4, 1e-3),
     "rule_tagger": (rule_tagger, 6, 1.5e-3),
     "rule_judge": (rule_judge, 2, 5e-4),
+    "answerer": (answerer, 1, 7e-4),
 }
 """Each task's examples, epochs and rate."""
 CLOSING_EPOCHS, CLOSING_SHARE_OF_RATE = 2, 0.4
@@ -44,7 +45,7 @@ def main() -> None:
     _seed()
     closing = [
         [*examples.rare(), *(each for each in examples.epoch(args.public) if random.random() < REHEARSED)]
-        for _ in range(CLOSING_EPOCHS if examples.rare() else 0)
+        for _ in range(min(CLOSING_EPOCHS, epochs) if examples.rare() else 0)
     ]
     fit(network, closing, examples.loss, rate * CLOSING_SHARE_OF_RATE)
     if args.task == "rule_judge":

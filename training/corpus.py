@@ -13,6 +13,7 @@ from graph.language.models import Models
 from graph.reading.marks import Mark, Tagging
 from graph.reading.standalone import standalone
 from training.markup import Marked, Pair, Turn, read_pairs, read_stories
+from training.question_markup import Story, read_questions
 from training.rule_markup import Case, MarkedRule, read_cases, read_rules
 
 EXAMPLES = Path(__file__).parent / "examples"
@@ -40,6 +41,11 @@ def cases(folder: str, *, held_out: bool, rare: bool | None = None) -> list[Case
     found = (case for path in _files(folder, rare) for case in read_cases(path))
     by_project = folder == "conventions"
     return [case for case in found if _is_held_out(case.group if by_project else case.rule) == held_out]
+
+
+def questioned(*, held_out: bool, rare: bool | None = None) -> list[Story]:
+    found = (story for path in _files("questions", rare) for story in read_questions(path)[0])
+    return [story for story in found if _is_held_out(story.title) == held_out]
 
 
 def public(folder: Path | None, name: str) -> list[dict[str, Any]]:

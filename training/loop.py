@@ -1,4 +1,4 @@
-"""The training loop that both networks share."""
+"""The training loop that the networks share."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 import torch
 from torch import Tensor
 
-from graph.language.fitted.network import Network
+from graph.language.fitted.adapters import Adapted, Fitted
 
 BATCH_TOKENS = 600
 WARM_UP = 0.06
@@ -27,7 +27,7 @@ Example = TypeVar("Example", bound=Encoded)
 
 
 def fit(
-    network: Network,
+    network: Fitted,
     epochs: Sequence[Sequence[Example]],
     loss_of: Callable[[tuple[Tensor, ...], Sequence[Example]], Tensor],
     rate: float,
@@ -36,6 +36,9 @@ def fit(
     steps = [batch for examples in epochs for batch in _batches(examples)]
     parameters = list(network.fitted().values())
     optimiser = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    if HAS_BFLOAT16:  # or the frozen weights are cast again at every step
+        for adapted in (each for each in network.modules() if isinstance(each, Adapted)):
+            adapted.base.bfloat16()
     started, losses = time.monotonic(), []
     for step, batch in enumerate(steps, 1):
         done = step / len(steps)
@@ -43,7 +46,7 @@ def fit(
         ids = padded([example.ids for example in batch], 0)
         embedded = torch.nn.functional.dropout(network.embeddings[ids], 0.1)
         with torch.autocast("cpu", enabled=HAS_BFLOAT16):
-            outputs = network(embedded, (ids > 0).long())
+            outputs = network(embedded, padded([[1] * len(example.ids) for example in batch], 0))
         loss = loss_of(tuple(each.float() for each in outputs), batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)

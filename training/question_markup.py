@@ -8,7 +8,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-KINDS = ("value", "list", "count", "when", "before", "reach", "quote")
+from graph.language.fitted.questions import KINDS
+
 _LINE = re.compile(r"(\d+)((?:[>~]\d+)*) (?:(.{1,30}?) :: )?(.+)")
 _QUESTION = re.compile(rf"({'|'.join(KINDS)}): (.+) => (.+)")
 _STEP = re.compile(r"\[([^\[\]]+?) => ([^\[\]]+)\]")
@@ -28,6 +29,8 @@ class Item(NamedTuple):
     line: int
     words: str
     """Empty for the whole line."""
+    is_ahead: bool | None = None
+    """Of a date: whether it was still to come."""
 
 
 class Step(NamedTuple):
@@ -51,7 +54,7 @@ class Story(NamedTuple):
     questions: list[Asked]
 
 
-def read_stories(path: Path) -> tuple[list[Story], list[str]]:
+def read_questions(path: Path) -> tuple[list[Story], list[str]]:
     """A file's stories, and what is wrong in it."""
     stories: list[Story] = []
     faults = []
@@ -94,7 +97,10 @@ def _asked(lines: list[Line], kind: str, marked: str, answer: str) -> Asked:
         raise ValueError("a step is not of the form [words => answer]")
     if any(not item.words for step in steps for item in step.answer):
         raise ValueError("a step's answer needs words")
-    return Asked(kind, wordings, steps, _items(lines, answer), len(lines))
+    items = _items(lines, answer.removesuffix(" ^"))
+    if kind == "when":
+        items = [item._replace(is_ahead=answer.endswith(" ^")) if item.words else item for item in items]
+    return Asked(kind, wordings, steps, items, len(lines))
 
 
 def _plain(marked: str) -> str:
@@ -116,7 +122,7 @@ def _items(lines: list[Line], answer: str) -> list[Item]:
 def main() -> int:
     counts: Counter[str] = Counter()
     for name in sys.argv[1:]:
-        stories, faults = read_stories(Path(name))
+        stories, faults = read_questions(Path(name))
         sys.stdout.writelines(f"{fault}\n" for fault in faults)
         counts.update(faults=len(faults), stories=len(stories))
         for story in stories:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph.analysis import Embedding, Vectors
-from graph.errors import InvalidInput
+from graph.errors import InvalidInput, ModelUnavailable
 from graph.forking import unforked
 from graph.language import background, onnx_embedder
 from graph.language.fitted.layout import RELATIONS, Task, Token, pair_ids, turn_tokens
@@ -129,6 +129,14 @@ class Models:
         return [
             (math.exp(breaks[1]), math.exp(does[1])) for breaks, does in self._judged("rule_judge", pairs)
         ]
+
+    @unforked()
+    def point(self, tokens: Callable[[], list[Token]]) -> tuple[list[Token], list[NDArray[np.float32]]]:
+        """The answerer's log-probabilities. The tokens are made once it has loaded, with its tokenizer."""
+        if self.awaits_rule_judge:
+            raise ModelUnavailable("the answerer's base model is still being prepared")
+        answerer, made = _fitted_model("answerer"), tokens()
+        return made, answerer.run([token.id for token in made])
 
     @staticmethod
     def promise_rule_judge() -> None:

@@ -53,13 +53,14 @@ def current_answer(
         kept = _Kept.model_validate_json(stored) if stored else None
         if kept and kept.stamps == (before, watch.on_evidence(kept.answer.evidence)):
             return kept.answer
+        is_stopgap = long_term.namespace.models.awaits_rule_judge
         answer = answering.reason(long_term, answering.Question(question=question, now=watch.now))
         # A language model takes long enough for a source to be forgotten, or to expire, meanwhile.
         after = _Watch(long_term, question, now or utc_now())
         if stamp := after.on_evidence(answer.evidence, since=watch.now):
-            cached.answers.put(
-                key, _Kept(answer=answer, stamps=(before, stamp)).model_dump_json().encode(), spaces
-            )
+            if not is_stopgap:
+                kept = _Kept(answer=answer, stamps=(before, stamp))
+                cached.answers.put(key, kept.model_dump_json().encode(), spaces)
             return answer
     raise StoreError(f"The memories that answer a pinned question changed during each of {TRIES} tries.")
 

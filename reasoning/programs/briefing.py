@@ -11,10 +11,9 @@ from graph.endings import enders
 from graph.namespace import Namespace
 from graph.records import Authority, Hit, Memory, MemoryType
 from graph.search.query import Filters, Query
-from graph.summaries import is_extract
 from reasoning.clues import Clues
 from reasoning.programs.evidence import LONGEST_SHOWN
-from reasoning.sources import Sources, reading
+from reasoning.sources import Sources, is_tellable, reading
 
 SEARCHED = 200
 CLOSEST = 8
@@ -27,12 +26,6 @@ class Briefing(NamedTuple):
     hits: list[Hit]
     is_whole: bool
     """There was room for every statement, and for each turn of the user's that gave none."""
-
-
-def is_tellable(memory: Memory, filters: Filters) -> bool:
-    """Not an edited-out wording, what has outlived its time to live, or a summary, which only repeats."""
-    has_expired = memory.expires_at is not None and memory.expires_at <= (filters.as_of or filters.now)
-    return not (memory.revision_of or has_expired or is_extract(memory))
 
 
 def briefing(

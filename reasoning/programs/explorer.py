@@ -59,7 +59,7 @@ class RLMMemoryExplorer(MemoryProgram):
 
     def forward(self, question: str, k: int = 5, *, now: When = None, as_of: When = None) -> dspy.Prediction:
         asked = checked_question(question, k, now, as_of)
-        chain = self.reader.reason(*asked)
+        chain = self.reader.follow(*asked)
         with self.budget():
             try:
                 return as_prediction(self.answer(*asked, chain))

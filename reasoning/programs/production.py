@@ -44,25 +44,26 @@ class ProductionRLMMemory(MemoryProgram):
 
     def forward(self, question: str, k: int = 5, *, now: When = None, as_of: When = None) -> dspy.Prediction:
         asked = checked_question(question, k, now, as_of)
-        return as_prediction(self.answer(*asked, self.reader.reason(*asked)))
+        return as_prediction(self.answer(*asked, self.reader.follow(*asked)))
 
     def synthesize(self, topic: str, *, since: When = None, until: When = None) -> dspy.Prediction:
         """Sum up a topic or a period."""
         asked = checked_topic(topic, since, until)
         return as_prediction(self.summary(*asked, self.reader.synthesize(*asked)))
 
-    def answer(self, question: str, k: int, filters: Filters, fallback: Answer) -> Answer:
+    def answer(self, question: str, k: int, filters: Filters, chain: Answer) -> Answer:
+        """`chain` is the likeliest chain of passages, which the model is shown first."""
         try:
             with self.budget():
-                answer = self.reasoner.answer(question, k, filters, fallback)
+                answer = self.reasoner.answer(question, k, filters, chain)
                 if answer.evidence or not self.explores:
                     return answer
                 try:
-                    return self.explorer.answer(question, k, filters, fallback)
+                    return self.explorer.answer(question, k, filters, chain)
                 except NoSandbox as failure:
                     return _fallen_back(answer, failure)
         except ProgramFailure as failure:
-            return _fallen_back(fallback, failure)
+            return _fallen_back(self.reader.reason(question, k, filters), failure)
 
     def summary(self, topic: str, filters: Filters, fallback: Answer) -> Answer:
         try:

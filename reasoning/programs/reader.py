@@ -11,7 +11,7 @@ from graph.errors import InvalidInput
 from graph.namespace import Namespace
 from graph.records import Hit
 from graph.search.query import Filters, Query
-from reasoning import digest, multihop, topics
+from reasoning import digest, extractive, multihop, topics
 from reasoning.answer import Answer
 from reasoning.programs.budget import Limits
 from reasoning.sources import reading
@@ -70,7 +70,8 @@ class MemorySource:
 
     def reason(self, question: str, k: int, filters: Filters) -> Answer:
         """The answer that a manager with no language model gives."""
-        return self.follow(question, k, filters)
+        hops = self.settings.max_hops
+        return extractive.reason(self.namespace, question, k, filters, max_hops=hops, shared=self.shared)
 
     def follow(self, question: str, k: int, filters: Filters) -> Answer:
         """The likeliest chain of passages, whether or not it holds an answer."""

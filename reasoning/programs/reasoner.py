@@ -117,7 +117,7 @@ class RLMMemoryReasoner(MemoryProgram):
 
     def forward(self, question: str, k: int = 5, *, now: When = None, as_of: When = None) -> dspy.Prediction:
         asked = checked_question(question, k, now, as_of)
-        return as_prediction(self.answer(*asked, self.reader.reason(*asked)))
+        return as_prediction(self.answer(*asked, self.reader.follow(*asked)))
 
     def answer(self, question: str, k: int, filters: Filters, chain: Answer) -> Answer:
         """`chain` is the model-free answer. Its evidence, if it has any, is sure to be shown."""

@@ -10,9 +10,9 @@ from contextvars import ContextVar
 
 from graph.errors import InvalidInput
 from graph.validation import Count, QueryText, checked
+from reasoning.graph_queries import Finding, GraphQueries
 from reasoning.marks import with_marks_disarmed
 from reasoning.programs.evidence import as_data
-from reasoning.programs.graph_queries import Finding, GraphQueries
 from reasoning.programs.inquiry import Inquiry
 from reasoning.programs.reader import LONGEST_QUERY
 

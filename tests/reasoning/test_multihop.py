@@ -129,7 +129,7 @@ def test_an_answer_in_other_words_is_not_doubted(friends, question):
 def test_a_memory_speaks_of_what_it_replaced(mem):
     mem.remember("Omar lives in Lisbon.", at="2024-01-01")
     mem.remember("Omar moved to Tallinn.", at="2024-06-01")
-    assert mem.reason("Where does Omar live?").text.splitlines()[1:] == ["Omar moved to Tallinn. [1]"]
+    assert mem.reason("Where does Omar live?").text == "Tallinn [1].\n2024-06-01: Omar moved to Tallinn. [1]"
 
 
 def test_an_empty_namespace_supports_nothing(library):

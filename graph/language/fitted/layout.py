@@ -13,7 +13,7 @@ from graph.language.loading import hub_file
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-Task: TypeAlias = Literal["tagger", "judge", "rule_tagger", "rule_judge"]
+Task: TypeAlias = Literal["tagger", "judge", "rule_tagger", "rule_judge", "answerer"]
 
 
 class Base(NamedTuple):
@@ -35,7 +35,7 @@ SMALL = Base(
 LARGE = Base(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-    ("rule_judge",),
+    ("rule_judge", "answerer"),
 )
 BASES = {task: base for base in (SMALL, LARGE) for task in base.tasks}
 

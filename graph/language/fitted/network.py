@@ -3,55 +3,39 @@
 from __future__ import annotations
 
 import math
-from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor, nn
-from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
+from transformers import (
+    DebertaV2Config,
+    DebertaV2ForSequenceClassification,
+)
 
+from graph.language.fitted import questions
+from graph.language.fitted.adapters import RANK, Adapted, Fitted, adapt
 from graph.language.fitted.layout import LABELS, LARGE, LEADS, RELATIONS, SMALL, Base, Task
 from graph.language.fitted.roles import KINDS, ROLES
 
-RANK = 16
-SCALE = 2.0
 REACH = 64
 """Relative positions in each direction. The base has 256, which for short texts is most of its work."""
 POINTER_WIDTH = 64
+NEW_HEAD_GAIN = 2.0
+"""The answerer's new heads start from nothing, and this lets them learn faster than its adapters."""
 
 
-class Adapted(nn.Module):
-    """A frozen linear layer plus a fitted product of low rank (LoRA; Hu and others, 2021)."""
+class Network(Fitted):
+    """One on DeBERTa."""
 
-    def __init__(self, base: nn.Linear) -> None:
-        super().__init__()
-        self.base = base
-        self.down = nn.Parameter(torch.randn(RANK, base.in_features) / math.sqrt(3 * base.in_features))
-        self.up = nn.Parameter(torch.zeros(base.out_features, RANK))
-
-    def forward(self, rows: Tensor) -> Tensor:
-        return self.base(rows) + (rows @ self.down.T * SCALE) @ self.up.T
-
-    def merged(self) -> nn.Linear:
-        self.base.weight.data += SCALE * self.up.data @ self.down.data
-        return self.base
-
-
-class Network(nn.Module):
-    """It takes embedded tokens, so that the large table of embeddings stays outside, in one mapped file."""
-
-    published, first_adapted_layer = SMALL, 0
+    published, first_adapted_layer, rank = SMALL, 0, RANK
 
     def __init__(self) -> None:
         super().__init__()
         base = _base_model(self.published).requires_grad_(False)
-        self.embeddings: Tensor = base.deberta.embeddings.word_embeddings.weight.data
+        self.embeddings = base.deberta.embeddings.word_embeddings.weight.data
         base.deberta.embeddings.word_embeddings = None
         self.encoder = base.deberta
-        for parent in list(self.encoder.encoder.layer[self.first_adapted_layer :].modules()):
-            for name, child in parent.named_children():
-                if isinstance(child, nn.Linear):
-                    setattr(parent, name, Adapted(child))
+        adapt(self.encoder.encoder.layer[self.first_adapted_layer :], self.rank)
         self.add_heads(base)
 
     def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
@@ -61,25 +45,6 @@ class Network(nn.Module):
         mask = torch.ones_like(embedded[:, :, 0]).long() if mask is None else mask
         normed = self.encoder.embeddings.LayerNorm(embedded) * mask.unsqueeze(-1)
         return self.encoder.encoder(normed, mask, output_hidden_states=False)[0]
-
-    def fitted(self) -> dict[str, Tensor]:
-        return {name: value for name, value in self.named_parameters() if value.requires_grad}
-
-    def save(self, adapter: Path) -> None:
-        save_file({name: value.data.half() for name, value in self.fitted().items()}, adapter)
-
-    def load(self, adapter: Path) -> None:
-        saved = load_file(adapter)
-        for name, value in self.fitted().items():
-            value.data = saved[name].float()
-
-    def adopt(self, adapter: Path) -> None:
-        """Take fitted weights, and fold them into the base's."""
-        self.load(adapter)
-        for parent in list(self.modules()):
-            for name, child in parent.named_children():
-                if isinstance(child, Adapted):
-                    setattr(parent, name, child.merged())
 
 
 class Tagger(Network):
@@ -161,11 +126,32 @@ class RuleJudge(Network):
         return self.breaks(pooled), self.does(pooled)
 
 
-NETWORKS: dict[Task, type[Network]] = {
+class Answerer(Network):
+    """A question's kind; the ends of its step and its answers; former values; and dates that lie ahead."""
+
+    published, first_adapted_layer, rank = LARGE, 4, 10
+
+    def add_heads(self, base: DebertaV2ForSequenceClassification) -> None:
+        width = base.config.hidden_size
+        self.kinds = nn.Linear(width, len(questions.KINDS))
+        self.steps, self.answers, self.former, self.ahead = (nn.Linear(width, 2) for _ in range(4))
+        for head in (self.kinds, self.steps, self.answers, self.former, self.ahead):
+            nn.init.zeros_(head.weight)
+
+    def forward(self, embedded: Tensor, mask: Tensor | None = None) -> tuple[Tensor, ...]:
+        rows = NEW_HEAD_GAIN * self.encode(embedded, mask)
+        mask = torch.ones_like(rows[:, :, 0]) if mask is None else mask
+        mean = (rows * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
+        steps, answers = (head(rows).transpose(1, 2) for head in (self.steps, self.answers))
+        return self.kinds(mean), steps, answers, self.former(rows), self.ahead(rows)
+
+
+NETWORKS: dict[Task, type[Fitted]] = {
     "tagger": Tagger,
     "judge": Judge,
     "rule_tagger": RuleTagger,
     "rule_judge": RuleJudge,
+    "answerer": Answerer,
 }
 
 

@@ -18,7 +18,7 @@ from graph.search.query import Filters
 from graph.senses import same_meaning, with_its_words
 from graph.store.entities import EntityQueries, FactRow
 from graph.view import View
-from reasoning.programs.briefing import is_tellable
+from reasoning.sources import is_tellable
 
 
 class Finding(NamedTuple):

@@ -1,0 +1,73 @@
+"""Answers a question with no language model: from the graph's statements, or else by quoting passages."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from datetime import tzinfo
+
+from graph.errors import ModelUnavailable
+from graph.namespace import Namespace
+from graph.records import Hit, MemoryType
+from graph.search.query import Filters
+from reasoning import multihop
+from reasoning.answer import UNSUPPORTED, Answer, Hop
+from reasoning.lookup.entries import is_read
+from reasoning.lookup.steps import Lookup, Step
+from reasoning.lookup.wording import worded
+
+LONG_CHAIN = 3
+
+
+def reason(
+    namespace: Namespace,
+    question: str,
+    k: int,
+    filters: Filters,
+    *,
+    max_hops: int,
+    shared: Sequence[Namespace] = (),
+) -> Answer:
+    """The answer and its support, with at most `k` memories as evidence. With no answer there is none."""
+    chain = multihop.follow(namespace, question, k, filters, max_hops=max_hops, shared=shared)
+    try:
+        steps = Lookup([namespace, *shared], filters, namespace.zone).steps(question, max_hops)
+    except ModelUnavailable as error:
+        return chain.answer.replace(method=f"{chain.answer.method} (fallback: {error})")
+    last = steps[-1]
+    # With its steps lost, the answerer mostly guesses at the end of a long chain.
+    if last.kind == "foreign" or (last.is_nested and chain.length >= LONG_CHAIN):
+        return chain.answer
+    if last.answer:
+        return _answered(steps, chain.answer, k, namespace.zone)
+    return chain.answer if _holds_the_unread(chain) else Answer(text=UNSUPPORTED)
+
+
+def _holds_the_unread(chain: multihop.Chain) -> bool:
+    """Whether its passages may answer, though the answerer doesn't read them."""
+    first = next(iter(chain.answer.evidence), None)
+    if first is None or is_read(first):
+        return False
+    return first.memory_type is MemoryType.REFERENCE or not chain.gaps.words
+
+
+def _answered(steps: list[Step], chain: Answer, k: int, zone: tzinfo) -> Answer:
+    """The evidence is what the text cites, and then the rest of the likeliest chain."""
+    cited: dict[str, Hit] = {}
+    hops: dict[str, Hop] = {}
+    lead = Hop(target="")
+    for step in steps:
+        for each in step.answer:
+            hit, chance = each.entry.memory, 1 / (1 + math.exp(-each.odds))
+            cited.setdefault(hit.id, hit.replace(score=chance, why={"answer": chance}))
+            hops.setdefault(hit.id, lead.replace(target=hit.id, question=step.question))
+        lead = Hop(source=step.best.entry.memory.id, target="", entity=step.best.words)
+    for *_, hit in (each.hits for each in steps[-1].further):
+        cited.setdefault(hit.id, hit)
+    if len(cited) > k:  # the answer's own support matters more than the way to it
+        kept = list(dict.fromkeys([*(each.entry.memory.id for each in steps[-1].answer), *cited]))[:k]
+        cited = {key: hit for key, hit in cited.items() if key in kept}
+    evidence = [*cited.values(), *(hit for hit in chain.evidence if hit.id not in cited)][:k]
+    numbers = {key: number for number, key in enumerate(cited, 1)}
+    within = [hop for hop in hops.values() if {hop.source, hop.target} <= {None, *cited}]
+    return Answer(text=worded(steps, numbers, zone), evidence=evidence, hops=within)

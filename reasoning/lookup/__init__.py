@@ -1,0 +1,1 @@
+"""Answering a question in a few words, from the statements that the graph holds."""
