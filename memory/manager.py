@@ -536,7 +536,7 @@ class MemoryManager:
     def reason(
         self, question: str, k: int = 5, *, now: When | None = None, as_of: When | None = None
     ) -> Answer:
-        """Answer a question that may take several memories, with the evidence and the hops between it."""
+        """Answer a question, and then give its support. What nothing supports has no evidence."""
         return answering.reason(
             self.long_term, answering.Question.of(question=question, k=k, now=now, as_of=as_of)
         )

@@ -104,7 +104,7 @@ def check_action(
 def reason(
     question: Annotated[QueryText, Field(description="The whole question.")], k: Few = 5, as_of: AsOf = None
 ) -> Reasoned:
-    """Answer a question that takes several linked memories, such as "Where does Ana's manager live?"."""
+    """Answer a question from memory, such as "Where does Ana's manager live?". Check it by its evidence."""
     return Reasoned.of(reader().reason(question, k, as_of=as_of))
 
 
