@@ -14,7 +14,7 @@ from reasoning import multihop
 from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.lookup.entries import is_read
 from reasoning.lookup.steps import Lookup, Step
-from reasoning.lookup.wording import worded
+from reasoning.lookup.wording import unsaid_rivals, worded
 
 LONG_CHAIN = 3
 
@@ -62,7 +62,7 @@ def _answered(steps: list[Step], chain: Answer, k: int, zone: tzinfo) -> Answer:
             cited.setdefault(hit.id, hit.replace(score=chance, why={"answer": chance}))
             hops.setdefault(hit.id, lead.replace(target=hit.id, question=step.question))
         lead = Hop(source=step.best.entry.memory.id, target="", entity=step.best.words)
-    for *_, hit in (each.hits for each in steps[-1].further):
+    for hit in [*unsaid_rivals(steps), *(each.hits[-1] for each in steps[-1].further)]:
         cited.setdefault(hit.id, hit)
     if len(cited) > k:  # the answer's own support matters more than the way to it
         kept = list(dict.fromkeys([*(each.entry.memory.id for each in steps[-1].answer), *cited]))[:k]

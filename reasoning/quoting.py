@@ -6,11 +6,12 @@ from collections.abc import Collection
 
 from graph.endings import enders
 from graph.language.passages import split_sentences
-from graph.records import Hit
+from graph.records import Authority, Hit
 from graph.search.terms import key_terms
 from reasoning.clues import roots
 from reasoning.marks import with_marks_disarmed
 
+FROM_A_TOOL = "from a tool"
 PREFACE = "Quoted from memory, with no language model:"
 WHOLE_CHARACTERS = 240
 """A text up to this long is quoted whole."""
@@ -22,7 +23,12 @@ def quote(hit: Hit, about: str, names: Collection[str] = ()) -> str:
     """The memory on one line. Of a long one, the sentences that hold these names or the words of `about`."""
     text = excerpt(hit.text, about, names)
     speaker = f"{hit.speaker}: " if hit.speaker else ""
-    notes = {"disputed": hit.conflicts, "partly ended": enders(hit), "outdated": hit.outdated}
+    notes = {
+        "disputed": hit.conflicts,
+        "partly ended": enders(hit),
+        "outdated": hit.outdated,
+        FROM_A_TOOL: hit.authority is Authority.TOOL and hit.speaker != "tool",
+    }
     return " ".join(
         [*with_marks_disarmed(speaker + text).split(), *(f"({note})" for note in notes if notes[note])]
     )

@@ -44,6 +44,9 @@ class Sources:
     def __contains__(self, memory_id: object) -> bool:
         return memory_id in self._homes
 
+    def __len__(self) -> int:
+        return len(self._homes)
+
     def __iter__(self) -> Iterator[str]:
         """Each namespace's ids, newest first."""
         return iter(self._homes)

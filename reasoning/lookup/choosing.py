@@ -11,6 +11,7 @@ from graph.analysis import Period
 from graph.endings import enders
 from graph.language.dates import in_zone
 from graph.language.names import entity_key
+from graph.language.passages import split_sentences
 from reasoning.lookup.finding import Found
 
 ENOUGH, ENOUGH_IN_DOUBT = 0.0, 2.0
@@ -50,7 +51,7 @@ def _pooled(found: Sequence[Found], *, by_line: bool) -> list[Found]:
     groups: list[list[Found]] = []
     for each in reversed({(one.entry.key, one.span): one for one in reversed(found)}.values()):
         own = next(
-            (g for g in groups if (g[0].entry.key == each.entry.key if by_line else _is_same(g[0], each))),
+            (g for g in groups if (g[0].entry.key == each.entry.key if by_line else _belongs(each, g))),
             None,
         )
         if own is None:
@@ -88,9 +89,26 @@ def within(period: Period, found: Sequence[Found], zone: tzinfo) -> list[Found]:
     return [each for each in found if is_within(each)]
 
 
+def _belongs(found: Found, group: Sequence[Found]) -> bool:
+    """By the group's fullest name, so that "Ana" doesn't join "Ana Ruiz" to "Ana Lopez"."""
+    fullest = max(group, key=lambda each: len(each.words))
+    return _is_same(fullest, found) and not any(_are_listed_apart(found, each) for each in group)
+
+
+def _are_listed_apart(one: Found, other: Found) -> bool:
+    """As in "York, New York and Paris": different words, side by side in one sentence."""
+    first, second = sorted((one.span, other.span))
+    if one.entry.key != other.entry.key or not 0 < first.end <= second.start:
+        return False
+    between = one.entry.text[first.start : second.end]
+    return entity_key(one.words) != entity_key(other.words) and len(split_sentences(between)) == 1
+
+
 def _is_same(one: Found, other: Found) -> bool:
     """ "Ana" is "Ana Ruiz", and a whole line is any words of it."""
     if not (one.words and other.words):
         return one.entry.key == other.entry.key
     short, long = sorted((entity_key(each.words).split() for each in (one, other)), key=len)
+    if not short:  # symbols have no key
+        return one.words == other.words
     return short in (long[: len(short)], long[-len(short) :])

@@ -12,7 +12,7 @@ from graph.holding import Part, parts_of
 from graph.language.fitted.questions import Line
 from graph.language.passages import split_sentences
 from graph.records import Authority, Hit, Memory, MemoryType
-from graph.search.query import Query
+from graph.search.query import Filters, Query
 from reasoning.sources import Sources, is_tellable
 
 LINE_CHARACTERS = 320
@@ -30,6 +30,10 @@ class Entry(NamedTuple):
     parts: list[Part]
     """The memory's statements, each with its ending if it had one by the time asked about."""
     dates: tuple[Period, ...]
+    disputed_by: list[Hit]
+    """The memories that contradict it, of those that held at the time asked about."""
+    is_excerpt: bool
+    """Its memory has other passages, which are not read."""
 
     @property
     def key(self) -> tuple[datetime, int, str, Span]:
@@ -60,7 +64,7 @@ class Entry(NamedTuple):
 
 
 def is_read(memory: Memory) -> bool:
-    """Whether the answerer reads it. Documents, and what an assistant or a tool said, are left to search."""
+    """Whether the answerer reads it. Documents, and an assistant's or a tool's turns, are left to search."""
     if memory.memory_type is MemoryType.EPISODE:
         return memory.authority is Authority.USER
     return memory.memory_type is not MemoryType.REFERENCE
@@ -115,7 +119,14 @@ def _entries(sources: Sources, hits: Iterable[Hit]) -> Iterator[Entry]:
         ]
         endings = [part.ending.at for part in parts if part.ending and not part.is_vague]
         ended = max(endings) if len(endings) == len(parts) else None
-        yield from (Entry(hit, span, ended, parts, analysis.dates) for span in _runs(hit.text))
+        against = [each for each in _hits(sources, hit.conflicts) if _holds(each, filters)]
+        for span in _runs(hit.text):
+            yield Entry(hit, span, ended, parts, analysis.dates, against, len(analysis.passages) > 1)
+
+
+def _holds(memory: Memory, filters: Filters) -> bool:
+    holds = memory.held_at(filters.as_of) if filters.as_of else memory.is_current(filters.now)
+    return holds and is_tellable(memory, filters)
 
 
 def _runs(text: str) -> list[Span]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
 from typing import NamedTuple
 
 from graph.analysis import Span
@@ -53,8 +52,12 @@ def find(
     sequels: Callable[[Sequence[Found]], list[Entry]],
     *,
     wants_all: bool,
+    has_more: bool,
 ) -> Findings:
-    """`sequels` gives the lines that may have ended some findings, or that dispute them."""
+    """`sequels` gives the lines that may have ended some findings, or that dispute them.
+
+    `has_more` says that search had no room for some lines.
+    """
     likely: list[Found] = []
     is_cut_short = False
     for number, page in enumerate(_pages(ranked), 1):
@@ -63,17 +66,19 @@ def find(
             break
         found = [each for each in _read(models, question, page) if each.odds > LIKELY]
         likely += found
+        is_cut_short = wants_all and has_more and number > FEWEST_PAGES and bool(found)
         if number >= FEWEST_PAGES and not found:
             break
 
     likely.sort(key=lambda each: -each.odds)
-    finalists = iter({each.entry.key: each.entry for each in likely}.values())
+    finalists = list({each.entry.key: each.entry for each in likely}.values())
     final: list[Found] = []
-    while own := list(islice(finalists, FINALISTS)):
+    while own := finalists[:FINALISTS]:
         after = sequels([each for each in likely if each.entry in own])
         final += _read(models, question, _fitting([*own, *after, *ranked[: PAGE // 3]]))
         if not wants_all:
             break
+        del finalists[: len(_fitting(own))]  # long lines that found no room go on the next page
     return Findings(sorted(final, key=lambda each: -each.odds), is_cut_short)
 
 

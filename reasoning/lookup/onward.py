@@ -11,19 +11,21 @@ from reasoning.lookup.finding import Found
 MOST_REACHED = 100
 
 
-def onward(graph: GraphQueries, question: str, direct: Sequence[Found]) -> list[Finding]:
-    """What the relation that led to each answer leads to from there. Each entity is given once."""
+def onward(graph: GraphQueries, question: str, direct: Sequence[Found]) -> tuple[list[Finding], bool]:
+    """Each entity that an answer's relation leads on to, once, and whether there may be more."""
     asked = set(entity_key(question).split())
     seen = {entity_key(each.words) for each in direct}
-    further = []
+    further, is_cut_short = [], False
     for key, relation, backwards in dict.fromkeys(way for each in direct for way in _ways(each, asked)):
         seen.add(key)
-        for reached in graph.reach(key, relation, MOST_REACHED, backwards=backwards):
+        found = graph.reach(key, relation, MOST_REACHED, backwards=backwards)
+        is_cut_short |= len(found) == MOST_REACHED
+        for reached in (each for each in found if each.hits):  # an edited-out wording is no evidence
             name = entity_key(reached.words)
             if name not in seen and not asked.issuperset(name.split()):
                 seen.add(name)
                 further.append(reached)
-    return further
+    return further, is_cut_short
 
 
 def _ways(found: Found, asked: set[str]) -> Iterator[tuple[str, str, bool]]:

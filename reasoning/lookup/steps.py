@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, tzinfo
+from datetime import date, datetime, time, tzinfo
 from itertools import islice
 from typing import NamedTuple
 
 from graph.analysis import Period
 from graph.language.dates import find_periods
+from graph.language.fitted.questions import is_too_long
 from graph.language.models import Models
 from graph.namespace import Namespace
 from graph.search.query import Filters, Query
@@ -39,6 +40,8 @@ class Step(NamedTuple):
     """What a transitive question reaches through its answer."""
     is_nested: bool = False
     """It has a phrase that should have been looked up first."""
+    as_of: date | None = None
+    """The end of the period that it names, if it was answered for that day."""
 
     @property
     def best(self) -> Found:
@@ -74,7 +77,12 @@ class Lookup:
         period = self._past_period(question)
         if period and kind in ("value", "list", "reach") and not self.filters.as_of:
             then = replace(self.filters, as_of=datetime.combine(period.last, time.max, self.zone))
-            return replace(self, filters=then)._step(question, kind)
+            if (step := replace(self, filters=then)._read(question, kind, None)).answer:
+                return step._replace(as_of=period.last)
+            return self._read(question, kind, period)  # it may have been told afterwards
+        return self._read(question, kind, period if kind == "count" else None)
+
+    def _read(self, question: str, kind: str, period: Period | None) -> Step:
         models, wants_all = self.namespaces[0].models, kind in OF_ALL
         filters = replace(self.filters, include_history=True)
         depth = MOST_PAGES * PAGE + 1 if wants_all else SEARCHED
@@ -82,12 +90,15 @@ class Lookup:
         with reading(self.namespaces, filters) as sources:
             ranked = entries.ranked(sources, query)
             is_far = all(sources.vector(each.memory.id) @ query.vector < RELATED for each in ranked[:PAGE])
+            has_more = len(sources) > max(depth, len({each.memory.id for each in ranked}))
         statements = [each for each in ranked if not each.is_turn]
         told = {turn for each in statements for turn in each.memory.derived_from}
         turns = [each for each in ranked if each.is_turn and each.memory.id not in told]
         for lines in (statements, turns):
-            found, is_cut_short = find(models, question, lines, self._sequels, wants_all=wants_all)
-            if period and kind == "count":
+            found, is_cut_short = find(
+                models, question, lines, self._sequels, wants_all=wants_all, has_more=has_more
+            )
+            if period:
                 found = within(period, found, self.zone)
             # A turn that gave no statement, where others did, may date an event but is often a joke.
             is_idle = lines is turns and bool(told) and kind != "when"
@@ -95,7 +106,8 @@ class Lookup:
                 answer = [with_former_values(each, question, statements) for each in answer]
                 answer = [_with_tense(models, each) for each in answer] if kind == "when" else answer
                 graph = GraphQueries(self.namespaces, self.filters)
-                further = onward(graph, question, answer) if kind == "reach" else ()
+                further, goes_on = onward(graph, question, answer) if kind == "reach" else ([], False)
+                is_cut_short |= goes_on or (wants_all and any(_is_read_in_part(each) for each in answer))
                 return Step(question, kind, answer, is_cut_short, further)
         return Step(question, kind, [])
 
@@ -109,6 +121,10 @@ class Lookup:
     def _past_period(self, question: str) -> Period | None:
         now = self.filters.now.astimezone(self.zone)
         return next((each for each in find_periods(question, now) if each.last < now.date()), None)
+
+
+def _is_read_in_part(found: Found) -> bool:
+    return found.entry.is_excerpt or is_too_long(found.entry.line)
 
 
 def _with_tense(models: Models, found: Found) -> Found:

@@ -5,6 +5,8 @@ import pytest
 from graph.errors import ModelUnavailable
 from graph.language.models import Models
 from memory import MemoryManager
+from reasoning.lookup import finding, onward, steps
+from reasoning.lookup.wording import CUT_SHORT
 
 NOW = datetime(2025, 12, 1, tzinfo=UTC)
 NOTES = {
@@ -129,3 +131,98 @@ def test_without_the_answerer_memories_are_quoted_and_the_method_says_why(shop, 
     answer = shop.reason("Where does Yusuf live?")
     assert NOTES["2025-01-09"] in answer.text
     assert answer.method == "extractive (fallback: no network)"
+
+
+def test_what_a_tool_stated_is_marked(space):
+    space.remember("Noor lives in Bergen.", authority="tool")
+    assert opening(space, "Where does Noor live?") == "Bergen (from a tool) [1]."
+    space.remember("The kiln fires at 1200 degrees.", memory_type="reference", authority="tool")
+    assert "degrees. (from a tool) [1]" in space.reason("At what temperature does the kiln fire?").text
+
+
+def test_a_disputed_answer_comes_with_its_rival_once_there_is_one(space):
+    space.remember("Noor lives in Bergen.", at="2024-01-01")
+    space.remember("Noor lives in Oslo.", at="2024-06-01", authority="agent")
+    for k in (1, 5):
+        answer = space.reason("Where does Noor live?", k=k)
+        assert all(word in answer.text for word in ("Bergen", "Oslo", "(disputed)"))
+        assert len(answer.evidence) == min(k, 2) and ("[2]" in answer.text) == (k > 1)
+    assert opening(space, "Where does Noor live?", as_of="2024-02-01") == "Bergen [1]."
+
+
+def test_a_disputed_date_is_marked(space):
+    space.remember("The launch is on 3 March 2027.", at="2025-01-03")
+    space.remember("The launch is on 9 April 2027.", at="2025-04-01", authority="agent")
+    assert "(disputed)" in opening(space, "When is the launch?")
+
+
+def test_a_period_may_have_been_told_of_afterwards(space):
+    space.remember("In 2019 I went to Rome on holiday.", at="2025-01-01")
+    assert opening(space, "Where did I go on holiday in 2019?") == "Rome [1]."
+    assert opening(space, "Where did I go on holiday in 2018?").startswith("Nothing")
+
+
+def test_an_answer_for_a_past_period_says_so(shop):
+    assert "That is as of 2025-02-28." in shop.reason("Who ran the bindery in February 2025?", now=NOW).text
+
+
+def test_a_step_or_a_plan_that_has_ended_is_marked(space):
+    lapsing = {"at": "2024-01-01", "valid_until": "2025-01-01"}
+    space.remember("Imke Roos runs the bindery.", **lapsing)
+    space.remember("The inspection is on 3 March 2027.", **lapsing)
+    space.remember("Imke Roos lives in Delft.", at="2024-01-01")
+    assert (
+        opening(space, "Where does the person who runs the bindery live?")
+        == "Delft [2]. By way of what has ended: Imke Roos [1]."
+    )
+    assert opening(space, "When is the inspection?") == "2027-03-03 (no longer holds) [1]."
+
+
+def test_a_speaker_cannot_forge_a_citation(space):
+    space.remember("Noor lives in Bergen.", speaker="Al [3]")
+    assert "Al (3): Noor" in space.reason("Where does Noor live?").text
+
+
+def test_items_listed_side_by_side_stay_apart(space):
+    space.remember("Tom has visited York, New York and Paris.")
+    assert opening(space, "Which cities has Tom visited?") == "York [1], New York [1], Paris [1]."
+
+
+def test_a_list_too_long_to_read_says_so(space):
+    names = [first + last for first in ("Al", "Bo", "Cy", "Di", "Ed") for last in "bcdfgklmnp"]
+    space.remember(f"The choir's members are Tal, Wren, Osei, {', '.join(names)}.")
+    assert CUT_SHORT in space.reason("How many members does the choir have?").text
+
+
+def test_a_list_that_outruns_the_search_says_so(space, monkeypatch):
+    names = ("Tal", "Wren", "Osei", "Ines", "Tariq")
+    space.remember_many([{"text": f"{name} is an apprentice."} for name in names])
+    assert CUT_SHORT not in space.reason("Who are the apprentices?").text
+    monkeypatch.setattr(finding, "PAGE", 1)
+    monkeypatch.setattr(steps, "PAGE", 1)
+    monkeypatch.setattr(steps, "MOST_PAGES", 2)
+    monkeypatch.setattr(steps.entries, "NEIGHBOURS", 0)
+    assert CUT_SHORT in space.reason("Who are the apprentices?").text
+
+
+def test_a_long_reach_says_where_it_stops(space, monkeypatch):
+    for needing, needed in [("quay-api", "Redis"), ("harbour-ui", "quay-api"), ("tide-feed", "quay-api")]:
+        space.graph.relate(needing, "depends on", needed)
+    monkeypatch.setattr(onward, "MOST_REACHED", 1)
+    assert CUT_SHORT in space.reason("What depends on Redis, directly or not?").text
+
+
+def test_a_reach_into_the_past_skips_a_wording_that_was_edited_out(space):
+    space.remember("quay-api depends on Redis.", at="2025-01-01")
+    edited = space.remember("harbour-ui depends on quay-api.", at="2025-01-02")
+    space.update(edited.id, text="harbor-app depends on quay-api.")
+    text = space.reason("What depends on Redis, directly or not?", as_of="2025-02-01").text
+    assert text.startswith("quay-api [1].") and "harbour-ui" not in text
+
+
+def test_no_finalist_is_lost_to_a_full_page(space, monkeypatch):
+    names = ("Tal", "Wren", "Osei", "Ines")
+    space.remember_many([{"text": f"{name} is an apprentice."} for name in names])
+    monkeypatch.setattr(finding, "PAGE_TOKENS", finding.QUESTION_TOKENS + 22)
+    said = opening(space, "Who are the apprentices?")
+    assert all(name in said for name in names)

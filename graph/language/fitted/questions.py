@@ -45,5 +45,10 @@ def line_tokens(line: Line, number: int = 0) -> list[Token]:
     ]
 
 
+def is_too_long(line: Line) -> bool:
+    """Whether the answerer is shown only its start."""
+    return len(_tokens(line.text, 0)) > LINE_TOKENS
+
+
 def _tokens(text: str, number: int) -> list[Token]:
     return tokens_of(well_formed(text[:4000]).replace("\n", ";"), number)
