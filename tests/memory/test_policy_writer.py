@@ -32,7 +32,7 @@ def writes(breach=CAP, **more):
 def mem(store, lm_server, monkeypatch):
     """Texts are read locally, so that every request is the writer's."""
     monkeypatch.setattr(
-        Assistants, "read", lambda self, *given: LocalReader(self.settings.models).read(*given)
+        Assistants, "read", lambda self, texts, *_: LocalReader(self.settings.models).read(texts)
     )
     with MemoryManager(store, lm=lm_server.lm()) as manager:
         yield manager
