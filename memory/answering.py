@@ -11,7 +11,7 @@ from graph.search.query import Filters
 from graph.validation import Count, QueryText, Request, Time
 from memory.assistants import assistants_for
 from memory.tiers.long_term import LongTermMemory
-from reasoning import digest, extractive, multihop
+from reasoning import digest, extractive
 from reasoning.answer import Answer
 
 
@@ -52,11 +52,9 @@ def reason(long_term: LongTermMemory, request: Question) -> Answer:
         long_term.settings,
         (long_term.namespace, request.question, request.k, request.filters()),
     )
-    hops, shared = settings.max_hops, long_term.shared
     if settings.lm is None:
-        return extractive.reason(*asked, max_hops=hops, shared=shared)
-    chain = multihop.reason(*asked, max_hops=hops, shared=shared)
-    return assistants_for(settings).reason(long_term, *asked[1:], chain)
+        return extractive.reason(*asked, max_hops=settings.max_hops, shared=long_term.shared)
+    return assistants_for(settings).reason(long_term, *asked[1:])
 
 
 def synthesize(long_term: LongTermMemory, request: Topic) -> Answer:

@@ -43,11 +43,11 @@ class Assistants:
 
     settings: Settings
 
-    def reason(self, memory: object, question: str, k: int, filters: Filters, chain: Answer) -> Answer:
+    def reason(self, memory: object, question: str, k: int, filters: Filters) -> Answer:
         """`memory` is a manager or a long-term tier, as the programs take it."""
         program = self._program(memory)
         with self._session():
-            return program.answer(question, k, filters, chain)
+            return program.answer(question, k, filters)
 
     def synthesize(self, memory: object, topic: str, filters: Filters, fallback: Answer) -> Answer:
         program = self._program(memory)

@@ -44,15 +44,16 @@ class ProductionRLMMemory(MemoryProgram):
 
     def forward(self, question: str, k: int = 5, *, now: When = None, as_of: When = None) -> dspy.Prediction:
         asked = checked_question(question, k, now, as_of)
-        return as_prediction(self.answer(*asked, self.reader.follow(*asked)))
+        return as_prediction(self.answer(*asked))
 
     def synthesize(self, topic: str, *, since: When = None, until: When = None) -> dspy.Prediction:
         """Sum up a topic or a period."""
         asked = checked_topic(topic, since, until)
         return as_prediction(self.summary(*asked, self.reader.synthesize(*asked)))
 
-    def answer(self, question: str, k: int, filters: Filters, chain: Answer) -> Answer:
-        """`chain` is the likeliest chain of passages, which the model is shown first."""
+    def answer(self, question: str, k: int, filters: Filters, fallback: Answer | None = None) -> Answer:
+        """`fallback` is shown to the model first, and given if it fails. By default it is worked out here."""
+        chain = fallback or self.reader.follow(question, k, filters)
         try:
             with self.budget():
                 answer = self.reasoner.answer(question, k, filters, chain)
@@ -63,7 +64,7 @@ class ProductionRLMMemory(MemoryProgram):
                 except NoSandbox as failure:
                     return _fallen_back(answer, failure)
         except ProgramFailure as failure:
-            return _fallen_back(self.reader.reason(question, k, filters), failure)
+            return _fallen_back(fallback or self.reader.reason(question, k, filters), failure)
 
     def summary(self, topic: str, filters: Filters, fallback: Answer) -> Answer:
         try:
