@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any, Literal
 
-CaptureKind = Literal["prompt", "tool", "end"]
+CaptureKind = Literal["prompt", "tool", "remark", "end"]
 Json = dict[str, Any]
 
 MAX_TEXT = 100_000
@@ -19,6 +19,7 @@ MAX_CALL = 400
 MAX_OUTPUT = 1200
 """Characters of a tool's output that are kept, half from each end."""
 MAX_RECORD = 4000
+MAX_REMARK = 8000
 CUT = " […] "
 
 
@@ -41,6 +42,9 @@ def message_of(capture: Json) -> Json | None:
         return None
     if capture["kind"] == "prompt":
         return {"role": "user", "content": redact(capture["text"])[0]}
+    if capture["kind"] == "remark":
+        name, text = redact_json([capture["name"], capture["text"]])[0]
+        return {"role": capture["role"], "name": name, "content": _shortened(text, MAX_REMARK)}
     # A record is parsed first, since the name of a field may be all that shows a secret.
     record = _record_in(capture["output"])
     # Redaction comes before any cut, because half of a secret is no longer recognised as one.

@@ -13,7 +13,7 @@ from graph.journal.names import digest
 from memory.capturing.captures import CaptureKind, Json, message_of, seconds_of
 from memory.locations import make_private, spool_folder
 
-KINDS: tuple[CaptureKind, ...] = ("prompt", "tool", "end")
+KINDS: tuple[CaptureKind, ...] = ("prompt", "tool", "remark", "end")
 """In the order of replay. A prompt may hold a rule, so it doesn't wait behind tool outcomes."""
 MAX_TOOL_OUTCOMES = 5000
 """For one namespace, so that a server that never starts doesn't fill the disk."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping, MutableMapping
 from typing import Any
 
 from graph.errors import InvalidInput
-from memory.interfaces.hooks.claude_code import SERVER_NAME
+from memory.interfaces.hooks.events import SERVER_NAME
 
 ConfigDocument = MutableMapping[str, Any]
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from graph.errors import Error, InvalidInput
 from graph.whole_input import read_whole_file
-from memory.interfaces.connect.clients import ConfigEdit
+from memory.interfaces.connect.installation import ConfigEdit
 from memory.interfaces.keys import write_private
 
 

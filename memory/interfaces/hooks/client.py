@@ -14,15 +14,15 @@ import time
 from collections.abc import Sequence
 
 from graph.errors import Error, InvalidInput
-from memory.capturing import spool
 from memory.capturing.captures import Json
-from memory.interfaces.hooks import claude_code, launcher, options
+from memory.interfaces.hooks import launcher, options
+from memory.interfaces.hooks.agents import event_named, translation_for
+from memory.interfaces.hooks.events import Reply, deciding, signed
+from memory.interfaces.hooks.handling import handle
 from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.places import Places
 
 FAILED = 1
-CAPTURE_SECONDS = 0.5
-"""The spool is as good as the server for a capture, so the agent isn't kept waiting for one."""
 CHORES = ("status", "namespace", "stop-server")
 
 
@@ -33,6 +33,7 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--namespace")
     parser.add_argument("--json", action="store_true")
     options.add_options(parser)
+    options.add_agent(parser)
     try:
         arguments = parser.parse_args(argv)
     except SystemExit:
@@ -55,22 +56,24 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _answer(arguments: argparse.Namespace) -> Json:
-    event = claude_code.event_named(arguments.event)
-    if event is None:
-        raise InvalidInput(f"EVENT must be one of {', '.join(claude_code.EVENTS + CHORES)}.")
+    agent = translation_for(arguments.agent)
+    name = event_named(agent, arguments.event)
+    if name is None:
+        raise InvalidInput(f"EVENT must be one of {', '.join([*agent.EVENTS, *CHORES])}.")
     try:
-        payload = _read_payload()
+        event = agent.read(name, _read_payload())
         deadline = time.monotonic() + options.deadline_of(arguments)
-        namespace = options.namespace_of(arguments, payload.get("cwd"))
-        link = ServerLink(Places(options.store_of(arguments)), namespace, deadline)
-        return _check(link, payload) if event == "PreToolUse" else _recall_and_capture(link, event, payload)
+        namespace = options.namespace_of(arguments, event.project or event.folder)
+        reply = handle(ServerLink(Places(options.store_of(arguments)), namespace, deadline), event)
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the user must hear it, and `deny` must hold
         cause = str(error).rstrip(".") if isinstance(error, Error) else repr(error)
-        if event != "PreToolUse":
-            return claude_code.telling_user(f"the {event} hook was skipped: {cause}.")
-        if options.denies_unchecked(arguments):
-            return claude_code.deciding("block", f"this call could not be checked, so it is denied: {cause}.")
-        return claude_code.telling_user(f"the check of this tool call was skipped: {cause}.")
+        if agent.EVENTS[name] != "before_tool":
+            reply = Reply(notice=signed(f"the {name} hook was skipped: {cause}."))
+        elif options.denies_unchecked(arguments):
+            reply = deciding("block", f"this call could not be checked, so it is denied: {cause}.")
+        else:
+            reply = Reply(notice=signed(f"the check of this tool call was skipped: {cause}."))
+    return agent.write(name, reply)
 
 
 def _read_payload() -> Json:
@@ -83,40 +86,3 @@ def _read_payload() -> Json:
     if not isinstance(payload, dict):
         raise InvalidInput("the hook's input is not a JSON object")
     return payload
-
-
-def _check(link: ServerLink, payload: Json) -> Json:
-    request = claude_code.action_in(payload)
-    if request is None:
-        return {}
-    verdict = link.post("check", request | {"patience": (link.deadline - time.monotonic()) / 2})
-    if verdict["behind"] and verdict["decision"] == "allow":
-        raise Error(
-            "it breaks no stored rule, but the latest prompt or call is not yet stored, and may bear on it"
-        )
-    return claude_code.deciding(verdict["decision"], verdict["reasoning"], verdict.get("reminders", ()))
-
-
-def _recall_and_capture(link: ServerLink, event: str, payload: Json) -> Json:
-    """Recall comes first, or a prompt would be its own best match."""
-    question, capture = claude_code.question_in(event, payload), claude_code.capture_in(event, payload)
-    answer: Json = {}
-    try:
-        if question:
-            answer = claude_code.giving_context(event, link.post("context", question)["text"])
-    except Error as error:
-        answer = claude_code.telling_user(f"recall was skipped: {str(error).rstrip('.')}.")
-    try:
-        if capture:
-            _deliver(link, capture)
-    except Error as error:
-        answer |= claude_code.telling_user(f"this was not remembered: {error}")
-    return answer
-
-
-def _deliver(link: ServerLink, capture: Json) -> None:
-    link.deadline = min(link.deadline, time.monotonic() + CAPTURE_SECONDS)
-    try:
-        link.post("captures", capture, wait_for_start=False)
-    except Error:
-        spool.put(link.places.store, link.namespace, capture)

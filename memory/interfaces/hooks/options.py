@@ -8,6 +8,7 @@ from pathlib import Path
 
 from graph.errors import InvalidInput
 from memory.capturing.captures import storable
+from memory.interfaces.hooks.agents import AGENTS
 from memory.interfaces.hooks.project import namespace_for
 from memory.locations import default_store
 
@@ -30,6 +31,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_agent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--agent",
+        choices=AGENTS,
+        default="claude-code",
+        help="whose protocol to speak (default: claude-code)",
+    )
+
+
 def store_of(arguments: argparse.Namespace) -> Path:
     given = arguments.store or os.environ.get("MEMORY_STORE")
     return (Path(given).expanduser() if given else default_store()).absolute()
@@ -42,10 +52,10 @@ def named_namespace(arguments: argparse.Namespace) -> str | None:
     return name or None
 
 
-def namespace_of(arguments: argparse.Namespace, folder: object = None) -> str:
+def namespace_of(arguments: argparse.Namespace, folder: str | None = None) -> str:
     """The folder where the session began comes first, so that an agent can't `cd` away from its rules."""
-    project = os.environ.get("CLAUDE_PROJECT_DIR") or folder or "."
-    return named_namespace(arguments) or namespace_for(str(project))
+    project = folder or os.environ.get("CLAUDE_PROJECT_DIR") or "."
+    return named_namespace(arguments) or namespace_for(project)
 
 
 def deadline_of(arguments: argparse.Namespace) -> float:

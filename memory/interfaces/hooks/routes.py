@@ -8,11 +8,13 @@ from pydantic import Field
 from graph.language.redaction import redact
 from graph.records import Authority, Record
 from graph.validation import Count, Name, QueryText, Request, Text
-from memory.interfaces.hooks.claude_code import MAX_OUTPUT_CHARACTERS
+from memory.interfaces.hooks.events import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_router
 from meta.coherence.verdict import Decision
+
+_AUTHORITIES = {"prompt": Authority.USER, "remark": Authority.AGENT}
 
 
 class HookQuery(Request):
@@ -58,6 +60,15 @@ class ToolOutcome(Capture):
     failed: bool
 
 
+class Remark(Capture):
+    """An agent's words: its final answer, or a prompt that it wrote."""
+
+    kind: Literal["remark"]
+    role: Literal["assistant", "system"]
+    name: Name | None
+    text: Text
+
+
 class SessionEnd(Capture):
     kind: Literal["end"]
 
@@ -90,9 +101,11 @@ def hook_router(replayer: Replayer) -> APIRouter:
         )
 
     @router.post("/hooks/captures")
-    def hook_capture(body: Prompt | ToolOutcome | SessionEnd, mem: WriteAccess, key: CurrentKey) -> Accepted:
+    def hook_capture(
+        body: Prompt | ToolOutcome | Remark | SessionEnd, mem: WriteAccess, key: CurrentKey
+    ) -> Accepted:
         """Take a capture, to be stored in a moment."""
-        key.writing_as(Authority.USER if isinstance(body, Prompt) else Authority.TOOL)
+        key.writing_as(_AUTHORITIES.get(body.kind, Authority.TOOL))
         replayer.accept(mem.namespace, dict(body))
         return Accepted(id=body.id)
 

@@ -12,7 +12,7 @@ import pytest
 from memory.interfaces.cli.app import run
 from memory.interfaces.cli.commands.hooks import CLIENTS
 from memory.interfaces.connect import edits_for
-from memory.interfaces.hooks.claude_code import EVENTS
+from memory.interfaces.hooks.agents.claude_code import EVENTS
 
 THEIRS = {"type": "command", "command": "lint 'it"}
 SETTINGS = {"model": "Đà Lạt \ud83d", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [THEIRS]}]}}

@@ -8,18 +8,25 @@ from graph.errors import InvalidInput
 from memory.interfaces.cli.parsing import Arguments, Commands
 from memory.interfaces.cli.terminal import print_json, say
 from memory.interfaces.hooks import client, options
-from memory.interfaces.hooks.claude_code import EVENTS
+from memory.interfaces.hooks.agents.claude_code import EVENTS
 
 if TYPE_CHECKING:
     from memory.interfaces.connect import Installation
 
-CLIENTS = ("claude-code", "cursor", "codex", "gemini", "claude-desktop")
+CLIENTS = (
+    "claude-code",
+    "cursor",
+    "codex",
+    "gemini",
+    "claude-desktop",
+)
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add("hook", client.run, "answer a coding agent's hook, whose JSON is on standard input")
     parser.add_argument("event", metavar="EVENT", help=f"{', '.join(EVENTS)}; or {', '.join(client.CHORES)}")
     options.add_options(parser)
+    options.add_agent(parser)
 
     parser = commands.add("connect", connect, "add this memory to a coding agent's configuration")
     parser.add_argument("client", choices=CLIENTS)
@@ -56,7 +63,7 @@ def _installation(arguments: Arguments) -> Installation:
 
     given = {"--deadline": arguments.deadline, "--on-skip": arguments.on_skip}
     words = tuple(word for option, value in given.items() if value for word in (option, value))
-    if words and arguments.client != "claude-code":
-        raise InvalidInput(f"{words[0]} is for hooks, and only claude-code is given those.")
+    if words and arguments.client == "claude-desktop":
+        raise InvalidInput(f"{words[0]} is for hooks, and claude-desktop has none.")
     store, namespace = options.store_of(arguments), options.named_namespace(arguments)
     return Installation(store, namespace, options.deadline_of(arguments), words)

@@ -11,13 +11,19 @@ from memory import MemoryManager
 from memory.capturing import spool
 from memory.capturing.captures import MAX_CALL, MAX_OUTPUT, MAX_TEXT, message_of, new_capture
 from memory.capturing.purges import sweep_spool
-from memory.interfaces.hooks.claude_code import capture_in, deciding
+from memory.interfaces.hooks import handling
+from memory.interfaces.hooks.agents import claude_code
+from memory.interfaces.hooks.events import deciding
 from memory.interfaces.hooks.places import Places
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.http import Options, create_app
 from memory.interfaces.keys import Keys
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def capture_in(event, payload):
+    return handling.capture_in(claude_code.read(event, payload))
 
 
 def outcome(tool="Bash", output="", event="PostToolUse", **arguments):
@@ -40,9 +46,12 @@ def test_the_hooks_and_the_servers_agree_on_the_run_folder(store):
 
 
 def test_a_block_denies_a_warning_asks_and_nothing_is_ever_approved():
-    assert deciding("block", "")["hookSpecificOutput"]["permissionDecision"] == "deny"
-    assert deciding("warn", "")["hookSpecificOutput"]["permissionDecision"] == "ask"
-    assert deciding("allow", "") == {}
+    block, warn, allow = (
+        claude_code.write("PreToolUse", deciding(v, "")) for v in ("block", "warn", "allow")
+    )
+    assert block["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert warn["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert allow == {}
 
 
 def test_a_long_output_keeps_both_ends():

@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from memory import MemoryManager
 from memory.capturing import spool
 from memory.interfaces.hooks import launcher
-from memory.interfaces.hooks.claude_code import MAX_OUTPUT_CHARACTERS
+from memory.interfaces.hooks.events import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.project import namespace_for
 from memory.interfaces.http import create_app, running
 from memory.interfaces.keys import Keys

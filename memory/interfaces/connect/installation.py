@@ -1,0 +1,60 @@
+"""The commands by which an agent reaches this installation."""
+
+from __future__ import annotations
+
+import math
+import os
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from memory.interfaces.connect.entries import ConfigDocument, set_server
+from memory.interfaces.hooks.launcher import python_running
+
+TIMEOUT_MARGIN = 25
+"""Seconds that the agent allows beyond our deadline. If its own timeout came first, `deny` wouldn't hold."""
+
+ConfigEdit = Callable[[ConfigDocument], None]
+
+
+@dataclass(frozen=True)
+class Installation:
+    """The commands that reach one store. They name it, since a desktop app sees no shell's variables."""
+
+    store: Path
+    namespace: str | None
+    deadline: float
+    hook_options: tuple[str, ...] = ()
+
+    def server(self, *project: str) -> dict[str, Any]:
+        """`project` is how this agent gives the folder that it works in."""
+        program, *words = self._command("mcp")
+        return {"command": program, "args": [*words, *(() if self.namespace else project)]}
+
+    def hook(self, *words: str) -> list[str]:
+        """`words` are the event, and `--agent` with its name."""
+        return [*self._command("hook", *words), *self.hook_options]
+
+    def handler(self, *words: str) -> dict[str, Any]:
+        """A hook as Claude Code's settings hold one, and those of the agents that follow it."""
+        return {"type": "command", "command": shlex.join(self.hook(*words)), "timeout": self.timeout}
+
+    @property
+    def timeout(self) -> int:
+        return math.ceil(self.deadline) + TIMEOUT_MARGIN
+
+    def _command(self, *words: str) -> list[str]:
+        namespace = [f"--namespace={self.namespace}"] if self.namespace else []
+        return [*python_running("memory"), *words, "--store", str(self.store), *namespace]
+
+
+def server_edit(installation: Installation | None, *project: str, section: str = "mcpServers") -> ConfigEdit:
+    """Adds the MCP server, or with no installation removes it."""
+    return partial(set_server, section=section, entry=installation.server(*project) if installation else None)
+
+
+def folder_from(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser()

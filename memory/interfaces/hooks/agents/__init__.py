@@ -1,0 +1,37 @@
+"""A thin translation for each agent's hook protocol. A hook imports only its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Protocol, cast
+
+from memory.capturing.captures import Json
+from memory.interfaces.hooks.events import HookEvent, Moment, Reply
+
+AGENTS = ("claude-code",)
+
+
+class Translation(Protocol):
+    """What each module here has."""
+
+    EVENTS: Mapping[str, Moment]
+    """The agent's names for its events."""
+
+    def read(self, name: str, payload: Json) -> HookEvent: ...
+
+    def write(self, name: str, reply: Reply) -> Json:
+        """What to print. Nothing is printed for an empty object."""
+
+
+def translation_for(agent: str) -> Translation:
+    return cast(Translation, import_module(f"{__name__}.{agent.replace('-', '_')}"))
+
+
+def event_named(translation: Translation, name: str) -> str | None:
+    """`PreToolUse` and `pre-tool-use` are the same event."""
+    return next((event for event in translation.EVENTS if _plain(event) == _plain(name)), None)
+
+
+def _plain(name: str) -> str:
+    return name.replace("-", "").replace("_", "").lower()

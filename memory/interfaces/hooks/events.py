@@ -1,0 +1,84 @@
+"""What happens in an agent's session and what a hook answers, in no one agent's words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from graph.errors import InvalidInput
+from memory.capturing.captures import Json, storable
+
+SERVER_NAME = "coherent-memory"
+MAX_OUTPUT_CHARACTERS = 10_000
+"""Claude Code moves a longer context to a file, and shows the model only its beginning."""
+MAX_NAME_CHARACTERS = 200
+
+Moment = Literal["start", "prompt", "before_tool", "after_tool", "subagent", "answer", "end"]
+
+
+class HookEvent(NamedTuple):
+    """`subagent` is the start of one, and `answer` the end of a turn, the main agent's or a subagent's."""
+
+    moment: Moment
+    session: str
+    folder: str | None = None
+    """Where the agent is now."""
+    project: str | None = None
+    """Where its session began, if the agent tells."""
+    text: str = ""
+    """A prompt, a subagent's task, or a final answer."""
+    author: Literal["user", "agent", "tool"] = "user"
+    """Who wrote a prompt. Only what the user typed can make or lift a rule."""
+    subagent: str | None = None
+    """The kind of subagent that starts or answers."""
+    compacted: bool = False
+    """The session starts again with its turns out of the agent's view."""
+    tool: str = ""
+    arguments: Any = None
+    output: Any = None
+    failed: bool = False
+    is_own_tool: bool = False
+    """One of the memory's MCP tools, which are neither checked nor kept."""
+
+
+class Reply(NamedTuple):
+    context: str = ""
+    """For the model."""
+    decision: Literal["deny", "ask"] | None = None
+    """None leaves the call to the agent's own permissions. A hook never approves one."""
+    reason: str = ""
+    notice: str = ""
+    """For the user."""
+
+
+def deciding(decision: str, reason: str, reminders: Sequence[str] = ()) -> Reply:
+    """The reply that a verdict makes."""
+    reply = Reply(signed("keep in mind:\n- " + "\n- ".join(reminders)) if reminders else "")
+    if decision == "allow":
+        return reply
+    return reply._replace(decision="deny" if decision == "block" else "ask", reason=signed(reason))
+
+
+def signed(message: str) -> str:
+    return f"Coherent Memory: {message}"[:MAX_OUTPUT_CHARACTERS]
+
+
+def session_of(given: object) -> str:
+    return name_of(given) or "hooks"
+
+
+def name_of(given: object) -> str:
+    return storable(str(given or ""))[:MAX_NAME_CHARACTERS].strip()
+
+
+def text_in(payload: Json, field: str) -> str:
+    """A field that the protocol requires."""
+    value = payload.get(field)
+    if not isinstance(value, str):
+        raise InvalidInput(f"the hook's input has no {field}")
+    return value
+
+
+def optional_text(payload: Json, field: str) -> str:
+    value = payload.get(field)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,114 @@
+"""What each moment of a session calls for, whichever agent it is: a check, a context, a capture."""
+
+from __future__ import annotations
+
+import re
+import time
+
+from graph.errors import Error, InvalidInput
+from memory.capturing import spool
+from memory.capturing.captures import Json, new_capture, storable
+from memory.interfaces.hooks.events import HookEvent, Reply, deciding, name_of, signed
+from memory.interfaces.hooks.link import ServerLink
+from memory.interfaces.hooks.project import checkout_of
+
+START_BUDGET = 2000
+PROMPT_BUDGET = 600
+MAX_QUERY_CHARACTERS = 2000
+CAPTURE_SECONDS = 0.5
+"""The spool is as good as the server for a capture, so the agent isn't kept waiting for one."""
+
+_FILE_KEYS = ("file_path", "notebook_path")
+_RUNS_MEMORY = re.compile(r"(?:^|[;&|(/]|-m|\brun)[ \t]{0,8}memory[ \t]+[a-z-]", re.MULTILINE)
+
+
+def handle(link: ServerLink, event: HookEvent) -> Reply:
+    if event.moment in ("before_tool", "after_tool") and not event.tool.strip():
+        raise InvalidInput("the hook's input has an empty tool name")
+    return _check(link, event) if event.moment == "before_tool" else _recall_and_capture(link, event)
+
+
+def question_in(event: HookEvent) -> Json | None:
+    """The context that an event calls for."""
+    if event.moment in ("start", "subagent"):
+        # Only compaction takes the session's own turns out of the agent's view.
+        return {"session": event.session if event.compacted else None, "budget": START_BUDGET}
+    if event.moment == "prompt" and (query := _ends(storable(event.text).strip())):
+        return {"query": query, "budget": PROMPT_BUDGET}
+    return None
+
+
+def capture_in(event: HookEvent) -> Json | None:
+    """What is worth keeping of an event."""
+    text = storable(event.text).strip()
+    match event.moment, event.author:
+        case "end", _:
+            return new_capture("end", event.session)
+        case "after_tool", _:
+            return _outcome(event)
+        case "prompt", "user" if text:
+            return new_capture("prompt", event.session, text=text)
+        case "prompt", "tool" if text:
+            return new_capture(
+                "tool", event.session, tool="notice", arguments=None, output=text, failed=False
+            )
+        case "prompt", _ if text:
+            return new_capture("remark", event.session, role="system", name=None, text=text)
+        case "answer", _ if text:
+            name = name_of(event.subagent) or None
+            return new_capture("remark", event.session, role="assistant", name=name, text=text)
+    return None
+
+
+def _check(link: ServerLink, event: HookEvent) -> Reply:
+    if event.is_own_tool:
+        return Reply()
+    action = {"tool": event.tool.strip(), "args": event.arguments, **checkout_of(event.folder)}
+    patience = (link.deadline - time.monotonic()) / 2
+    verdict = link.post("check", {"action": action, "session": event.session, "patience": patience})
+    if verdict["behind"] and verdict["decision"] == "allow":
+        raise Error(
+            "it breaks no stored rule, but the latest prompt or call is not yet stored, and may bear on it"
+        )
+    return deciding(verdict["decision"], verdict["reasoning"], verdict.get("reminders", ()))
+
+
+def _recall_and_capture(link: ServerLink, event: HookEvent) -> Reply:
+    """Recall comes first, or a prompt would be its own best match."""
+    question, capture, reply = question_in(event), capture_in(event), Reply()
+    try:
+        if question:
+            reply = Reply(link.post("context", question)["text"])
+    except Error as error:
+        reply = Reply(notice=signed(f"recall was skipped: {str(error).rstrip('.')}."))
+    try:
+        if capture:
+            _deliver(link, capture)
+    except Error as error:
+        reply = reply._replace(notice=signed(f"this was not remembered: {error}"))
+    return reply
+
+
+def _deliver(link: ServerLink, capture: Json) -> None:
+    link.deadline = min(link.deadline, time.monotonic() + CAPTURE_SECONDS)
+    try:
+        link.post("captures", capture, wait_for_start=False)
+    except Error:
+        spool.put(link.places.store, link.namespace, capture)
+
+
+def _outcome(event: HookEvent) -> Json | None:
+    arguments, output, failed = event.arguments, event.output, event.failed
+    fields = arguments if isinstance(arguments, dict) else {}
+    if event.is_own_tool or _RUNS_MEMORY.search(str(fields.get("command"))):
+        return None  # it would store again what was just recalled, or just forgotten
+    if paths := {key: fields[key] for key in _FILE_KEYS if key in fields}:
+        arguments, output = paths, output if failed else None  # the file itself keeps its text
+    tool = name_of(event.tool)
+    return new_capture("tool", event.session, tool=tool, arguments=arguments, output=output, failed=failed)
+
+
+def _ends(prompt: str) -> str:
+    """A request comes before or after what was pasted."""
+    half = MAX_QUERY_CHARACTERS // 2
+    return prompt if len(prompt) <= MAX_QUERY_CHARACTERS else f"{prompt[:half]}\n{prompt[-half:]}"
