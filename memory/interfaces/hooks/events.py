@@ -39,6 +39,8 @@ class HookEvent(NamedTuple):
     failed: bool = False
     is_own_tool: bool = False
     """One of the memory's MCP tools, which are neither checked nor kept."""
+    can_ask: bool = True
+    """Whether the agent can put a call to its user. If not, no reply says "ask": see `asking`."""
 
 
 class Reply(NamedTuple):

@@ -8,6 +8,7 @@ import time
 from graph.errors import Error, InvalidInput
 from memory.capturing import spool
 from memory.capturing.captures import Json, new_capture, storable
+from memory.interfaces.hooks.asking import with_asking
 from memory.interfaces.hooks.events import HookEvent, Reply, deciding, name_of, signed
 from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.project import checkout_of
@@ -25,7 +26,8 @@ _RUNS_MEMORY = re.compile(r"(?:^|[;&|(/]|-m|\brun)[ \t]{0,8}memory[ \t]+[a-z-]",
 def handle(link: ServerLink, event: HookEvent) -> Reply:
     if event.moment in ("before_tool", "after_tool") and not event.tool.strip():
         raise InvalidInput("the hook's input has an empty tool name")
-    return _check(link, event) if event.moment == "before_tool" else _recall_and_capture(link, event)
+    reply = _check(link, event) if event.moment == "before_tool" else _recall_and_capture(link, event)
+    return with_asking(link.places, event, reply)
 
 
 def question_in(event: HookEvent) -> Json | None:

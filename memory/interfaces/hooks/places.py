@@ -18,5 +18,6 @@ class Places:
         self.server = run_folder(store) / "hooks"
         self.socket = self.server / "socket"
         self.log = self.server / "log"
+        self.held = self.server / "held"
         self.lock = self.server / "lock"
         """Locked for as long as the server lives. It holds the server's process id."""
