@@ -482,10 +482,17 @@ class MemoryManager:
         format: Literal["markdown", "xml"] = "markdown",
         now: When | None = None,
         count_tokens: Callable[[str], int] | None = None,
+        leave_out: Iterable[str] = (),
     ) -> str:
-        """Prompt-ready text within `budget` tokens: rules, goals, the profile, recent turns and recall."""
+        """Prompt-ready text within `budget` tokens: rules, goals, the profile, recent turns and recall.
+
+        `leave_out` has the ids of memories that the prompt holds already. Their rules are still enforced.
+        """
         request = ContextRequest.of(query=query, session=session, budget=budget, format=format, now=now)
-        return build_context(self.long_term, self.short_term, self.cached, request, count_tokens)
+        ids = frozenset(checked("leave_out", leave_out, Names))
+        return build_context(
+            self.long_term, self.short_term, self.cached, request, count_tokens, leave_out=ids
+        )
 
     def consolidate(self, *, now: When | None = None) -> ConsolidationReport:
         """Promote, summarise, merge and archive now, without waiting for a trigger."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from datetime import datetime
 from numbers import Real
@@ -64,6 +64,7 @@ def build_context(
     *,
     extra_rules: Sequence[Memory] = (),
     general: bool = True,
+    leave_out: Set[str] = frozenset(),
 ) -> str:
     """`extra_rules` are shown beside the stored ones. With no query, `general` adds the latest knowledge."""
     count = estimate_tokens if count_tokens is None else _checked_counter(count_tokens)
@@ -86,13 +87,15 @@ def build_context(
                 candidates[section].append(ContextItem(section, rule, stored=False))
         candidates[Section.RECENT] = [item_of(Section.RECENT, turn, now) for turn in reversed(window)]
         _add_hits(candidates, recalled, long_term.namespace.name, now)
+        for section_items in (*candidates.values(), background):
+            section_items[:] = [item for item in section_items if item.memory.id not in leave_out]
         text, items = pack(candidates, LAYOUTS[request.format], request.budget, count, background)
         shown = {item.memory.id for item in items}
         return text, [(hit.namespace, hit.id) for hit in recalled.shown[:REINFORCED] if hit.id in shown]
 
     if count_tokens is None:
         passed_in = [(rule.memory_type, rule.text, rule.authority) for rule in extra_rules]
-        question = f"context {request.model_dump_json()} {passed_in!r} {general}"
+        question = f"context {request.model_dump_json()} {passed_in!r} {general} {sorted(leave_out)}"
         text, used = cached.answer(long_term, question, request.now, _BUILT, build)
     else:  # a function can't be part of a key
         text, used = build()

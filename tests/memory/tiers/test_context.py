@@ -197,3 +197,10 @@ def test_the_budget_holds_for_any_counter(entries, budget, format, count):
 @pytest.mark.parametrize("text", ["数据库每晚自动备份", "1234567890", "🙂🙂🙂", "{[(<>)]}"])
 def test_the_estimate_allows_a_token_for_each_unusual_character(text):
     assert estimate_tokens(text) >= len(text)
+
+
+def test_memories_that_the_prompt_holds_already_are_left_out(agent):
+    [rule] = [each.id for each in agent.list(memory_types=["constraint"]) if each.text == RULE]
+    assert RULE in agent.context()
+    assert RULE not in agent.context(leave_out=[rule])
+    assert "Never deploy on Fridays." in agent.context(leave_out=[rule])
