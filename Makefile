@@ -5,7 +5,7 @@ FITS := train-tagger train-judge train-rule_tagger train-rule_judge train-answer
 # Modules are compiled when they are first imported, and the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-interfaces test-memory test-core test-ladybug lint models train $(FITS)
+.PHONY: demo test test-interfaces test-memory test-core test-ladybug clients lint models train $(FITS)
 
 demo: .venv/installed
 	$(BIN)/memory demo $(if $(LOCOMO),--locomo "$(LOCOMO)")
@@ -25,6 +25,10 @@ test-core: models
 # The two engines can't load in one process, so the store's tests run a second time.
 test-ladybug: models
 	MEMORY_ENGINE=ladybug $(BIN)/pytest -q tests/store
+
+# Real coding agents against a scripted model. It installs them, so it is no part of `make test`.
+clients: models
+	$(BIN)/python -m tests.clients $(CLIENTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
