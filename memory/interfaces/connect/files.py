@@ -1,4 +1,4 @@
-"""Editing another program's JSON or TOML file: whole or not at all, with a backup."""
+"""Editing another program's JSON or TOML file: whole or not at all, with a backup. And placing our own."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ from typing import Any
 
 from graph.errors import Error, InvalidInput
 from graph.whole_input import read_whole_file
-from memory.interfaces.connect.installation import ConfigEdit
+from memory.interfaces.connect.installation import MARK, ConfigEdit, Edit, OwnFile
+from memory.interfaces.connect.removal import remove
 from memory.interfaces.keys import write_private
 
 
@@ -27,25 +28,28 @@ class Change:
     path: Path
     before: str | None
     """None if there is no such file yet."""
-    after: str
+    after: str | None
+    """None if the file is to go."""
+    is_own: bool = False
+    """The whole file is ours, so it needs no backup, which an agent might load as a second plugin."""
 
     def diff(self) -> str:
         """Only the changed lines, since their neighbours may hold other servers' keys."""
-        old, new, name = (self.before or "").splitlines(), self.after.splitlines(), str(self.path)
+        old, new, name = (self.before or "").splitlines(), (self.after or "").splitlines(), str(self.path)
         return "\n".join(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
 
 
-def plan(edits: Mapping[Path, ConfigEdit]) -> list[Change]:
+def plan(edits: Mapping[Path, Edit]) -> list[Change]:
     """The files that would change. If any can't be understood, this raises before one is touched."""
     changes = []
     for path, edit in edits.items():
         try:
             before = _read(path)
-            after = (_edited_toml if path.suffix == ".toml" else _edited_json)(before or "", edit)
+            after = _placed(before, edit) if isinstance(edit, OwnFile) else _edited(path, before, edit)
         except (ValueError, RecursionError) as error:
             raise InvalidInput(f"{path} can't be edited safely, so nothing was changed: {error}") from None
-        if after is not None:
-            changes.append(Change(path, before, after))
+        if after != before:
+            changes.append(Change(path, before, after, isinstance(edit, OwnFile)))
     return changes
 
 
@@ -54,13 +58,16 @@ def apply(change: Change) -> Path | None:
     if _read(change.path) != change.before:
         raise Error(f"Another program has just changed {change.path}. Run this again.")
     target = change.path.resolve()  # a link into a folder of dotfiles stays a link
-    if change.before is None:
+    if change.after is not None and change.before is None:
         write_private(target, change.after)
         return None
     try:
         if not os.access(target, os.W_OK):
             raise PermissionError("it is read-only")
-        backup = _back_up(change.path)
+        if change.after is None:
+            remove(change.path)
+            return None
+        backup = None if change.is_own else _back_up(change.path)
         _replace(target, change.after)
     except OSError as error:
         raise Error(f"Can't write {change.path}: {error}") from error
@@ -74,6 +81,28 @@ def _read(path: Path) -> str | None:
         return None
     except OSError as error:
         raise Error(f"Can't read {path}: {error}") from error
+
+
+def _placed(before: str | None, file: OwnFile) -> str | None:
+    if before is None or MARK in before:
+        return file.text
+    if file.text is None:
+        return before
+    raise ValueError("it was not written by `memory connect`. Move it away first")
+
+
+def _edited(path: Path, before: str | None, edit: ConfigEdit) -> str | None:
+    """A file that held only our entries goes, unless it was there before them, empty or as a link."""
+    after = (_edited_toml if path.suffix == ".toml" else _edited_json)(before or "", edit)
+    if after is None:
+        return before
+    if _is_empty(after) and not path.is_symlink() and not _is_empty(_read(_backup_of(path, 1))):
+        return None
+    return after
+
+
+def _is_empty(text: str | None) -> bool:
+    return text is not None and "".join(text.split()) in ("", "{}")
 
 
 def _edited_json(text: str, edit: ConfigEdit) -> str | None:
@@ -112,9 +141,13 @@ def _edited_toml(text: str, edit: ConfigEdit) -> str | None:
     return written
 
 
+def _backup_of(path: Path, number: int) -> Path:
+    return path.with_name(f"{path.name}.memory-backup-{number}")
+
+
 def _back_up(path: Path) -> Path:
     """An earlier backup is never overwritten."""
-    names = (path.with_name(f"{path.name}.memory-backup-{number}") for number in itertools.count(1))
+    names = (_backup_of(path, number) for number in itertools.count(1))
     backup = next(name for name in names if not os.path.lexists(name))
     backup.touch(mode=0o600, exist_ok=False)
     shutil.copyfile(path, backup)

@@ -17,7 +17,23 @@ from memory.interfaces.hooks.launcher import python_running
 TIMEOUT_MARGIN = 25
 """Seconds that the agent allows beyond our deadline. If its own timeout came first, `deny` wouldn't hold."""
 
+MARK = "Written by `memory connect`, which replaces and removes this file."
+"""What shows that a whole file is ours. It goes in a comment, or in a JSON file's description."""
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A whole file of ours, such as a plugin. With no text, it is removed."""
+
+    text: str | None
+
+    def __post_init__(self) -> None:
+        if self.text is not None and MARK not in self.text:
+            raise ValueError("a file of ours must hold MARK, or it could never be replaced or removed")
+
+
 ConfigEdit = Callable[[ConfigDocument], None]
+Edit = ConfigEdit | OwnFile
 
 
 @dataclass(frozen=True)

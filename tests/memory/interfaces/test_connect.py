@@ -9,9 +9,11 @@ import tomllib
 
 import pytest
 
+from graph.errors import InvalidInput
 from memory.interfaces.cli.app import run
 from memory.interfaces.cli.commands.hooks import CLIENTS
-from memory.interfaces.connect import edits_for
+from memory.interfaces.connect import apply, edits_for, plan
+from memory.interfaces.connect.installation import MARK, OwnFile
 from memory.interfaces.hooks.agents.claude_code import EVENTS
 
 THEIRS = {"type": "command", "command": "lint 'it"}
@@ -58,7 +60,37 @@ def test_connecting_is_idempotent_and_undone(client, home, store, capsys):
     assert snapshot(home) == before
 
     assert run(["connect", client, "--undo"]) == 0
-    assert [read(path) for path in paths] == [{}] * len(paths)
+    assert list(home.iterdir()) == []
+
+
+def test_undoing_keeps_a_file_that_was_there_empty_and_a_folder_that_a_variable_names(home, monkeypatch):
+    path = write(home / ".claude.json", "{}")
+    monkeypatch.setenv("CODEX_HOME", str(home / "codex"))
+    for client in ("claude-code", "codex"):
+        assert run(["connect", client]) == run(["connect", client, "--undo"]) == 0
+    assert (read(path), list((home / "codex").iterdir())) == ({}, [])
+
+
+def place(path, text):
+    return [apply(change) for change in plan({path: OwnFile(text)})]
+
+
+def test_a_file_of_ours_is_placed_replaced_and_removed_with_its_folders(home):
+    theirs = write(home / ".agent" / "settings.json", "{}")
+    path = home / ".agent" / "plugins" / "ours" / "__init__.py"
+    assert place(path, f"# {MARK}\nold = 1\n") == place(path, f"# {MARK}\nnew = 1\n") == [None]
+    assert place(path, f"# {MARK}\nnew = 1\n") == []
+    write(path.with_name("__pycache__") / "__init__.cpython-311.pyc", "")
+    assert place(path, None) == [None]
+    assert list(theirs.parent.iterdir()) == [theirs]
+
+
+def test_a_file_that_is_not_ours_is_neither_overwritten_nor_removed(home):
+    path = write(home / "plugins" / "coherent-memory.js", "// my own coherent-memory plugin")
+    with pytest.raises(InvalidInput, match="not written by `memory connect`"):
+        place(path, f"// {MARK}")
+    assert place(path, None) == []
+    assert path.read_text() == "// my own coherent-memory plugin"
 
 
 def test_other_settings_survive_and_the_backup_is_the_original(home):

@@ -45,7 +45,8 @@ def connect(arguments: Arguments) -> None:
         results.append({"path": change.path, "backup": backup, "diff": change.diff()})
         if not arguments.json:
             note = f" Its backup is {backup}." if backup else ""
-            say(change.diff() if arguments.dry_run else f"Wrote {change.path}.{note}")
+            done = "Removed" if change.after is None else "Wrote"
+            say(change.diff() if arguments.dry_run else f"{done} {change.path}.{note}")
     if arguments.json:
         print_json({"client": arguments.client, "dry_run": arguments.dry_run, "changes": results})
     elif not changes:
