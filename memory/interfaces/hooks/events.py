@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from graph.errors import InvalidInput
 from memory.capturing.captures import Json, storable
+from memory.capturing.own_tools import SERVER_NAME as SERVER_NAME
 
-SERVER_NAME = "coherent-memory"
 MAX_OUTPUT_CHARACTERS = 10_000
 """Claude Code moves a longer context to a file, and shows the model only its beginning."""
 MAX_NAME_CHARACTERS = 200
@@ -38,7 +38,7 @@ class HookEvent(NamedTuple):
     output: Any = None
     failed: bool = False
     is_own_tool: bool = False
-    """One of the memory's MCP tools, which are neither checked nor kept."""
+    """A tool that our plugin adds, which is neither checked nor kept. The core knows those of MCP by name."""
     can_ask: bool = True
     """Whether the agent can put a call to its user. If not, no reply says "ask": see `asking`."""
 

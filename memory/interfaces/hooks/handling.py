@@ -8,6 +8,7 @@ import time
 from graph.errors import Error, InvalidInput
 from memory.capturing import spool
 from memory.capturing.captures import Json, new_capture, storable
+from memory.capturing.own_tools import is_own, may_be_own
 from memory.interfaces.hooks.asking import with_asking
 from memory.interfaces.hooks.events import HookEvent, Reply, deciding, name_of, signed
 from memory.interfaces.hooks.link import ServerLink
@@ -63,7 +64,7 @@ def capture_in(event: HookEvent) -> Json | None:
 
 
 def _check(link: ServerLink, event: HookEvent) -> Reply:
-    if event.is_own_tool:
+    if event.is_own_tool or is_own(event.tool):
         return Reply()
     action = {"tool": event.tool.strip(), "args": event.arguments, **checkout_of(event.folder)}
     patience = (link.deadline - time.monotonic()) / 2
@@ -102,7 +103,7 @@ def _deliver(link: ServerLink, capture: Json) -> None:
 def _outcome(event: HookEvent) -> Json | None:
     arguments, output, failed = event.arguments, event.output, event.failed
     fields = arguments if isinstance(arguments, dict) else {}
-    if event.is_own_tool or _RUNS_MEMORY.search(str(fields.get("command"))):
+    if event.is_own_tool or may_be_own(event.tool, fields) or _RUNS_MEMORY.search(str(fields.get("command"))):
         return None  # it would store again what was just recalled, or just forgotten
     if paths := {key: fields[key] for key in _FILE_KEYS if key in fields}:
         arguments, output = paths, output if failed else None  # the file itself keeps its text

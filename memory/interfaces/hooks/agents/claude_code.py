@@ -7,7 +7,6 @@ import re
 
 from memory.capturing.captures import Json
 from memory.interfaces.hooks.events import (
-    SERVER_NAME,
     HookEvent,
     Moment,
     Reply,
@@ -55,7 +54,6 @@ def read(name: str, payload: Json) -> HookEvent:
                 arguments=payload.get("tool_input"),
                 output=payload.get("error" if failed else "tool_response"),
                 failed=failed,
-                is_own_tool=tool.startswith(f"mcp__{SERVER_NAME}__"),
             )
     return event
 
