@@ -61,9 +61,9 @@ def _answer(arguments: argparse.Namespace) -> Json:
     if name is None:
         raise InvalidInput(f"EVENT must be one of {', '.join([*agent.EVENTS, *CHORES])}.")
     try:
-        event = agent.read(name, _read_payload())
+        event = agent.read(name, _read_payload())._replace(agent=arguments.agent)
         deadline = time.monotonic() + options.deadline_of(arguments)
-        namespace = options.namespace_of(arguments, event.project or event.folder)
+        namespace = options.namespace_of(arguments, event.project or event.folder, event.namespace)
         reply = handle(ServerLink(Places(options.store_of(arguments)), namespace, deadline), event)
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the user must hear it, and `deny` must hold
         cause = str(error).rstrip(".") if isinstance(error, Error) else repr(error)

@@ -41,6 +41,12 @@ class HookEvent(NamedTuple):
     """A tool that our plugin adds, which is neither checked nor kept. The core knows those of MCP by name."""
     can_ask: bool = True
     """Whether the agent can put a call to its user. If not, no reply says "ask": see `asking`."""
+    agent: str = ""
+    """Its name, as `--agent` gives it. A translation leaves this out."""
+    home: str | None = None
+    """The folder of an assistant's own files: Hermes's home, or OpenClaw's workspace."""
+    namespace: str | None = None
+    """For a session that belongs to no project. A namespace that the user has named wins."""
 
 
 class Reply(NamedTuple):

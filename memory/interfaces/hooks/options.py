@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graph.errors import InvalidInput
 from memory.capturing.captures import storable
-from memory.interfaces.hooks.agents import AGENTS
+from memory.interfaces.hooks.agents import AGENTS, PLUGINS
 from memory.interfaces.hooks.project import namespace_for
 from memory.locations import default_store
 
@@ -34,7 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def add_agent(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent",
-        choices=AGENTS,
+        choices=(*AGENTS, *PLUGINS),
         default="claude-code",
         help="whose protocol to speak (default: claude-code)",
     )
@@ -46,16 +46,19 @@ def store_of(arguments: argparse.Namespace) -> Path:
 
 
 def named_namespace(arguments: argparse.Namespace) -> str | None:
-    name: str | None = arguments.namespace or os.environ.get("MEMORY_NAMESPACE")
+    return valid_namespace(arguments.namespace or os.environ.get("MEMORY_NAMESPACE"))
+
+
+def valid_namespace(name: str | None) -> str | None:
     if name and (name.isspace() or len(name) > MAX_NAMESPACE_CHARACTERS or storable(name) != name):
         raise InvalidInput(f"namespace: must be text of at most {MAX_NAMESPACE_CHARACTERS} characters")
     return name or None
 
 
-def namespace_of(arguments: argparse.Namespace, folder: str | None = None) -> str:
+def namespace_of(arguments: argparse.Namespace, folder: str | None = None, chosen: str | None = None) -> str:
     """The folder where the session began comes first, so that an agent can't `cd` away from its rules."""
     project = folder or os.environ.get("CLAUDE_PROJECT_DIR") or "."
-    return named_namespace(arguments) or namespace_for(project)
+    return named_namespace(arguments) or valid_namespace(chosen) or namespace_for(project)
 
 
 def deadline_of(arguments: argparse.Namespace) -> float:

@@ -10,6 +10,8 @@ from memory.capturing.captures import Json
 from memory.interfaces.hooks.events import HookEvent, Moment, Reply
 
 AGENTS = ("claude-code",)
+PLUGINS = ("opencode", "openclaw", "hermes", "plugin")
+"""These speak the neutral protocol. `plugin` is for any agent that has no name here."""
 
 
 class Translation(Protocol):
@@ -25,7 +27,8 @@ class Translation(Protocol):
 
 
 def translation_for(agent: str) -> Translation:
-    return cast(Translation, import_module(f"{__name__}.{agent.replace('-', '_')}"))
+    module = "plugin" if agent in PLUGINS else agent.replace("-", "_")
+    return cast(Translation, import_module(f"{__name__}.{module}"))
 
 
 def event_named(translation: Translation, name: str) -> str | None:
