@@ -24,7 +24,7 @@ TOML = '# Mine\nmodel = "small"  # cheap\n\n[mcp_servers.docs]\ncommand = "docs"
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+    for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     assert all(path.is_relative_to(tmp_path) for client in CLIENTS for path in edits_for(client, None))
     return tmp_path / "home"
@@ -122,6 +122,24 @@ def test_connecting_again_replaces_our_entries_and_keeps_what_the_user_added_to_
     assert (group["matcher"], hook["timeout"] > 90) == ("Bash", True)
     server = read(home / ".claude.json")["mcpServers"]["coherent-memory"]
     assert (server["args"][-1], server["env"]) == ("--namespace=team", {"MEMORY_THREADS": "1"})
+
+
+@pytest.mark.parametrize(
+    ("present", "connected"),
+    [((), ["own"]), (["own"], ["own"]), (["own", "usual"], ["own", "usual"]), (["usual"], ["usual"])],
+)
+def test_claude_desktops_msix_build_gets_the_file_that_it_reads(home, monkeypatch, present, connected):
+    [usual] = edits_for("claude-desktop", None)
+    package = home / "Local" / "Packages" / "Claude_pzs8sxrjxfjjc"
+    (package / "Settings").mkdir(parents=True)
+    monkeypatch.setenv("LOCALAPPDATA", str(home / "Local"))
+    paths = {"own": package / "LocalCache" / "Roaming" / "Claude" / usual.name, "usual": usual}
+    for name in present:
+        write(paths[name], '{"theme": "dark"}')
+    run(["connect", "claude-desktop"])
+    assert [name for name, path in paths.items() if path.exists() and "mcpServers" in read(path)] == connected
+    run(["connect", "claude-desktop", "--undo"])
+    assert [read(path) for path in paths.values() if path.exists()] == [{"theme": "dark"}] * len(present)
 
 
 def test_toml_keeps_its_comments(home):
