@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from graph.errors import InvalidInput
+from memory.capturing.claude_prompts import COMMAND_OUTPUT, FROM_EDITOR, NOTICES, REMINDER, TASK_NOTICE
 from memory.importers.chat import read_message
 from memory.importers.items import Entry, Item, Skipped
 from memory.importers.json_values import part
@@ -18,16 +19,6 @@ from memory.importers.times import read_time
 _MARKS = ("sessionId", "leafUuid", "parentUuid", "messageId", "agentId")
 # The program writes these in the user's role: a subagent's brief, a summary, a command's expansion.
 _NOT_TYPED = ("isSidechain", "isMeta", "isCompactSummary")
-_OUTPUT = ("<local-command-std", "<bash-std")
-_FROM_AGENTS = ("<task-notification", "<teammate-message", "<cross-session-message", "<agent-message")
-# A tag in the middle of a line that nothing closes is only mentioned.
-_REMINDER = re.compile(
-    r"^<system-reminder>.*?(?:</system-reminder>|\Z)"
-    r"|<system-reminder>(?:(?!<system-reminder>).)*?</system-reminder>",
-    re.DOTALL | re.MULTILINE,
-)
-# An editor adds the open file and the selected lines to a prompt. They are a file's words.
-_FROM_EDITOR = re.compile(r"<(ide_[a-z_]+)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -51,22 +42,22 @@ def read(line: int, record: dict[str, Any], origin: Origin) -> Iterator[Item]:
     message = part(record, "message", dict)
     if "content" not in message:
         raise InvalidInput("message.content: is missing")
-    content, role = _without(_REMINDER, message["content"]), message.get("role", record["type"])
-    if role == "user" and _opening(content).startswith(_OUTPUT):
+    content, role = _without(REMINDER, message["content"]), message.get("role", record["type"])
+    if role == "user" and _opening(content).startswith(COMMAND_OUTPUT):
         role = "tool"
-    elif role == "user" and (_opening(content).startswith(_FROM_AGENTS) or not _is_typed(record)):
+    elif role == "user" and (_opening(content).startswith(NOTICES) or not _is_typed(record)):
         role = "system"
     at = read_time("timestamp", record.get("timestamp"), origin.options.date_order)
     read_as = partial(read_message, line, at=at, session=record.get("sessionId"))
-    is_from_editor = role == "user" and _FROM_EDITOR.match(_opening(content))
-    typed = _without(_FROM_EDITOR, content) if is_from_editor else content
+    is_from_editor = role == "user" and FROM_EDITOR.match(_opening(content))
+    typed = _without(FROM_EDITOR, content) if is_from_editor else content
     whole = read_as({"role": role, "content": content}) if is_from_editor else ()
     prompt = next((each for each in whole if _is_prompt(each)), None)
     for item in read_as({"role": role, "content": typed}):
         if isinstance(item, Entry) and isinstance(prompt, Entry) and _is_prompt(item):
             item = replace(item, formerly=prompt)
         if isinstance(item, Entry) and item.turn and item.turn.role == "system":
-            was = replace(item.turn, role="tool" if item.turn.text.startswith(_FROM_AGENTS[0]) else "user")
+            was = replace(item.turn, role="tool" if item.turn.text.startswith(TASK_NOTICE) else "user")
             item = replace(item, formerly=replace(item, turn=was))
         yield item
 

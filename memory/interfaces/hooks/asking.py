@@ -6,13 +6,12 @@ A held call is an empty file that is named by digests. So it holds no text, and 
 from __future__ import annotations
 
 import json
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from graph.journal.names import digest
 from memory.interfaces.hooks.events import HookEvent, Reply, signed
-from memory.interfaces.hooks.places import Places
+from memory.interfaces.hooks.places import Places, sweep
 from memory.locations import make_private
 
 KEPT_SECONDS = 7 * 86_400
@@ -40,7 +39,7 @@ def with_asking(places: Places, event: HookEvent, reply: Reply) -> Reply:
 
 def _held_or_passed(call: Path, reply: Reply) -> Reply:
     """An answer is good for one call, as an agent's own question is."""
-    _sweep(call.parent)
+    sweep(call.parent, KEPT_SECONDS)
     with suppress(FileNotFoundError):
         call.with_suffix(_ANSWERED).unlink()
         return Reply(reply.context, notice=f"{reply.reason} It goes ahead, since you have replied.")
@@ -55,10 +54,3 @@ def _name_of(event: HookEvent) -> str:
         arguments = arguments | {"description": None}  # a model words it anew each time
     call = json.dumps([event.folder, event.tool, arguments], sort_keys=True)
     return f"{digest(event.session)}-{digest(call)}"
-
-
-def _sweep(folder: Path) -> None:
-    for path in folder.glob("*"):
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime < time.time() - KEPT_SECONDS:
-                path.unlink()

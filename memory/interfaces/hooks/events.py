@@ -29,6 +29,8 @@ class HookEvent(NamedTuple):
     """A prompt, a subagent's task, or a final answer."""
     author: Literal["user", "agent", "tool"] = "user"
     """Who wrote a prompt. Only what the user typed can make or lift a rule."""
+    schedules: tuple[str, ...] = ()
+    """Prompts that the agent has arranged to be sent later: see `wakeups`."""
     subagent: str | None = None
     """The kind of subagent that starts or answers."""
     compacted: bool = False

@@ -13,6 +13,7 @@ from memory.interfaces.hooks.asking import with_asking
 from memory.interfaces.hooks.events import HookEvent, Reply, deciding, name_of, signed
 from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.project import checkout_of
+from memory.interfaces.hooks.wakeups import with_true_author
 
 START_BUDGET = 2000
 PROMPT_BUDGET = 600
@@ -27,6 +28,7 @@ _RUNS_MEMORY = re.compile(r"(?:^|[;&|(/]|-m|\brun)[ \t]{0,8}memory[ \t]+[a-z-]",
 def handle(link: ServerLink, event: HookEvent) -> Reply:
     if event.moment in ("before_tool", "after_tool") and not event.tool.strip():
         raise InvalidInput("the hook's input has an empty tool name")
+    event = with_true_author(link.places, link.namespace, event)
     reply = _check(link, event) if event.moment == "before_tool" else _recall_and_capture(link, event)
     return with_asking(link.places, event, reply)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from memory.locations import run_folder, spool_folder
@@ -19,5 +21,14 @@ class Places:
         self.socket = self.server / "socket"
         self.log = self.server / "log"
         self.held = self.server / "held"
+        self.scheduled = self.server / "scheduled"
         self.lock = self.server / "lock"
         """Locked for as long as the server lives. It holds the server's process id."""
+
+
+def sweep(folder: Path, seconds: float) -> None:
+    """Delete the files that are older than this."""
+    for path in folder.glob("*"):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - seconds:
+                path.unlink()

@@ -6,6 +6,7 @@ import os
 import re
 
 from memory.capturing.captures import Json
+from memory.capturing.claude_prompts import COMMAND_OUTPUT, FROM_EDITOR, NOTICES, REMINDER
 from memory.interfaces.hooks.events import (
     HookEvent,
     Moment,
@@ -27,8 +28,11 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
 }
 
-_NOTICE = re.compile(r"\s*+<(?!memory-context>)[a-z]++(?:-[a-z]++)++[ >]")
-"""Such as <task-notification>: it arrives as a prompt, but the user didn't write it."""
+_FROM_PEOPLE = (None, "user", "sdk")
+"""A prompt's `source`, which not every build sends. Whoever runs `claude -p` or the SDK is the user."""
+_SCHEDULERS = ("CronCreate", "ScheduleWakeup")
+_ONE_ELEMENT = re.compile(r"<(?!memory-context>)([a-z]++(?:-[a-z]++)++)[ >].*</\1>", re.DOTALL)
+"""The shape of a notice, for those that a later version adds. A person writes something outside the tags."""
 
 
 def read(name: str, payload: Json) -> HookEvent:
@@ -43,10 +47,10 @@ def read(name: str, payload: Json) -> HookEvent:
         event = event._replace(subagent=optional_text(payload, "agent_type") or "subagent")
     match event.moment:
         case "prompt":
-            text = text_in(payload, "prompt")
-            return event._replace(text=text, author="tool" if _NOTICE.match(text) else "user")
+            return _prompt(event, payload)
         case "answer":
-            return event._replace(text=optional_text(payload, "last_assistant_message"))
+            text = optional_text(payload, "last_assistant_message")
+            return event._replace(text=text, schedules=_prompts_in(payload.get("session_crons")))
         case "before_tool" | "after_tool":
             tool, failed = text_in(payload, "tool_name"), name == "PostToolUseFailure"
             return event._replace(
@@ -54,8 +58,29 @@ def read(name: str, payload: Json) -> HookEvent:
                 arguments=payload.get("tool_input"),
                 output=payload.get("error" if failed else "tool_response"),
                 failed=failed,
+                schedules=_prompts_in([payload.get("tool_input")]) if tool in _SCHEDULERS else (),
             )
     return event
+
+
+def _prompt(event: HookEvent, payload: Json) -> HookEvent:
+    text = _without_additions(text_in(payload, "prompt"))
+    if text.startswith((*NOTICES, *COMMAND_OUTPUT)) or _ONE_ELEMENT.fullmatch(text):
+        return event._replace(text=text, author="tool")
+    is_typed = payload.get("source") in _FROM_PEOPLE and not payload.get("agent_id")
+    return event._replace(text=text, author="user" if is_typed else "agent")
+
+
+def _without_additions(prompt: str) -> str:
+    text = REMINDER.sub("", prompt).strip()
+    return FROM_EDITOR.sub("", text).strip() if FROM_EDITOR.match(text) else text
+
+
+def _prompts_in(tasks: object) -> tuple[str, ...]:
+    prompts = (
+        [each.get("prompt") for each in tasks if isinstance(each, dict)] if isinstance(tasks, list) else []
+    )
+    return tuple(_without_additions(each) for each in prompts if isinstance(each, str))
 
 
 def write(name: str, reply: Reply) -> Json:
