@@ -22,7 +22,7 @@ def main_folder(marker: Path) -> Path | None:
     """The repository of a worktree, if it names the worktree in return. A submodule has none."""
     own = follow(marker, "gitdir:")
     common = own and follow(own / "commondir")
-    if own is None or common is None or follow(own / "gitdir") != marker:
+    if own is None or common is None or own.parent.parent != common or follow(own / "gitdir") != marker:
         return None
     return common.parent if common.name == ".git" else common
 

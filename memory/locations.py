@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 # This repeats graph.storage.RUN_FOLDER, whose module is too heavy for a hook.
@@ -12,6 +13,11 @@ def default_store() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("coherent-memory", appauthor=False) / "store"
+
+
+def holds_store(store: Path) -> bool:
+    """Whether there may be a journal to read, in the folder or in PostgreSQL."""
+    return bool(os.environ.get("MEMORY_POSTGRES_URL")) or any(store.glob("*.*"))
 
 
 def run_folder(store: Path) -> Path:

@@ -27,6 +27,7 @@ from memory.portability.backup import Backup, Transfer, back_up, restore
 from memory.portability.export import export_lines
 from memory.portability.markdown import markdown_lines
 from memory.procedures import Procedures
+from memory.projects import cache as project_cache
 from memory.questions import Questions
 from memory.requests import Listing, NewMemory, Recall
 from memory.rulebook import Rulebook
@@ -81,6 +82,7 @@ class MemoryManager:
             self._storage.close()
             raise
         self._storage.sweepers.append(functools.partial(sweep_spool, self._storage))
+        self._storage.sweepers.append(lambda _: project_cache.clear(self.settings.store))
         self._background = Background()
         self._owns_store = True
         self._enter(self.settings.namespace, read_only=False)

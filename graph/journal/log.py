@@ -162,6 +162,18 @@ class Journal:
                 raise DamagedStore.of(f"Entry {min(seq + 1, end.seq)} of namespace {namespace!r}")
             raise Diverged(namespace)
 
+    def latest(self, namespace: str, subject: str) -> Entry | None:
+        """The last entry about a subject, which needs no graph to be opened."""
+        with self.database.reading() as db:
+            row = db.execute(
+                f"SELECT {columns('journal')} FROM journal WHERE namespace = ? AND subject = ? "
+                "ORDER BY seq DESC LIMIT 1",
+                (namespace, subject),
+            ).fetchone()
+        if row is not None and not is_sound("journal", row):
+            raise DamagedStore.of(f"The entry about {subject} of namespace {namespace!r}")
+        return None if row is None else Entry._make(row[1:-1])
+
     def written_under(self, namespace: str, idempotency_key: str) -> str | None:
         """The subject of the entry that carries this key."""
         with self.database.reading() as db:

@@ -22,6 +22,7 @@ from graph.records import Record, utc_now
 from graph.storage import Storage
 from graph.survey import Survey
 from memory.portability.scratch import scratch_folder
+from memory.projects import cache as project_cache
 
 _BACKUP_NAME = re.compile(r"memory-(?P<store>[0-9a-f]{8})-\d{8}T\d{6}\.\d{6}Z\.sqlite3")
 _AFTER_EVERY_EPOCH = 2**63
@@ -92,6 +93,7 @@ def replace_contents(
         _remove(storage.journal, namespace)
     for namespace in present:
         storage.sweep_machine(namespace, _AFTER_EVERY_EPOCH)
+    project_cache.clear(storage.path)
     storage.scrubber.finish()
     return copied
 

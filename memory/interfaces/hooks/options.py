@@ -58,7 +58,9 @@ def valid_namespace(name: str | None) -> str | None:
 def namespace_of(arguments: argparse.Namespace, folder: str | None = None, chosen: str | None = None) -> str:
     """The folder where the session began comes first, so that an agent can't `cd` away from its rules."""
     project = folder or os.environ.get("CLAUDE_PROJECT_DIR") or "."
-    return named_namespace(arguments) or valid_namespace(chosen) or namespace_for(project)
+    return (
+        named_namespace(arguments) or valid_namespace(chosen) or namespace_for(project, store_of(arguments))
+    )
 
 
 def deadline_of(arguments: argparse.Namespace) -> float:

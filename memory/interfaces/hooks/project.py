@@ -1,28 +1,41 @@
-"""Which namespace a folder's memories belong to. It reads Git's files, and never runs Git."""
+"""Which namespace a folder's memories belong to. For a checkout seen before, it only reads a few files."""
 
 from __future__ import annotations
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from memory.checkouts import MAX_POINTER_BYTES, follow, main_folder, top_of
+from graph.errors import StoreError
+from memory.checkouts import MAX_POINTER_BYTES, follow
+from memory.locations import holds_store
+from memory.projects import cache
+from memory.projects.checkout import checkout_at
 
-MAX_LABEL_CHARACTERS = 60
-DIGEST_CHARACTERS = 12
 
-
-def namespace_for(folder: str) -> str:
+def namespace_for(folder: str, store: Path | None = None) -> str:
     """The namespace of the repository that holds a folder, such as `project:api-3fa9c2d41b07`.
 
-    Subfolders and worktrees share it. Outside a repository, the folder itself is the project.
-    It follows from where the repository is, not from its remote, which any clone could claim.
+    Subfolders, worktrees and clones share it, and it follows a move. A remote alone earns nothing, since any
+    folder could claim one: see `memory.projects.registry`. Outside a repository, the folder itself is the
+    project. With no store to ask, this is the name that the path gives.
     """
-    root = _root_of(Path(os.path.realpath(folder)))
-    name = root.name.removesuffix(".git")[:MAX_LABEL_CHARACTERS]
-    label = "".join(letter if letter.isalnum() or letter in "._-" else "-" for letter in name)
-    return f"project:{label}-{hashlib.sha256(bytes(root)).hexdigest()[:DIGEST_CHARACTERS]}"
+    checkout = checkout_at(folder)
+    if store is None or (checkout.git is None and not holds_store(store)):
+        return next(checkout.names())
+    cached = cache.read(store, checkout)
+    if cached and cached.stamp == checkout.stamp():
+        return cached.namespace
+
+    from memory.projects.registry import open_registry
+
+    try:
+        with open_registry(store) as registry:
+            return registry.settle(checkout)
+    except StoreError:
+        if cached is None:
+            raise
+        return cached.namespace  # so a capture can wait in the spool; the server reports the store's trouble
 
 
 def checkout_of(folder: object) -> dict[str, str]:
@@ -37,8 +50,3 @@ def checkout_of(folder: object) -> dict[str, str]:
             _, _, branch = os.fsdecode(head.read(MAX_POINTER_BYTES)).strip().partition("refs/heads/")
             return {"project": candidate.as_posix(), "branch": branch}
     return {"project": folder}
-
-
-def _root_of(folder: Path) -> Path:
-    top = top_of(folder)
-    return main_folder(top / ".git") or top

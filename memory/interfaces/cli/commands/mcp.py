@@ -41,7 +41,8 @@ def _project_namespace(arguments: Arguments) -> str:
     if not folder.is_dir():
         raise InvalidInput(f"--project: {folder} is not a folder")
 
+    from memory.interfaces.hooks.options import store_of
     from memory.interfaces.hooks.project import namespace_for
 
     # The variable wins in the hooks too, and both must land in the same namespace.
-    return os.environ.get("MEMORY_NAMESPACE") or namespace_for(str(folder))
+    return os.environ.get("MEMORY_NAMESPACE") or namespace_for(str(folder), store_of(arguments))

@@ -1,0 +1,1 @@
+"""Which namespace each checkout uses. `checkout` and `cache` are light enough for a hook to import."""
