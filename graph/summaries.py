@@ -13,12 +13,19 @@ INSIGHT = "insight"
 """In the details of a summary or an insight. After its heading, line N tells the Nth of `derived_from`."""
 REWRITTEN = "rewritten"
 """In an extract's own details, once its text was edited. Any line may then hold any source's words."""
+WORK = "work"
+"""In an extract's own details, its kind if it was learned from an agent's work, such as `lesson`."""
 HEADING = ", over time:"
 """Follows the name in an insight's first line."""
 
 
 def is_extract(memory: Memory) -> bool:
     return INSIGHT in memory.details
+
+
+def only_repeats(memory: Memory) -> bool:
+    """A summary tells nothing that its sources don't. A lesson does, by putting them together."""
+    return is_extract(memory) and WORK not in memory.details[INSIGHT]
 
 
 def quotes(extract: Memory) -> dict[str, str]:
@@ -92,6 +99,12 @@ def follow_sources(draft: Draft, analysis_for: Callable[[Draft, Memory], Analysi
     touched = [key for key, sources in extracts(draft).items() if not changed.keys().isdisjoint(sources)]
     for old in draft.many(touched):
         lines = quotes(old)
+        if not only_repeats(old) and all(
+            each.learned_at <= old.learned_at and each.id not in draft.wiped
+            for each in changed.values()
+            if each.id in old.derived_from
+        ):
+            continue  # it tells what happened, so only an edit of a source's words bears on it
         if not lines:  # its user rewrote it
             draft.put(old.replace(outdated=True))
             continue

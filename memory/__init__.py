@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from memory.tiers.long_term.provenance import AuditEntry, Explanation
     from memory.tiers.long_term.upkeep import Stats
     from memory.tiers.short_term import ShortTermMemory
+    from memory.work.facade import Work
+    from memory.work.handoff import HandOff
     from meta.coherence import ActionBlocked, Reminder, Replayed, Rule, Verdict, Violation
     from meta.conflicts import Conflict
     from meta.goals import GoalConflict, GoalLevel, Goals, GoalStatus, GoalTree, HierarchicalGoal, Lease
@@ -114,6 +116,8 @@ _EXPORTS = {
     "memory.portability.backup": ("Backup", "Transfer"),
     "memory.portability.repairing": ("Repair", "accept_losses", "repair"),
     "memory.procedures": ("Procedure", "Procedures"),
+    "memory.work.facade": ("Work",),
+    "memory.work.handoff": ("HandOff",),
     "memory.questions": ("PinnedQuestion", "Questions"),
     "memory.requests": ("NewMemory",),
     "memory.settings": ("Settings",),
@@ -178,6 +182,7 @@ __all__ = [
     "GoalStatus",
     "GoalTree",
     "Goals",
+    "HandOff",
     "HierarchicalGoal",
     "Hit",
     "Hop",
@@ -225,6 +230,7 @@ __all__ = [
     "Usage",
     "Verdict",
     "Violation",
+    "Work",
     "accept_losses",
     "create_default_narrative_state",
     "repair",

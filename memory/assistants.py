@@ -25,6 +25,7 @@ from reasoning.answer import Answer
 
 if TYPE_CHECKING:
     from reasoning.programs import ProductionRLMMemory
+    from reasoning.programs.reviewer import Review
 
 log = logging.getLogger("memory")
 
@@ -91,6 +92,12 @@ class Assistants:
                 return list(PolicyDrafter()(language=LANGUAGE, tools=shapes, rules=rules).drafts)
 
         return write_policies(draft, tasks, namespaces)
+
+    def review_work(self, lines: Sequence[str]) -> Review:
+        from reasoning.programs.reviewer import WorkReviewer
+
+        with self._session():
+            return cast("Review", WorkReviewer()(lines=lines).review)
 
     def rule_judge(self, rule: Memory, action: str) -> bool | None:
         from reasoning.programs import RuleJudge

@@ -23,6 +23,8 @@ from graph.validation import (
 )
 from memory.tiers.long_term import LongTermMemory
 
+FAILURE_EVENT = "consolidation_failed"
+
 
 class NewEvent(Request):
     kind: Name

@@ -37,6 +37,7 @@ from memory.tiers.consolidation import Background, ConsolidationReport, Consolid
 from memory.tiers.context import ContextRequest, build_context
 from memory.tiers.long_term import LongTermMemory, forgetting, provenance, reading, settling, upkeep, vouching
 from memory.tiers.short_term import ShortTermMemory
+from memory.work.facade import Work
 from meta.coherence import Replayed, Rule, Verdict, guard, list_rules
 from meta.conflicts import Conflict, open_conflicts
 from meta.goals import Goals
@@ -472,7 +473,7 @@ class MemoryManager:
     ) -> Receipt:
         """Take in one turn. It is searchable at once, and consolidation promotes what matters in it."""
         receipt = self.short_term.observe(message, session=session, at=at, idempotency_key=idempotency_key)
-        self._consolidator().after_turn()
+        self._consolidator().after_turn(session)
         return receipt
 
     def context(
@@ -516,6 +517,11 @@ class MemoryManager:
     def procedures(self) -> Procedures:
         """Named sequences of steps, and how well each has worked."""
         return Procedures(self.long_term)
+
+    @property
+    def work(self) -> Work:
+        """Lessons, decisions, commands and the hand-off, as learned from an agent's work."""
+        return Work(self.long_term)
 
     @property
     def events(self) -> Events:

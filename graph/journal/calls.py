@@ -58,15 +58,20 @@ class Calls:
         tests = {f"{name} = ?": value for name, value in equal.items() if name in CallRow._fields and value}
         tests |= {"happened_at > ?": stamp(since)} if since else {}
         where = " AND ".join(["namespace = ?", *tests, *[f"state IN {RAN}"] * ran])
+        order = "ORDER BY happened_at DESC, arrived DESC LIMIT ?"
+        return self._selected(f"{where} {order}", namespace, *tests.values(), limit)[::-1]
+
+    def between(self, namespace: str, session: str, first: datetime, last: datetime) -> list[CallRow]:
+        where = "namespace = ? AND session = ? AND happened_at >= ? AND happened_at <= ?"
+        return self._selected(where, namespace, session, stamp(first), stamp(last))
+
+    def _selected(self, where: str, namespace: str, *values: object) -> list[CallRow]:
         with self._database.reading() as db:
-            rows = db.execute(
-                f"SELECT {columns('calls')} FROM calls WHERE {where} "
-                "ORDER BY happened_at DESC, arrived DESC LIMIT ?",
-                (namespace, *tests.values(), limit),
-            ).fetchall()
+            query = f"SELECT {columns('calls')} FROM calls WHERE {where}"
+            rows = db.execute(query, (namespace, *values)).fetchall()
         if damaged := next((row for row in rows if not is_sound("calls", row)), None):
             raise DamagedStore.of(f"Recorded call {damaged[1]} of namespace {namespace!r}")
-        return [CallRow._make(row[1:-1]) for row in reversed(rows)]
+        return [CallRow._make(row[1:-1]) for row in rows]
 
     def last_arrival(self, namespace: str) -> int:
         with self._database.reading() as db:

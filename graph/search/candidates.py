@@ -37,6 +37,8 @@ class CandidateSources(NamedTuple):
     shown: Source
     dated: Source | None
     replaced: Source | None
+    lessons: Source | None
+    """They would be crowded out by the many turns that they were drawn from."""
 
 
 def sources_of(parts: Parts, query: Query, reading: ParsedQuery, shown: Mask) -> CandidateSources:
@@ -44,12 +46,14 @@ def sources_of(parts: Parts, query: Query, reading: ParsedQuery, shown: Mask) ->
         worded, scores = parts.keywords.bm25(reading.terms, allowed)
         return Source(allowed, count, worded, scores, worded[best(scores, count)])
 
-    dated = replaced = None
+    dated = replaced = lessons = None
     if reading.periods:
         dated = source(shown & _said_around(parts, *reading.periods[0]), _SIDE_SEEDS)
     if parts.catalog.rivals and query.graph_signals and not query.filters.as_of:
         replaced = source(parts.catalog.table["replaced"] & parts.catalog.table["alive"], _SIDE_SEEDS)
-    return CandidateSources(source(shown, _SEEDS + query.k), dated, replaced)
+    if len(learned := parts.catalog.lessons()):
+        lessons = source(shown & np.isin(parts.catalog.table["head"], learned), _SIDE_SEEDS)
+    return CandidateSources(source(shown, _SEEDS + query.k), dated, replaced, lessons)
 
 
 def gather(parts: Parts, query: Query, sources: CandidateSources, vector: Vectors) -> Rows:
@@ -62,8 +66,8 @@ def gather(parts: Parts, query: Query, sources: CandidateSources, vector: Vector
         after = table["after"][rows]
         rows = np.concatenate((rows, table["before"][rows], after, table["after"][after[after != NONE]]))
         rows = rows[(rows != NONE) & sources.shown.allowed[rows]]
-    if sources.replaced:
-        rows = np.concatenate((rows, _seeds(parts, sources.replaced, vector)))
+    for side in filter(None, (sources.replaced, sources.lessons)):
+        rows = np.concatenate((rows, _seeds(parts, side, vector)))
     return distinct(_with_rivals(catalog, rows) if catalog.rivals else rows)
 
 

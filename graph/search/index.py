@@ -171,6 +171,12 @@ class Index:
         start = 0 if last is None else max(len(turns) - last, 0)
         return [self._catalog.ids[row] for row in turns[start:]]
 
+    def arrived_in(self, session: str, after: int) -> list[str]:
+        """A session's episodes that arrived after the memory with this `order`, in order of arrival."""
+        rows, orders = np.array(self._catalog.turns(session), dtype=np.intp), self._catalog.table["order"]
+        rows = rows[orders[rows] > after]
+        return self._ids(rows[np.argsort(orders[rows])])
+
     def sessions(self) -> list[str]:
         """The sessions that have an episode."""
         return [name for name in self._catalog.sessions.names if self._catalog.turns(name)]

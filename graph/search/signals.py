@@ -229,6 +229,12 @@ def strength(e: RankingInputs) -> Values:
     return e.trait("strength")
 
 
+def lesson(e: RankingInputs) -> Values:
+    """A lesson that has the query's terms. The turns around a fix talk of it more, and know less."""
+    lessons = e.parts.catalog.lessons()
+    return np.isin(e.field("head"), lessons) * np.sqrt(coverage(e)) if len(lessons) else 0
+
+
 def outdated(e: RankingInputs) -> Values:
     """What it claims was later superseded. That is no fault when the query is about the past."""
     return 0 if e.query.filters.as_of else e.field("outdated")

@@ -44,7 +44,13 @@ def message_of(capture: Json) -> Json | None:
         return {"role": "user", "content": redact(capture["text"])[0]}
     if capture["kind"] == "remark":
         name, text = redact_json([capture["name"], capture["text"]])[0]
-        return {"role": capture["role"], "name": name, "content": _shortened(text, MAX_REMARK)}
+        is_final = capture["role"] == "assistant" and name is None  # a subagent reports to its parent
+        return {
+            "role": capture["role"],
+            "name": name,
+            "content": _shortened(text, MAX_REMARK),
+            "is_final": is_final,
+        }
     # A record is parsed first, since the name of a field may be all that shows a secret.
     record = _record_in(capture["output"])
     # Redaction comes before any cut, because half of a secret is no longer recognised as one.

@@ -36,6 +36,8 @@ class ImportReport(Record):
     already_there: int = 0
     promoted: int = 0
     """Facts, preferences and rules that were drawn from the user's turns. They are not in `stored`."""
+    learned: int = 0
+    """Lessons, decisions, commands and tasks that were drawn from an agent's work. Nor are these."""
     rules_enforced: int = 0
     """Rules in force that a policy decides. Of an export, only those that are new here."""
     rules_judged: int = 0

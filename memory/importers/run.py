@@ -138,6 +138,7 @@ class _Run:
         for batch in _batches(self._entries(formats.read(document, origin), name)):
             storer.store(batch)
             advance(stream.tell() / size)
+        storer.finish()
 
     def _people_in(self, members: Members, export: PurePath) -> dict[str, str]:
         if export not in self._people:

@@ -24,6 +24,7 @@ from memory.tiers.long_term.requests_to_forget import Wishes
 from memory.tiers.long_term.turns import LOOK_BACK, conversation, skimmed, statements_of, utterances_of
 from memory.tiers.long_term.writing import TEXTS_A_READING, Admit, Prepared, without_secrets
 from memory.tiers.messages import DETAILS
+from memory.work.learning import learn
 from meta.conflicts.labels import IS_SUBJECT
 
 FORGOTTEN = "because it was forgotten"
@@ -43,6 +44,8 @@ class Storer:
     """Its latest turns."""
     _someone: set[str] = field(default_factory=set)
     """Those of its titles that are someone's name."""
+    _worked_in: dict[str, None] = field(default_factory=dict)
+    """Its sessions in which tools were called."""
 
     def store(self, entries: Sequence[Entry]) -> None:
         """Entries must have their keys. What users said of lasting worth is stored after their turns."""
@@ -53,6 +56,11 @@ class Storer:
         if self.options.dry_run:
             return self._rehearse(known)
         entries = [entry for entry, _ in known]
+        self._worked_in.update(
+            (e.request.session, None)
+            for e in entries
+            if e.turn and e.turn.role == "tool" and e.request.session
+        )
         self._someone.update(subjects.described(entries, self.long_term.namespace.models))
         receipts = self._write([self._prepare(entry) for entry in entries])
         self.tally.counts.update(
@@ -66,6 +74,13 @@ class Storer:
         for start in range(0, len(said), TEXTS_A_READING):
             self._promote(said[start : start + TEXTS_A_READING])
         return None
+
+    def finish(self) -> None:
+        """Learn what its work teaches, as if it had been observed."""
+        for session in self._worked_in:
+            self.tally.counts["learned"] += len(
+                learn(self.long_term.namespace, session, self.long_term.reviewer)
+            )
 
     def _stored_as(self, entry: Entry) -> str | None:
         """The id that an earlier import gave it."""

@@ -53,6 +53,8 @@ class Turn:
     """The types of its parts that no reader knows. Each is a placeholder in the text."""
     result: object = None
     """What a tool returned, where the text only tells of it."""
+    is_final: bool = False
+    """A coding agent's report at the end of its turn, which the next session's hand-off quotes."""
 
     @property
     def authority(self) -> Authority:
@@ -62,7 +64,7 @@ class Turn:
     def details(self) -> dict[str, Any]:
         """The stored form of `details["turn"]`."""
         known = {"role": self.role, "calls": self.calls, "call_id": self.call_id, "failed": self.failed}
-        return {key: value for key, value in known.items() if value}
+        return {key: value for key, value in (known | {"final": self.is_final}).items() if value}
 
 
 def role_of(memory: Memory) -> TurnRole | None:
@@ -158,7 +160,7 @@ def _read(fields: Block) -> list[Turn]:
     for are_results, group in groupby(parts, key=lambda block: part_of(block) is Part.RESULT):
         run = list(group)
         turns += map(_result, run) if are_results else _spoken(role, name, run)
-    return turns
+    return [replace(turn, is_final=True) for turn in turns] if fields.get("is_final") is True else turns
 
 
 def _own_blocks(fields: Block) -> list[Block]:

@@ -32,6 +32,8 @@ class Command:
     """Where an earlier `cd` of the script went."""
     context: str = ""
     """Words that earlier commands add: the branch of a commit, or what is piped into a shell."""
+    wraps: bool = field(default=False, compare=False)
+    """It only runs the command that follows."""
 
     @cached_property
     def operands(self) -> list[str]:
@@ -245,7 +247,7 @@ def _unwrap(words: list[str], script: Script, depth: int, fed: str | None = None
     script.complete &= "$" not in program and "`" not in program
     inner = _wrapped(program, arguments)
     own = arguments[: len(arguments) - len(inner)]
-    command = Command(program, tuple(own), script.folder)
+    command = Command(program, tuple(own), script.folder, wraps=bool(inner))
     if program == "git" and command.subcommand in ("checkout", "switch"):
         # A start point may follow the branch, as in `git checkout -b fix main`.
         script.branch = command.operands[command.operands.index(command.subcommand) :][:2][-1]

@@ -83,23 +83,27 @@ def _recall_and_capture(link: ServerLink, event: HookEvent) -> Reply:
     question, capture, reply = question_in(event), capture_in(event), Reply()
     try:
         if question:
-            reply = Reply(link.post("context", question)["text"])
+            patience = (link.deadline - time.monotonic()) / 2 if event.moment == "start" else 0
+            reply = Reply(link.post("context", question | {"patience": patience})["text"])
     except Error as error:
         reply = Reply(notice=signed(f"recall was skipped: {str(error).rstrip('.')}."))
     try:
-        if capture:
-            _deliver(link, capture)
+        if capture and (lessons := _deliver(link, capture)):
+            reply = reply._replace(context=signed(lessons))
     except Error as error:
         reply = reply._replace(notice=signed(f"this was not remembered: {error}"))
     return reply
 
 
-def _deliver(link: ServerLink, capture: Json) -> None:
-    link.deadline = min(link.deadline, time.monotonic() + CAPTURE_SECONDS)
+def _deliver(link: ServerLink, capture: Json) -> str:
+    """It gives the lessons for an error in the capture. Only after a failure are they worth a wait."""
+    if not (has_failed := bool(capture.get("failed"))):
+        link.deadline = min(link.deadline, time.monotonic() + CAPTURE_SECONDS)
     try:
-        link.post("captures", capture, wait_for_start=False)
+        return str(link.post("captures", capture, wait_for_start=has_failed).get("text", ""))
     except Error:
         spool.put(link.places.store, link.namespace, capture)
+        return ""
 
 
 def _outcome(event: HookEvent) -> Json | None:

@@ -9,11 +9,13 @@ from graph.language.redaction import redact
 from graph.records import Authority, Record
 from graph.validation import Count, Name, QueryText, Request, Text
 from memory.interfaces.hooks.events import MAX_OUTPUT_CHARACTERS
+from memory.interfaces.hooks.lessons import offered
 from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_router
 from meta.coherence.verdict import Decision
 
+LESSON_PATIENCE = 1.0
 _AUTHORITIES = {"prompt": Authority.USER, "remark": Authority.AGENT}
 
 
@@ -21,6 +23,8 @@ class HookQuery(Request):
     query: QueryText | None = None
     session: Name | None = None
     budget: Count
+    patience: Annotated[float, Field(le=MAX_SECONDS)] = 0
+    """Seconds to wait for the last session's captures."""
 
 
 class HookContext(Record):
@@ -75,6 +79,8 @@ class SessionEnd(Capture):
 
 class Accepted(Record):
     id: str
+    text: str = ""
+    """For a tool's outcome: the lessons for the error in it."""
 
 
 def hook_router(replayer: Replayer) -> APIRouter:
@@ -83,6 +89,7 @@ def hook_router(replayer: Replayer) -> APIRouter:
     @router.post("/hooks/context")
     def hook_context(body: HookQuery, mem: ReadAccess) -> HookContext:
         """Context that is short enough for an agent to show whole."""
+        replayer.wait_for(mem.namespace, ("prompt", "tool", "remark"), body.patience)
         query, budget = body.query and redact(body.query)[0], body.budget
         while len(text := mem.context(query, session=body.session, budget=budget)) > MAX_OUTPUT_CHARACTERS:
             budget = budget * 3 // 4
@@ -106,7 +113,9 @@ def hook_router(replayer: Replayer) -> APIRouter:
     ) -> Accepted:
         """Take a capture, to be stored in a moment."""
         key.writing_as(_AUTHORITIES.get(body.kind, Authority.TOOL))
+        if isinstance(body, ToolOutcome) and body.failed:  # its fix may have been found a moment ago
+            replayer.wait_for(mem.namespace, ("tool",), LESSON_PATIENCE)
         replayer.accept(mem.namespace, dict(body))
-        return Accepted(id=body.id)
+        return Accepted(id=body.id, text=offered(mem.long_term, dict(body)) if body.kind == "tool" else "")
 
     return router

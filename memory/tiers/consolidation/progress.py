@@ -45,6 +45,13 @@ class Summarised(Bookmark):
     """Episodes up to `through` whose session may still go on."""
 
 
+class Reviewed(Bookmark):
+    key = "consolidation.reviewed"
+
+    through: int = 0
+    """What the work up to this `Memory.order` teaches has been learned."""
+
+
 class Renewed(Bookmark):
     key = "consolidation.renewed"
 

@@ -12,10 +12,10 @@ from graph.errors import StoreError
 from graph.language.redaction import redact
 from graph.namespace import Namespace
 from graph.records import Event, Record
+from memory.events import FAILURE_EVENT
 
 log = logging.getLogger("memory")
 
-FAILURE_EVENT = "consolidation_failed"
 LONGEST_MESSAGE = 300
 
 
@@ -34,6 +34,8 @@ class ConsolidationReport(Record):
     """Memories that a turn asked to have forgotten."""
     summaries: list[str] = Field(default_factory=list)
     insights: list[str] = Field(default_factory=list)
+    learned: list[str] = Field(default_factory=list)
+    """Lessons, decisions, commands and tasks that were drawn from an agent's work."""
     merged: list[str] = Field(default_factory=list)
     """Near-duplicates that were folded into the memory that their `superseded_by` names."""
     archived: list[str] = Field(default_factory=list)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from graph.records import Memory, utc_now
 from graph.view import View
-from memory.events import Events
+from memory.events import FAILURE_EVENT, Events
 from memory.tiers.consolidation.background import Background
 from memory.tiers.consolidation.decay import keep_budget
 from memory.tiers.consolidation.lease import Lease
 from memory.tiers.consolidation.progress import Promoted, Runs, arrivals
 from memory.tiers.consolidation.promotion import NEWEST, Promoter
-from memory.tiers.consolidation.report import FAILURE_EVENT, ConsolidationReport, failures_shown
+from memory.tiers.consolidation.report import ConsolidationReport, failures_shown
+from memory.tiers.consolidation.reviewing import ends_a_task, review
 from memory.tiers.consolidation.summaries import renew, summarise
 from memory.tiers.consolidation.sweep import Sweep
 from memory.tiers.long_term import LongTermMemory
+from memory.work.learning import learn
 
 _LOOKED_AT = "consolidation.looked_at"
 
@@ -25,13 +28,14 @@ class Consolidator:
     """Cheap to build: all that it knows between calls is in the namespace."""
 
     def __init__(self, long_term: LongTermMemory, background: Background | None = None) -> None:
+        self._long_term = long_term
         self._namespace = long_term.namespace
         self._settings = long_term.settings
         self._writer = long_term.writer
         self._events = Events(long_term)
         self._background = background or Background()
 
-    def after_turn(self) -> None:
+    def after_turn(self, session: str) -> None:
         """Promote at once if a new turn holds something lasting, and do a bounded run if one is due.
 
         With a language model that work goes to another thread, and only the turn's rules are stored here.
@@ -50,6 +54,16 @@ class Consolidator:
                 for turn in telling:
                     promoter.enforce_rules(turn)
                 self._background.start(self._namespace.name, self._run_automatically)
+            with self._namespace.read() as view:
+                has_ended = ends_a_task(view, session)
+            if has_ended and self._writer.lm_reader is None:
+                self._learn_from(session)
+            elif has_ended:
+                self._background.start(f"{self._namespace.name}\0work", partial(self._learn_from, session))
+
+    def _learn_from(self, session: str) -> None:
+        with failures_shown(self._namespace, [], "Learning from the work"):
+            learn(self._namespace, session, self._long_term.reviewer)
 
     def _run_automatically(self) -> None:
         report, now = ConsolidationReport(), utc_now()
@@ -64,6 +78,7 @@ class Consolidator:
     def run(self, now: datetime) -> ConsolidationReport:
         """Do all that is waiting. `now` anchors decay and expiry."""
         self._background.wait(self._namespace.name)
+        self._background.wait(f"{self._namespace.name}\0work")
         with self._namespace.read() as view:
             since = Runs.of(view).reported_at
         missed = self._namespace.events(kinds=[FAILURE_EVENT], since=since)
@@ -110,6 +125,7 @@ class Consolidator:
         return {
             "Renewing summaries": lambda: renew(space, report),
             "Summarising": lambda: summarise(space, report, now, everything=everything),
+            "Learning from the work": lambda: everything and review(self._long_term, report),
             "Tidying": sweep.whole_pass if everything else sweep.when_due,
             "Keeping the budget": lambda: keep_budget(space, report, now, budget),
         }

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from graph.namespace import Namespace
 from graph.records import Memory, MemoryType
-from graph.summaries import INSIGHT, is_extract, quotes
+from graph.summaries import INSIGHT, only_repeats, quotes
 from graph.view import Draft, View
 from memory.tiers.consolidation import insights
 from memory.tiers.consolidation.extracts import FROM_CLAIMS
@@ -54,7 +54,7 @@ def renew(namespace: Namespace, report: ConsolidationReport) -> bool:
         left = view.index.of_type([MemoryType.INSIGHT], mark.through)
         batch = view.many(left[:BATCH])
         # One that its user has rewritten is theirs.
-        old = [e for e in batch if is_extract(e) and FROM_CLAIMS not in e.details[INSIGHT] and quotes(e)]
+        old = [e for e in batch if only_repeats(e) and FROM_CLAIMS not in e.details[INSIGHT] and quotes(e)]
         if not old and len(left) <= BATCH:
             return False
         if len(old) > RENEWED_AT_ONCE:

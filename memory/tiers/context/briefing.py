@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime
 
 from graph.errors import Error
@@ -12,11 +13,19 @@ from graph.summaries import INSIGHT, quotes
 from memory.questions import PinnedQuestion, Questions
 from memory.tiers.cache import CachedMemory
 from memory.tiers.consolidation.extracts import FROM_CLAIMS
-from memory.tiers.context.items import ContextItem, Section, standing_section
+from memory.tiers.context.items import ContextItem, Section, item_of, standing_section
 from memory.tiers.long_term import LongTermMemory
+from memory.tiers.messages import DETAILS
+from memory.work.handoff import hand_off
+from memory.work.learning import known
+from memory.work.offering import lessons_for
+from memory.work.records import COMMAND, DECISION, LESSON
 from reasoning.marks import cited_in, without_marks
 
 log = logging.getLogger("memory")
+
+OPENING = {COMMAND: 5, DECISION: 4, LESSON: 2}
+"""How many of the latest of each kind a session opens with."""
 
 
 def pinned_answers(
@@ -49,6 +58,35 @@ def last_session(long_term: LongTermMemory, session: str | None, now: datetime) 
         for each in sources
         if each.is_current(now) and not standing_section(each)
     ]
+
+
+def handed_off(long_term: LongTermMemory, session: str | None, now: datetime) -> list[ContextItem]:
+    """When room is short, the last task and what is left come before the earlier tasks."""
+    if (last := hand_off(long_term.namespace, session, now)) is None:
+        return []
+    lines = list(enumerate(last.lines()))
+    earlier = len(last.tasks) - 1
+    return [
+        ContextItem(
+            Section.LAST,
+            Memory(id=f"hand-off {place}", text=line, order=place - len(lines)),
+            () if place > earlier else (f"{last.at:%Y-%m-%d}",),
+            stored=False,
+        )
+        for place, line in (*lines[earlier:], *reversed(lines[:earlier]))
+    ]
+
+
+def from_work(
+    long_term: LongTermMemory, query: str | None, window: Sequence[Memory], now: datetime, *, general: bool
+) -> list[ContextItem]:
+    """The lessons for an error in the message or the last turn. `general` adds what is always of use."""
+    failures = [turn.text for turn in window[-1:] if turn.details.get(DETAILS, {}).get("failed")]
+    namespaces = [long_term.namespace, *long_term.shared]
+    found = [each for text in filter(None, (query, *failures)) for each in lessons_for(namespaces, text)]
+    with long_term.namespace.read() as view:
+        found += [each for kind, count in OPENING.items() if general for each in known(view, kind, count)]
+    return [item_of(Section.WORK, each, now) for each in found]
 
 
 def _answered(pin: PinnedQuestion) -> ContextItem:

@@ -75,8 +75,13 @@ def build_context(
         recalled = _recall(long_term, request, now, window)
         candidates = _gather(long_term, now, general=general and request.query is None)
         candidates[Section.PINNED] = briefing.pinned_answers(long_term, cached, request.now)
-        if general and request.query is None:
-            candidates[Section.LAST] = briefing.last_session(long_term, request.session, now)
+        is_opening = general and request.query is None
+        candidates[Section.WORK] = briefing.from_work(
+            long_term, request.query, window, now, general=is_opening
+        )
+        if is_opening:
+            candidates[Section.LAST] = briefing.handed_off(long_term, request.session, now)
+            candidates[Section.LAST] += briefing.last_session(long_term, request.session, now)
         background: list[ContextItem] = []
         if request.query is not None and long_term.settings.relevance_floor:
             candidates[Section.PROFILE], background = discreet(

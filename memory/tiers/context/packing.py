@@ -23,6 +23,7 @@ RULES_RESERVE = 1000
 VITAL_SHARE = 0.5
 """For core memories and safety facts, before the rest of the profile."""
 PINNED_SHARE = 0.5
+WORK_SHARE = 0.5
 PROFILE_SHARE = 0.25
 RECENT_SHARE = 0.5
 BACKGROUND_SHARE, BEFORE_BACKGROUND = 0.25, 15
@@ -54,7 +55,8 @@ def pack(
     recalled, recent = candidates[Section.RECALLED], candidates[Section.RECENT]
     page.fill([item for item in candidates[Section.PROFILE] if is_vital(item.memory)], VITAL_SHARE)
     page.fill(candidates[Section.PINNED], PINNED_SHARE)
-    page.fill(candidates[Section.LAST], PROFILE_SHARE)
+    page.fill(candidates[Section.LAST], WORK_SHARE)
+    page.fill(candidates[Section.WORK], WORK_SHARE)
     page.fill(candidates[Section.PROFILE], PROFILE_SHARE)
     page.fill(recent, RECENT_SHARE, unbroken=True)
     if not page.has_room_for(recalled[:BEFORE_BACKGROUND]):

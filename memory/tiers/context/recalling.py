@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.records import Hit, Memory, MemoryType
-from graph.summaries import is_extract
+from graph.summaries import only_repeats
 from graph.validation import MAX_QUERY_CHARACTERS
 from memory.requests import Recall
 from memory.tiers.context import calibration
@@ -108,4 +108,4 @@ def _merged(rankings: Sequence[Sequence[Hit]]) -> list[Hit]:
 
 def _says_something(memory: Memory) -> bool:
     """A bare "thanks" ranks on its neighbours' words, and an extract only quotes turns."""
-    return not (is_extract(memory) or (role_of(memory) is not None and memory.importance <= CHATTER))
+    return not (only_repeats(memory) or (role_of(memory) is not None and memory.importance <= CHATTER))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from graph.records import Hit, MemoryType
-from graph.summaries import is_extract
+from graph.summaries import only_repeats
 
 RESTATED_SHARE = 0.6
 """A turn adds nothing to the statements drawn from it once they have this share of its length."""
@@ -16,7 +16,7 @@ def repeats(hits: Sequence[Hit]) -> set[int]:
     drawn: dict[str, int] = {}
     places = set()
     for place, hit in enumerate(hits):
-        if is_extract(hit):
+        if only_repeats(hit):
             places.add(place)
         elif hit.memory_type is not MemoryType.EPISODE:
             drawn |= {source: drawn.get(source, 0) + len(hit.text) for source in hit.derived_from}

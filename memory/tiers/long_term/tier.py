@@ -115,6 +115,11 @@ class LongTermMemory:
             shared=self.shared,
         )
 
+    @property
+    def reviewer(self) -> Any:
+        """What reads an agent's work with the language model, or None when none is set."""
+        return self._assistants and self._assistants.review_work
+
     def assistant(self, role: Literal["conflict_judge", "rule_judge", "extractor"]) -> Any:
         """The language model in one of these roles, or None when none is set."""
         return getattr(self._assistants, role) if self._assistants else None

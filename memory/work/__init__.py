@@ -1,0 +1,1 @@
+"""Learning from an agent's work: lessons, decisions, commands, touched files, and the hand-off."""

@@ -1,0 +1,139 @@
+"""A shell line as the commands that do its work, and when two lines try the same thing."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from memory.work.fitted import Purpose, purpose_of
+from meta.actions.shell import Command, parse_script
+
+CHECKS: tuple[Purpose, ...] = ("test", "build", "lint")
+LONGEST = 2000
+"""Characters of a line that are read."""
+
+_ASSIGNMENT = re.compile(r"(?<![^\s;&(])[A-Z_][A-Z0-9_]*=[^\s;&]*")
+_PATH = re.compile(r"[./]")
+
+
+@dataclass(frozen=True)
+class ShellLine:
+    text: str = ""
+    parts: tuple[tuple[Purpose, Command], ...] = ()
+    writes: tuple[str, ...] = ()
+    """The files that it is seen to put text into."""
+    setting: frozenset[str] = frozenset()
+    """The variables that it sets, and the programs that it runs its commands through."""
+    redirects: bool = False
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        script = parse_script(text[:LONGEST])
+        parts = tuple((purpose_of(each), each) for each in working(script.commands))
+        targets = tuple(path for path, is_written in script.redirects if is_written)
+        wrappers = (each.program for each in script.commands if each.wraps)
+        setting = frozenset([*_ASSIGNMENT.findall(text[:LONGEST].partition("<<")[0]), *wrappers])
+        return cls(text.strip(), parts, targets if script.written else (), setting, bool(targets))
+
+    @cached_property
+    def main(self) -> Command | None:
+        """Its last command that does more than look or filter, or else its first."""
+        acting = [command for purpose, command in self.parts if purpose != "look"]
+        return acting[-1] if acting else next((command for _, command in self.parts), None)
+
+    @cached_property
+    def purpose(self) -> Purpose:
+        if not self.parts:
+            return "change" if self.setting else "look"
+        return next(purpose for purpose, command in self.parts if command is self.main)
+
+    @property
+    def changes(self) -> bool:
+        """A check's redirected output is only a log."""
+        purposes = {self.purpose, *(purpose for purpose, _ in self.parts)}
+        return "change" in purposes or (self.redirects and self.purpose not in CHECKS)
+
+    @cached_property
+    def probe(self) -> tuple[str, ...]:
+        """The same for two lines that end alike, but for how much of the output they show."""
+        start = next((place for place, (_, each) in enumerate(self.parts) if each is self.main), 0)
+        return tuple(re.sub(r"(?<= )-?\d+\b", "", f"{each.folder} {each}") for _, each in self.parts[start:])
+
+    @property
+    def tool(self) -> tuple[str, ...]:
+        """Such as `pytest` or `cargo test`, whatever files and flags it is given."""
+        return (self.purpose, *_tool_of(self.main)) if self.main else ()
+
+    @cached_property
+    def unfiltered(self) -> str:
+        """Without the pipes at its end that only shorten the output."""
+        text = self.text
+        while (head := text.rpartition(" | ")[0]) and ShellLine.of(head).main == self.main:
+            text = head
+        return text.strip().removesuffix("2>&1").strip()
+
+    @property
+    def detail(self) -> int:
+        """How narrow it is. A whole suite has fewer arguments than one test."""
+        return len(self.main.arguments) if self.main else 0
+
+    def repeats(self, failed: ShellLine, output: str) -> bool:
+        """Whether it runs again what failed. A check may be wider, or narrowed to what the output names."""
+        if (old := failed.main) is None:
+            return False
+        for purpose, new in self.parts:
+            if (new.program, new.folder) != (old.program, old.folder):
+                continue
+            before, now = set(old.operands), set(new.operands)
+            if new.arguments == old.arguments or (purpose == failed.purpose and now == before):
+                return True
+            if purpose == failed.purpose and _tool_of(new) == _tool_of(old):
+                paths = [word for word in now - before if _PATH.search(word)]
+                is_covered = all(_stem(word) in f"{old} {output}" for word in paths)
+                if (is_covered and purpose in CHECKS) or (purpose == "change" and before <= now):
+                    return True
+        return False
+
+    def varies(self, failed: ShellLine) -> bool:
+        """Whether it gives the same operands to another program, as `pnpm install` after `npm install`."""
+        old, new = failed.main, self.main
+        if not (old and new) or old.program == new.program or old.folder not in ("", new.folder):
+            return False
+        words = {new.program, *new.operands}
+        return self.purpose == failed.purpose and set(old.operands or [old.program]) <= words
+
+    def news_since(self, failed: ShellLine) -> frozenset[str]:
+        """The variables, programs and changes that it has, and that the line which failed did not."""
+        return self._makings - failed._makings
+
+    def flags_since(self, failed: ShellLine) -> frozenset[str]:
+        """A check with new operands is only narrower, whatever flags name them."""
+        old, new = failed.main, self.main
+        if not (old and new) or (self.purpose in CHECKS and not {*new.operands} <= {*old.operands}):
+            return frozenset()
+        return frozenset(new.arguments) - frozenset(old.arguments)
+
+    @cached_property
+    def _makings(self) -> frozenset[str]:
+        changes = (str(each) for purpose, each in self.parts if purpose == "change" and each is not self.main)
+        # The parser drops a program's folder and version, and either may be the fix.
+        spelt = (
+            word for word in self.text.split() if self.main and _stem(word).startswith(self.main.program)
+        )
+        return frozenset([*self.setting, *changes, *[next(spelt, "")]])
+
+
+def working(commands: list[Command]) -> list[Command]:
+    return [each for each in commands if not each.wraps and each.program != "cd"]
+
+
+def _tool_of(command: Command) -> tuple[str, ...]:
+    first = command.arguments[0] if command.arguments else ""
+    return command.folder, command.program, first if first.isalpha() else ""
+
+
+def _stem(path: str) -> str:
+    """The last name of a path. One that means "everything", such as `./...`, has none."""
+    return path.rstrip("/.*").rpartition("/")[2]

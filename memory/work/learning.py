@@ -1,0 +1,159 @@
+"""Learning from the turns of a session that are new, and storing what they teach."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+
+from graph.analysis import Analysis
+from graph.errors import Error
+from graph.journal.names import digest
+from graph.namespace import Namespace
+from graph.records import Event, Memory, MemoryType, utc_now
+from graph.search.query import Filters
+from graph.view import Draft, View
+from memory.events import FAILURE_EVENT
+from memory.tiers.messages import DETAILS
+from memory.work import records
+from memory.work.commands import ShellLine
+from memory.work.findings import Ask, Findings, local_findings, reviewed_findings
+from memory.work.review import LABELLED, Stretch
+
+log = logging.getLogger("memory")
+
+LEARNED = "work.learned."
+"""Starts a state key, one a session: the `Memory.order` up to which its turns have been learned from."""
+LOOK_BACK = 200
+"""How many earlier turns are read again, since a failure may be fixed in a later task."""
+AT_ONCE = 1000
+
+
+def learn(namespace: Namespace, session: str, ask: Ask | None = None) -> list[Memory]:
+    """Store what a session's new turns teach, and give it. Each turn is learned from once."""
+    stored: list[Memory] = []
+    while found := unlearned(namespace, session):
+        stored += _learn_from(namespace, session, *found, ask)
+    return stored
+
+
+def _learn_from(
+    namespace: Namespace, session: str, stretch: Stretch, after: int, through: int, ask: Ask | None
+) -> list[Memory]:
+    findings = _findings(namespace, stretch, after, ask)
+    made = list(memories_of(stretch, findings, after))
+    analyses = namespace.analyse(made)
+
+    def decide(draft: Draft) -> list[Memory]:
+        # Another process has learned them, or one was forgotten or edited meanwhile.
+        if _mark(draft, session) != after or draft.many(turn.id for turn in stretch.turns) != stretch.turns:
+            return []
+        draft.set_state(LEARNED + digest(session), through)
+        _mark_attempts(draft, findings)
+        _keep_labels(draft, stretch, findings)
+        return list(filter(None, (_admit(draft, *pair) for pair in zip(made, analyses, strict=True))))
+
+    return namespace.write(decide)
+
+
+def unlearned(namespace: Namespace, session: str) -> tuple[Stretch, int, int] | None:
+    """The next turns to learn from, and the orders after and through which they are new. None if no work."""
+    with namespace.read() as view:
+        after, ids = _mark(view, session), view.index.session(session)
+        fresh = set(view.index.arrived_in(session, after)[:AT_ONCE])
+        places = [place for place, key in enumerate(ids) if key in fresh]
+        turns = view.many(ids[max(places[0] - LOOK_BACK, 0) : places[-1] + 1]) if places else []
+    stretch = Stretch.of(namespace, turns)
+    if not (stretch.steps or any(map(is_report, turns)) or len(fresh) == AT_ONCE):
+        return None
+    return stretch, after, max(turn.order for turn in turns if turn.id in fresh)
+
+
+def memories_of(stretch: Stretch, findings: Findings, after: int) -> Iterator[Memory]:
+    lessons = (each for each in findings.troubles if each.is_lesson)
+    yield from (records.lesson(each, stretch.task_of(each.proof).prompt) for each in lessons)
+    yield from (records.decision(each) for each in findings.remarks if each.label == "decision")
+    plainest = {
+        check[1].line.tool: check for check in sorted(findings.checks, key=lambda c: -c[1].line.detail)
+    }
+    yield from (records.command(*check) for check in plainest.values())
+    fresh = (task for task in stretch.tasks if any(s.paths and s.result.order > after for s in task.steps))
+    yield from filter(None, map(records.task, fresh))
+
+
+def is_report(turn: Memory) -> bool:
+    """A final answer that a coding agent's hook captured."""
+    return bool(turn.details.get(DETAILS, {}).get("final"))
+
+
+def known(view: View, kind: str, limit: int | None = None) -> list[Memory]:
+    """The current ones of a kind, newest first."""
+    ids = view.index.select(Filters(utc_now(), memory_types=[MemoryType.INSIGHT], tags=[kind]))
+    return [each for each in view.many(ids[:limit]) if records.kind_of(each) == kind]
+
+
+def _findings(namespace: Namespace, stretch: Stretch, after: int, ask: Ask | None) -> Findings:
+    try:
+        if ask:
+            return reviewed_findings(stretch, after, ask)
+    except Error as error:
+        message = f"An agent's work was reviewed locally, because {error}."
+        log.warning("%s", message)
+        namespace.record(Event(kind=FAILURE_EVENT, text=message))
+    return local_findings(stretch, after)
+
+
+def _mark(view: View, session: str) -> int:
+    return int(view.state(LEARNED + digest(session)) or 0)
+
+
+def _mark_attempts(draft: Draft, findings: Findings) -> None:
+    """A turn with several calls may hold a fix too, and an edit that was not enough may still be needed."""
+    fixes = {step.call.id for each in findings.troubles for step in each.fix}
+    attempts = (step for each in findings.troubles for step in each.failed if step.line.text)
+    for turn in draft.many(
+        {key.id: None for s in attempts for key in (s.call, s.result) if key.id not in fixes}
+    ):
+        if records.FAILED_ATTEMPT not in turn.tags:
+            draft.put(
+                turn.replace(outdated=True, tags=[*turn.tags, records.FAILED_ATTEMPT]), action="consolidate"
+            )
+
+
+def _keep_labels(draft: Draft, stretch: Stretch, findings: Findings) -> None:
+    """So that the hand-off runs no model, and has the language model's reading if there was one."""
+    for turn in draft.many(task.answer.id for task in stretch.tasks if task.answer):
+        if labels := [each.label for each in findings.remarks if each.turn.id == turn.id]:
+            details = turn.details | {DETAILS: turn.details[DETAILS] | {LABELLED: labels}}
+            draft.put(turn.replace(details=details), action="consolidate")
+
+
+def _admit(draft: Draft, new: Memory, analysis: Analysis) -> Memory | None:
+    """Store it unless it is known, and retire what it takes the place of."""
+    if any(
+        records.kind_of(each) and each.is_current(utc_now())
+        for each in draft.many(draft.index.same_text(new.text))
+    ):
+        return None
+    rivals = [old for old in known(draft, new.tags[0]) if _is_rival(old, new)]
+    if new.tags == [records.COMMAND] and any(_line_of(old).detail < _line_of(new).detail for old in rivals):
+        return None
+    stored = draft.put(new, analysis, action="consolidate")
+    for old in rivals:
+        earlier, later = (old, stored) if old.at <= new.at else (stored, old)
+        draft.put(
+            draft.get(earlier.id).replace(superseded_by=later.id, superseded_at=later.at), action="supersede"
+        )
+    return stored
+
+
+def _is_rival(old: Memory, new: Memory) -> bool:
+    match records.kind_of(new):
+        case records.COMMAND:
+            return _line_of(old).tool == _line_of(new).tool
+        case records.TASK:
+            return old.derived_from[:1] == new.derived_from[:1]
+    return False
+
+
+def _line_of(command: Memory) -> ShellLine:
+    return ShellLine.of(command.text.partition("\n")[2].strip("`"))

@@ -1,0 +1,156 @@
+"""A session's turns as steps: each tool call with its outcome, whichever door it came in by."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from graph.errors import InvalidInput
+from graph.records import Memory
+from memory.tiers.long_term.quoting import without_forgotten
+from memory.tiers.messages import DETAILS, role_of
+from memory.work import signatures
+from memory.work.commands import ShellLine
+from memory.work.fitted import is_refusal
+from meta.actions import Action, read_action
+
+_CAPTURED = re.compile(r"^(?:Failed|Done)\.(?: |$)", re.MULTILINE)
+"""In a hook's turn this parts the call from its output."""
+_STREAM = re.compile(r"^(?:stdout|stderr|output): ", re.MULTILINE)
+_STATUS = re.compile(r"^(?:Process exited with code|Exit [Cc]ode:?) (-?\d+)$\n?", re.MULTILINE)
+"""How agents' shell tools report the exit status, when it is in the text."""
+_OPEN_STATES = ("pending", "in_progress")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    call: Memory
+    result: Memory
+    """The same turn as `call`, if a hook captured it."""
+    line: ShellLine = field(default_factory=ShellLine)
+    purpose: str = ""
+    """What the agent said that the call is for."""
+    paths: tuple[str, ...] = ()
+    """The files that it changed."""
+    added: str = ""
+    """What it put into them. Hooks don't keep that."""
+    to_do: tuple[str, ...] | None = None
+    """For a call that sets the agent's plan: the items that are still open."""
+    output: str = ""
+    failed: bool = False
+
+    @cached_property
+    def error(self) -> str | None:
+        """What a command that only looks prints is data, and so is what one that changed something does."""
+        if not self.line.text or (not self.failed and self.line.purpose == "look"):
+            return None
+        return signatures.error_in(self.output, failed=self.failed)
+
+    @property
+    def went_well(self) -> bool:
+        return not (self.failed or self.error)
+
+    @property
+    def changes(self) -> bool:
+        return bool(self.paths) or self.line.changes
+
+
+def steps_in(turns: Sequence[Memory], recorded: Mapping[str, Any]) -> list[Step]:
+    """`recorded` has the arguments of the calls that have no turn of their own, by their result's id."""
+    asked: dict[str | None, tuple[Memory, str, Any]] = {}
+    steps = []
+    for turn in turns:
+        asked |= {key: (turn, tool, arguments) for key, tool, arguments in _calls_in(turn)}
+        if role_of(turn) != "tool":
+            continue
+        own = (turn, turn.speaker or "tool", recorded.get(turn.id))
+        unnamed = next((key for key, (_, tool, _) in asked.items() if tool == turn.speaker), None)
+        key = turn.details[DETAILS].get("call_id") or unnamed
+        call, tool, arguments = asked.pop(key, own)
+        if step := _step(call, tool, arguments, turn):
+            steps.append(step)
+    return steps
+
+
+def words_of(turn: Memory) -> str:
+    """What was said in a turn, without its calls."""
+    text, tools = without_forgotten(turn), turn.details.get(DETAILS, {}).get("calls", {}).values()
+    return f"\n{text}".partition(f"\nCalled {next(iter(tools))}(")[0].strip() if tools else text
+
+
+def output_in(text: str, *, captured: bool) -> tuple[str, bool]:
+    """What a command printed, and whether that says it failed. `captured`: the text starts with the call."""
+    text = _CAPTURED.split(text, maxsplit=1)[-1] if captured else text
+    status: object = None
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(text), dict) and {"output", "stdout"} & record.keys():
+            text = "\n".join(str(record.get(key) or "") for key in ("output", "stdout", "stderr"))
+            status = (record["metadata"] if isinstance(record.get("metadata"), dict) else record).get(
+                "exit_code"
+            )
+    if found := _STATUS.search(text):
+        text, status = text[: found.start()] + text[found.end() :], int(found[1])
+        text = text.rpartition("\nOutput:\n")[2]  # Codex puts timings before it
+    return (_STREAM.sub("", text) if captured else text).strip(), bool(status)
+
+
+def _calls_in(turn: Memory) -> Iterator[tuple[str, str, Any]]:
+    """Read back from the text, which a forget or an edit may have changed since."""
+    rest = "\n" + without_forgotten(turn)
+    for key, tool in reversed(turn.details.get(DETAILS, {}).get("calls", {}).items()):
+        before, found, given = rest.rpartition(f"\nCalled {tool}(")
+        if found:
+            rest = before
+            yield key, tool, given.removesuffix(")")
+
+
+def _step(call: Memory, tool: str, arguments: Any, result: Memory) -> Step | None:
+    """None for a call that never ran, or that says nothing about the work."""
+    try:
+        action = read_action({"tool": tool, "args": arguments or {}})
+    except InvalidInput:
+        return None
+    output, says_failed = output_in(without_forgotten(result), captured=call is result)
+    failed = says_failed or bool(result.details[DETAILS].get("failed"))
+    if failed and (not action.is_shell or is_refusal(output)):
+        return None
+    if action.is_shell:
+        line, purpose = ShellLine.of(action.text), str(action.call.args.get("description") or "")
+        return Step(call, result, line, purpose, line.writes, output=output, failed=failed)
+    paths = tuple(dict.fromkeys(path for path, is_changed in action.paths if is_changed))
+    to_do = _open_items(action)
+    return (
+        Step(call, result, paths=paths, added=_added(action), to_do=to_do)
+        if paths or to_do is not None
+        else None
+    )
+
+
+def _added(action: Action) -> str:
+    old = set(action.edit.removed.splitlines())
+    return " ".join(line.strip() for line in action.edit.added.splitlines() if line not in old).strip()
+
+
+def _open_items(action: Action) -> tuple[str, ...] | None:
+    """Agents' planning tools all take a list of items, each with its words and a `status`."""
+    for key in ("todos", "plan"):
+        items = action.call.args.get(key)
+        if isinstance(items, list) and all(isinstance(item, dict) and "status" in item for item in items):
+            texts = (item.get("content") or item.get("step") or item.get("description") for item in items)
+            return tuple(
+                str(text) for text, item in zip(texts, items, strict=True) if item["status"] in _OPEN_STATES
+            )
+    return None
+
+
+def short_paths(paths: Sequence[str]) -> dict[str, str]:
+    """Absolute paths from the last folder that all share, since the rest differs on the next machine."""
+    absolute = [path for path in paths if path.startswith(("/", "~"))]
+    shared = posixpath.commonprefix(absolute).rpartition("/")[0].rpartition("/")[0]
+    return {path: path.removeprefix(f"{shared}/") if shared and path in absolute else path for path in paths}
