@@ -7,6 +7,8 @@ The user chooses the server's name, and a plugin adds a prefix to it.
 from __future__ import annotations
 
 SERVER_NAME = "coherent-memory"
+GEMINI_ARGUMENT = "wait_for_previous"
+"""Gemini CLI adds it to every tool, for its own scheduling, and passes it on."""
 
 # This repeats the MCP server's tools and their required arguments, whose module is too heavy for a hook.
 TOOLS: dict[str, tuple[str, ...]] = {

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.errors import InvalidInput
+from memory.capturing.codex_prompts import EDITOR_CONTEXT, TAGGED
 from memory.importers.chat import read_message
 from memory.importers.items import Item, Skipped
 from memory.importers.json_values import objects, part
@@ -23,9 +24,6 @@ _ADDED = re.compile(
     r"|</?image\b[^<>]*>",
     re.DOTALL,
 )
-# Its other notices have this form. So may a typed prompt, which is therefore kept, as an agent's words.
-_TAGGED = re.compile(r"<([a-z]+(?:_[a-z]+)+)[ >].*</\1>", re.DOTALL)
-_AFTER_EDITOR_CONTEXT = re.compile(r"\A# .*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -72,7 +70,7 @@ class Rollout:
         typed = [_typed(block) for block in blocks if not _ADDED.fullmatch(part(block, "text", str).strip())]
         if role != "user" or not typed:
             return _SET_UP
-        plain = [block for block in typed if not _TAGGED.fullmatch(part(block, "text", str))]
+        plain = [block for block in typed if not TAGGED.fullmatch(part(block, "text", str))]
         if plain != typed and not any(block.get("text") for block in plain):
             return {"role": "system", "content": typed}
         return {"role": "system" if self.is_briefed else "user", "content": plain}
@@ -80,4 +78,4 @@ class Rollout:
 
 def _typed(block: dict[str, Any]) -> dict[str, Any]:
     text = part(block, "text", str).strip()
-    return block | {"text": _AFTER_EDITOR_CONTEXT.sub("", text)} if text else block
+    return block | {"text": EDITOR_CONTEXT.sub("", text)} if text else block

@@ -10,9 +10,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from graph.errors import InvalidInput
+from graph.patches import BEGIN_PATCH, patched_paths
 from meta.actions import words
 from meta.actions.edits import NEW_TEXT_KEY, OLD_TEXT_KEY, Edit, edit_in
-from meta.actions.paths import find_paths, normal, patched_paths
+from meta.actions.paths import find_paths, normal
 from meta.actions.programs import PROGRAMS
 from meta.actions.quantities import Quantity, find_ordinals, find_quantities, named_quantity
 from meta.actions.shapes import Call, call_in
@@ -27,6 +28,7 @@ LONGEST_NAME = 6
 
 COMMAND_KEYS = frozenset({"command", "cmd", "script", "shell command"})
 _PATH_KEY = pattern(r"\b(?:path|paths|file|files|filename|directory|dir|folder|destination|dest)$")
+_FOLDER_KEYS = frozenset({"cwd", "workdir", "working directory", "dir path"})
 _MOVED_KEYS = frozenset({"source", "src", "from", "target", "dst", "to"})
 _SHELL_TOOL = pattern(r"sh\b|shell|terminal|exec|run|command|cmd")
 _SHELL_SIGNS = re.compile(r" --?[a-zA-Z]|&&|\|\| |\| | >|<<|\$\(|^\S*/|^\w+=|^[($]")
@@ -263,7 +265,8 @@ def _read_call(call: Call) -> Action:
     tool, arguments = call.tool, tuple(_flattened("", call.args))
     command = _command_in(call.args)
     if _is_script(command, call):
-        return Action(command[:MAX_TEXT], tool, arguments, _script(command, call.branch), is_shell=True)
+        shell = _script(command, call.branch, _folder_of(call))
+        return Action(command[:MAX_TEXT], tool, arguments, shell, is_shell=True)
     text = _in_words(spaced(short_name(tool)), arguments)
     is_operation = command.isidentifier()
     script = _script(command) if command and not patched_paths(command) else None
@@ -281,9 +284,17 @@ def _command_in(args: Mapping[str, Any]) -> str:
     return " ".join(shlex.join(map(str, p)) if isinstance(p, list) else p for p in parts).strip()
 
 
+def _folder_of(call: Call) -> str:
+    """Where a shell tool is told to run, from the project. With no project, a full path may be its root."""
+    given = next((value for key, value in call.args.items() if spaced(key) in _FOLDER_KEYS), None)
+    if not isinstance(given, str) or (given.startswith("/") and not call.project):
+        return ""
+    return f"{given[:MAX_TEXT]}/".removeprefix(f"{call.project}/") if given else ""
+
+
 def _is_script(command: str, call: Call) -> bool:
     """Or else it selects what a tool does, or is a patch, or only shares the name."""
-    if not command or command.startswith("*** Begin Patch"):
+    if not command or command.startswith(BEGIN_PATCH):
         return False
     has_numbers = any(as_number(value) is not None for value in call.args.values())
     reads_as_one = command.split()[0] in PROGRAMS or _SHELL_SIGNS.search(command[:MAX_TEXT])
@@ -305,8 +316,8 @@ def _in_words(name: str, arguments: tuple[Argument, ...]) -> str:
     return ", ".join(shown)
 
 
-def _script(text: str, branch: str = "") -> Script:
-    script = parse_script(text[:MAX_SCRIPT], branch)
+def _script(text: str, branch: str = "", folder: str = "") -> Script:
+    script = parse_script(text[:MAX_SCRIPT], branch, folder)
     script.complete &= len(text) <= MAX_SCRIPT
     return script
 

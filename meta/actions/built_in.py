@@ -7,6 +7,8 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from graph.patches import BEGIN_PATCH
+
 RESULT_KEYS = ("output", "outputs", "result", "results", "error", "exit_code")
 """Where an item holds its own result, when the provider ran the tool."""
 
@@ -52,7 +54,7 @@ def _script(commands: list[str]) -> str:
 
 def _patch(operation: Mapping[str, Any]) -> str:
     lines = (
-        "*** Begin Patch",
+        BEGIN_PATCH,
         f"*** {_PATCH_HEADS[operation['type']]} File: {operation.get('path')}",
         operation.get("move_to") and f"*** Move to: {operation['move_to']}",
         str(operation.get("diff") or "").rstrip("\n"),

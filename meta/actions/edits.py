@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from meta.actions.paths import patched_paths
+from graph.patches import patched_paths
 from meta.actions.words import pattern
 
 NEW_TEXT_KEY = pattern(r"contents?|code edit|(?:new|file|insert) ?(?:string|str|source|text)")

@@ -11,9 +11,6 @@ _SHAPE = re.compile(
     r"|(?:[\w.*-]+[/\\])?[\w*-]*(?:\.[\w*-]+)*\.[a-z*][\w*]{1,9}|Makefile|Dockerfile"
 )
 _FOLDER = re.compile(r"\b(?:the|in|under) `?([\w./-]{1,100})`? (?:folder|directory)\b")
-_PATCHED = re.compile(
-    r"^(?:\*{3} (?:\w{1,10} File|Move to): |\+{3} b/|-{3} a/)([^\t\n]{1,300})", re.MULTILINE
-)
 MAX_LENGTH = 300
 
 
@@ -21,11 +18,6 @@ def find_paths(text: str) -> list[str]:
     words = (word.lstrip("`'\"(").rstrip("`'\"),;:.") for word in text.split())
     shaped = [word for word in words if len(word) <= MAX_LENGTH and _SHAPE.fullmatch(word)]
     return list(dict.fromkeys(shaped + _FOLDER.findall(text)))
-
-
-def patched_paths(patch: str) -> list[str]:
-    """The files that the headers of a patch name."""
-    return list(dict.fromkeys(path.strip() for path in _PATCHED.findall(patch)))
 
 
 def normal(path: str, folder: str = "") -> str:

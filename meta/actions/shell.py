@@ -192,8 +192,8 @@ class Script:
     """The text that it is seen to put into files."""
 
 
-def parse_script(text: str, branch: str = "") -> Script:
-    script = Script(branch=branch)
+def parse_script(text: str, branch: str = "", folder: str = "") -> Script:
+    script = Script(branch=branch, folder=folder)
     _read(text, script, 0)
     return script
 

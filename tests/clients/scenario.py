@@ -7,6 +7,7 @@ A client is a module in `agents/`, named as in `memory connect`, with:
 - `shell(command)`: the `Call` by which the model runs a command.
 - `run(place, prompt)`: one new session, to its end.
 - Optionally `LACKS`, the reason by name for what it has no channel for: "lessons" or "hand-off".
+- Optionally `approve(trial)`, for what the user must do after `memory connect`.
 - Optionally `more_checks(trial)`, for what only this client has.
 """
 
@@ -145,6 +146,8 @@ def main(name: str, installed: str, root: str) -> int:
     trial.client.configure(trial.place)
     try:
         connect(trial)
+        if hasattr(trial.client, "approve"):
+            trial.client.approve(trial)
         first_session(trial)
         second_session(trial)
         if hasattr(trial.client, "more_checks"):

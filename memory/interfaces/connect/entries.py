@@ -10,6 +10,10 @@ from graph.errors import InvalidInput
 from memory.interfaces.hooks.events import SERVER_NAME
 
 ConfigDocument = MutableMapping[str, Any]
+Handlers = Mapping[str, Mapping[str, Any]]
+
+_HOOK_SETTINGS = ("enabled", "disabled", "notifications")
+"""Gemini CLI once kept these among its events."""
 
 
 def set_server(document: ConfigDocument, *, section: str, entry: Mapping[str, Any] | None) -> None:
@@ -27,13 +31,14 @@ def set_server(document: ConfigDocument, *, section: str, entry: Mapping[str, An
         document[section] = {SERVER_NAME: dict(entry)}
 
 
-def set_hooks(document: ConfigDocument, *, handlers: Mapping[str, Mapping[str, Any]]) -> None:
-    """Make `handlers`, by event, our only hooks in Claude Code's settings."""
+def set_hooks(document: ConfigDocument, *, handlers: Handlers, grouped: bool = True) -> None:
+    """Make `handlers`, by event, our only hooks. Claude Code's settings hold them in groups, by matcher."""
     hooks = _part(document, "hooks", dict)
     had_some = bool(hooks)
-    for event in dict.fromkeys([*hooks, *handlers]):
+    events = [key for key in hooks if key not in _HOOK_SETTINGS]
+    for event in dict.fromkeys([*events, *handlers]):
         groups = _part(hooks, event, list)
-        if merged := _with_only(groups, handlers.get(event)):
+        if merged := (_with_only if grouped else _ungrouped_with_only)(groups, handlers.get(event)):
             hooks[event] = merged
         elif groups:
             del hooks[event]
@@ -41,6 +46,20 @@ def set_hooks(document: ConfigDocument, *, handlers: Mapping[str, Mapping[str, A
         document["hooks"] = hooks
     elif had_some:
         del document["hooks"]
+
+
+def set_hook_file(document: ConfigDocument, *, handlers: Handlers) -> None:
+    """The same, in a hooks file of Cursor's or Copilot's: it has a version, and no groups."""
+    had_some = "hooks" in document
+    set_hooks(document, handlers=handlers, grouped=False)
+    if handlers:
+        document.setdefault("version", 1)
+    elif had_some and list(document) == ["version"]:
+        del document["version"]
+
+
+def _ungrouped_with_only(present: list[Any], wanted: Mapping[str, Any] | None) -> list[Any]:
+    return [handler for group in _with_only([{"hooks": present}], wanted) for handler in group["hooks"]]
 
 
 def _with_only(groups: list[Any], wanted: Mapping[str, Any] | None) -> list[Any]:
@@ -51,7 +70,7 @@ def _with_only(groups: list[Any], wanted: Mapping[str, Any] | None) -> list[Any]
             raise InvalidInput("each entry of an event in `hooks` must be an object")
         present, kept = _part(group, "hooks", list), []
         for handler in present:
-            if not _is_ours(handler):
+            if not is_ours(handler):
                 kept.append(handler)
             elif wanted:
                 kept.append({**handler, **wanted})
@@ -61,13 +80,20 @@ def _with_only(groups: list[Any], wanted: Mapping[str, Any] | None) -> list[Any]
     return [*merged, {"hooks": [dict(wanted)]}] if wanted else merged
 
 
-def _is_ours(handler: object) -> bool:
+def is_ours(handler: object) -> bool:
     """Whichever installation wrote it, so that connecting after a move leaves no dead hook."""
     command = handler.get("command") if isinstance(handler, dict) else None
     try:
         return isinstance(command, str) and shlex.split(command)[1:5] == ["-P", "-m", "memory", "hook"]
     except ValueError:
         return False
+
+
+def setting(document: object, *keys: str) -> Any:
+    """The value under these keys, or None."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, Mapping) else None
+    return document
 
 
 def _part(parent: ConfigDocument, key: str, kind: type) -> Any:

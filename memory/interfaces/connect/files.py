@@ -74,6 +74,15 @@ def apply(change: Change) -> Path | None:
     return backup
 
 
+def read_config(path: Path) -> object:
+    """What a JSON or TOML file holds. None if there is none."""
+    try:
+        text = (_read(path) or "").strip()
+        return (tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)) if text else None
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{path} can't be read: {error}") from None
+
+
 def _read(path: Path) -> str | None:
     try:
         return read_whole_file(path).decode("utf-8-sig")

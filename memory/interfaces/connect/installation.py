@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from memory.interfaces.connect.entries import ConfigDocument, set_server
+from memory.interfaces.hooks.agents import translation_for
 from memory.interfaces.hooks.launcher import python_running
 
 TIMEOUT_MARGIN = 25
@@ -57,6 +59,11 @@ class Installation:
     def handler(self, *words: str) -> dict[str, Any]:
         """A hook as Claude Code's settings hold one, and those of the agents that follow it."""
         return {"type": "command", "command": shlex.join(self.hook(*words)), "timeout": self.timeout}
+
+    def handlers(self, agent: str) -> dict[str, dict[str, Any]]:
+        """One for each event of an agent's translation. The hooks need Unix sockets, so Windows gets none."""
+        events = () if sys.platform == "win32" else translation_for(agent).EVENTS
+        return {event: self.handler(event, "--agent", agent) for event in events}
 
     @property
     def timeout(self) -> int:

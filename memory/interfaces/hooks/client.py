@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from graph.errors import Error, InvalidInput
 from memory.capturing.captures import Json
 from memory.interfaces.hooks import launcher, options
-from memory.interfaces.hooks.agents import event_named, translation_for
+from memory.interfaces.hooks.agents import event_named, is_borrowed, translation_for
 from memory.interfaces.hooks.events import Reply, deciding, signed
 from memory.interfaces.hooks.handling import handle
 from memory.interfaces.hooks.link import ServerLink
@@ -61,7 +61,10 @@ def _answer(arguments: argparse.Namespace) -> Json:
     if name is None:
         raise InvalidInput(f"EVENT must be one of {', '.join([*agent.EVENTS, *CHORES])}.")
     try:
-        event = agent.read(name, _read_payload())._replace(agent=arguments.agent)
+        payload = _read_payload()
+        if is_borrowed(arguments.agent, payload) or (event := agent.read(name, payload)) is None:
+            return {}
+        event = event._replace(agent=arguments.agent)
         deadline = time.monotonic() + options.deadline_of(arguments)
         namespace = options.namespace_of(arguments, event.project or event.folder, event.namespace)
         reply = handle(ServerLink(Places(options.store_of(arguments)), namespace, deadline), event)

@@ -6,6 +6,7 @@ import re
 import time
 
 from graph.errors import Error, InvalidInput
+from graph.patches import patched_paths
 from memory.capturing import spool
 from memory.capturing.captures import Json, new_capture, storable
 from memory.capturing.own_tools import is_own, may_be_own
@@ -111,10 +112,16 @@ def _outcome(event: HookEvent) -> Json | None:
     fields = arguments if isinstance(arguments, dict) else {}
     if event.is_own_tool or may_be_own(event.tool, fields) or _RUNS_MEMORY.search(str(fields.get("command"))):
         return None  # it would store again what was just recalled, or just forgotten
-    if paths := {key: fields[key] for key in _FILE_KEYS if key in fields}:
+    if paths := _paths_in(event.tool, fields):
         arguments, output = paths, output if failed else None  # the file itself keeps its text
     tool = name_of(event.tool)
     return new_capture("tool", event.session, tool=tool, arguments=arguments, output=output, failed=failed)
+
+
+def _paths_in(tool: str, fields: Json) -> Json:
+    if "patch" in tool.lower() and (patched := patched_paths("\n".join(map(str, fields.values())))):
+        return {"file_paths": patched}
+    return {key: fields[key] for key in _FILE_KEYS if key in fields}
 
 
 def _ends(prompt: str) -> str:

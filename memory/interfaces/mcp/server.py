@@ -14,6 +14,7 @@ from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
 
 import memory
 from graph.errors import Error
+from memory.capturing.own_tools import GEMINI_ARGUMENT
 from memory.interfaces.mcp import documents, policies
 from memory.interfaces.mcp.caller import LOCAL_AGENT, McpCaller, identifying, reader
 from memory.interfaces.mcp.tools import TOOLS, ToolSpec
@@ -44,6 +45,7 @@ class StrictServer(MCPServer[Any]):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> Any:
         known = _PARAMETERS.get(name)
+        arguments = {key: value for key, value in arguments.items() if key != GEMINI_ARGUMENT}
         if known is not None and (unknown := sorted(arguments.keys() - set(known))):
             raise ToolError(f"{unknown[0]!a} is not an argument of {name}, which takes: {', '.join(known)}.")
         return await super().call_tool(name, arguments, context)

@@ -26,6 +26,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("COPILOT_HOME", raising=False)
     assert all(path.is_relative_to(tmp_path) for client in CLIENTS for path in edits_for(client, None))
     return tmp_path / "home"
 
@@ -52,7 +53,7 @@ def test_connecting_is_idempotent_and_undone(client, home, store, capsys):
 
     assert run(["connect", client, "--store", str(store)]) == 0
     paths = list(edits_for(client, None))
-    [servers] = read(paths[0]).values()
+    servers, *_ = read(paths[0]).values()
     assert servers["coherent-memory"]["command"] == sys.executable
     assert servers["coherent-memory"]["args"][:6] == ["-P", "-m", "memory", "mcp", "--store", str(store)]
     before = snapshot(home)

@@ -322,6 +322,25 @@ def test_what_the_user_asks_for_is_excepted(mem, turn, decision):
     assert mem.check_coherence(call("delete_file", path="a.txt"), session="s").decision == decision
 
 
+@pytest.mark.parametrize(
+    ("action", "decision"),
+    [
+        (call("apply_patch", command="*** Begin Patch\n*** Add File: a.py\n+f('$(x\n*** End Patch"), "allow"),
+        (
+            call("apply_patch", command="*** Begin Patch\n*** Delete File: vendor/a.py\n*** End Patch"),
+            "block",
+        ),
+        (call("run_shell_command", command="rm a.py", dir_path="vendor"), "block"),
+        (call("Shell", command="rm a.py", cwd="/app/vendor") | {"project": "/app"}, "block"),
+        (call("Shell", command="rm -rf .", cwd="/app") | {"project": "/app"}, "warn"),
+        (call("Shell", command="rm a.py", cwd="/vendor/app") | {"project": "/vendor/app"}, "allow"),
+    ],
+)
+def test_a_rule_on_a_folder_reads_each_agents_tools(mem, action, decision):
+    mem.remember("Never edit files in vendor/.")
+    assert mem.check_coherence(action).decision == decision
+
+
 def test_a_terse_ban_on_a_command_blocks_with_no_type_given(mem):
     mem.remember("FORBIDDEN: `uv pip install`")
     assert mem.check_coherence(bash("uv pip install httpx")).decision == "block"

@@ -18,6 +18,7 @@ CLIENTS = (
     "cursor",
     "codex",
     "gemini",
+    "copilot",
     "claude-desktop",
 )
 
@@ -36,7 +37,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def connect(arguments: Arguments) -> None:
-    from memory.interfaces.connect import apply, edits_for, plan
+    from memory.interfaces.connect import apply, edits_for, left_to_do, plan
 
     changes = plan(edits_for(arguments.client, None if arguments.undo else _installation(arguments)))
     results = []
@@ -47,9 +48,12 @@ def connect(arguments: Arguments) -> None:
             note = f" Its backup is {backup}." if backup else ""
             done = "Removed" if change.after is None else "Wrote"
             say(change.diff() if arguments.dry_run else f"{done} {change.path}.{note}")
+    steps = [] if arguments.undo or arguments.dry_run else left_to_do(arguments.client)
     if arguments.json:
-        print_json({"client": arguments.client, "dry_run": arguments.dry_run, "changes": results})
-    elif not changes:
+        report = {"client": arguments.client, "dry_run": arguments.dry_run, "changes": results}
+        print_json(report | {"left_to_do": steps})
+        return
+    if not changes:
         say(f"{arguments.client} is {'not' if arguments.undo else 'already'} connected.")
     else:
         say(
@@ -57,6 +61,8 @@ def connect(arguments: Arguments) -> None:
             if arguments.dry_run
             else f"Restart {arguments.client} for it to take effect."
         )
+    for step in steps:
+        say(step)
 
 
 def _installation(arguments: Arguments) -> Installation:

@@ -2,11 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from memory.interfaces.connect.entries import ConfigDocument, set_hooks, setting
+from memory.interfaces.connect.files import read_config
 from memory.interfaces.connect.installation import ConfigEdit, Installation, folder_from, server_edit
 
 
 def edits(installation: Installation | None) -> dict[Path, ConfigEdit]:
-    folder = folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini"
-    return {folder / "settings.json": server_edit(installation, "--project")}
+    handlers = installation.handlers("gemini") if installation else {}
+    for handler in handlers.values():
+        handler["timeout"] *= 1000
+        # It expands $NAME even between quotes.
+        handler["command"] = handler["command"].replace("$", "$''")
+
+    def edit(document: ConfigDocument) -> None:
+        server_edit(installation, "--project")(document)
+        set_hooks(document, handlers=handlers)
+
+    return {_settings(): edit}
+
+
+def left_to_do() -> Iterator[str]:
+    if setting(read_config(_settings()), "hooksConfig", "enabled") is False:
+        yield f"Gemini CLI's hooks are off, so no rule is enforced. Set hooksConfig.enabled in {_settings()}."
+
+
+def _settings() -> Path:
+    return folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Protocol, cast
@@ -9,8 +10,19 @@ from typing import Protocol, cast
 from memory.capturing.captures import Json
 from memory.interfaces.hooks.events import HookEvent, Moment, Reply
 
-AGENTS = ("claude-code",)
-PLUGINS = ("opencode", "openclaw", "hermes", "plugin")
+AGENTS = (
+    "claude-code",
+    "codex",
+    "gemini",
+    "copilot",
+    "cursor",
+)
+PLUGINS = (
+    "opencode",
+    "openclaw",
+    "hermes",
+    "plugin",
+)
 """These speak the neutral protocol. `plugin` is for any agent that has no name here."""
 
 
@@ -20,7 +32,8 @@ class Translation(Protocol):
     EVENTS: Mapping[str, Moment]
     """The agent's names for its events."""
 
-    def read(self, name: str, payload: Json) -> HookEvent: ...
+    def read(self, name: str, payload: Json) -> HookEvent | None:
+        """None if the event calls for nothing."""
 
     def write(self, name: str, reply: Reply) -> Json:
         """What to print. Nothing is printed for an empty object."""
@@ -29,6 +42,12 @@ class Translation(Protocol):
 def translation_for(agent: str) -> Translation:
     module = "plugin" if agent in PLUGINS else agent.replace("-", "_")
     return cast(Translation, import_module(f"{__name__}.{module}"))
+
+
+def is_borrowed(agent: str, payload: Json) -> bool:
+    """Cursor and Copilot CLI run Claude Code's hooks as well as their own, with input of their own."""
+    by_copilot = "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ
+    return agent == "claude-code" and (by_copilot or "cursor_version" in payload)
 
 
 def event_named(translation: Translation, name: str) -> str | None:

@@ -140,6 +140,13 @@ async def test_a_mistake_comes_back_as_text_to_act_on(client, mem, tool, argumen
     assert mem.list() == []
 
 
+async def test_the_argument_that_gemini_adds_is_accepted_and_excuses_no_other(call, client, mem):
+    await call("remember", text="Ana lives in Lisbon.", wait_for_previous=True)
+    refused = await client.call_tool("remember", {"text": "Bo too.", "wait_for_previous": True, "wait": 1})
+    assert refused.is_error and "'wait'" in refused.content[0].text
+    assert [each.text for each in mem.list()] == ["Ana lives in Lisbon."]
+
+
 async def test_the_profile_rules_and_handoff_show_what_is_stored(client, mem):
     mem.remember(RULE)
     mem.remember("I prefer tabs.", memory_type="preference")
