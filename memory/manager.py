@@ -22,6 +22,8 @@ from memory.entity_graph import EntityGraph
 from memory.events import Events
 from memory.importers import ImportReport, import_paths
 from memory.meta_memory import MetaMemory
+from memory.mirror.facade import mirror
+from memory.mirror.rounds import Mirrored
 from memory.narrative import Narrative
 from memory.portability.backup import Backup, Transfer, back_up, restore
 from memory.portability.export import export_lines
@@ -330,6 +332,18 @@ class MemoryManager:
         """Import files and folders, as `memory import` does. `options` are the fields of `ImportOptions`."""
         return import_paths(self.long_term, paths, progress=progress, **options)
 
+    def mirror(
+        self, path: PathLike | None = None, *, agent: str | None = None, withdraw: bool = False
+    ) -> builtins.list[Mirrored]:
+        """Bring an agent's MEMORY.md and this namespace into step. With no path, each that was before.
+
+        `agent` is claude-code, openclaw or hermes, if the file's place doesn't tell. `withdraw` takes our
+        lines out.
+
+        >>> mem.mirror("workspace/MEMORY.md")[0].remembered
+        """
+        return mirror(self.long_term, path, agent, withdraw=checked("withdraw", withdraw, bool))
+
     def export(self, format: Literal["jsonl", "markdown"] = "jsonl") -> Iterator[str]:
         """This namespace, line by line: lossless JSON Lines, or its current truth as a MEMORY.md."""
         is_markdown = checked("format", format, Literal["jsonl", "markdown"]) == "markdown"
@@ -501,6 +515,11 @@ class MemoryManager:
         """Promote, summarise, merge and archive now, without waiting for a trigger."""
         self._background.wait(f"{self.namespace}\0rules")
         return self._consolidator().run(time_or_now("now", now))
+
+    @property
+    def background(self) -> Background:
+        """Work that no caller waits for. `close` does."""
+        return self._background
 
     def _consolidator(self) -> Consolidator:
         return Consolidator(self.long_term, self._background)

@@ -70,6 +70,8 @@ class Settings(Request):
     """Consolidate when an observed turn has waited this long. 0 turns this trigger off."""
     max_memories: PositiveInt | None = None
     """A budget of current memories. Consolidation archives the weakest beyond it."""
+    mirror_notes: bool = True
+    """Let the hooks keep the agent's own MEMORY.md in step."""
     event_retention_days: PositiveFloat = 90.0
     """How long events are kept."""
 

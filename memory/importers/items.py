@@ -44,6 +44,8 @@ class Entry:
     """Its time was read off a clock or a calendar in the user's zone, though it is held as UTC."""
     is_standing: bool = False
     """Every conversation repeats it, so its time is no part of what it is."""
+    last_line: int | None = None
+    """Of a block in a document."""
     formerly: Entry | None = None
     """The same record as release 0.1 read it, by which a store may already know it."""
 

@@ -109,6 +109,7 @@ class _Place:
         found = statement(_line(node), shown, topic=self.topic, section=self.section, **fields)
         if not isinstance(found, Entry):
             return found
+        found = replace(found, last_line=node.map[1] if node.map else None)
         was = replace(found.with_request(text=text, at=self.note.about["at"]), topic=self.title)
         is_day = bool(self.day and self.day.time() == time())
         return replace(

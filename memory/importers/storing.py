@@ -82,6 +82,17 @@ class Storer:
                 learn(self.long_term.namespace, session, self.long_term.reviewer)
             )
 
+    def prepared(self, entries: Sequence[Entry]) -> list[Prepared]:
+        """A document's lines, read and ready, for a caller that writes them with changes of its own."""
+        self._someone.update(subjects.described(entries, self.long_term.namespace.models))
+        return self._read([self._prepare(entry) for entry in entries])
+
+    def _read(self, batch: list[Prepared]) -> list[Prepared]:
+        batch = list(map(_as_labelled, self.long_term.writer.read(batch)))
+        if self.options.trust:
+            return batch
+        return [replace(item, memory=trust.untrusted(item.memory)) for item in batch]
+
     def _stored_as(self, entry: Entry) -> str | None:
         """The id that an earlier import gave it."""
         with_subject = self._written_under(_key_with_subject(entry)) if entry.subject else None
@@ -193,9 +204,7 @@ class Storer:
     def _write(self, batch: list[Prepared]) -> list[Receipt]:
         if not batch:
             return []
-        batch = list(map(_as_labelled, self.long_term.writer.read(batch)))
-        if not self.options.trust:
-            batch = [replace(item, memory=trust.untrusted(item.memory)) for item in batch]
+        batch = self._read(batch)
         receipts = self.long_term.writer.write(batch)
         if self.options.trust:
             self._release(batch, receipts)

@@ -19,6 +19,7 @@ from graph.records import Event, Memory, Record, Usage, utc_now
 from graph.search.query import Filters
 from graph.validation import JsonObject, Name, Request, Share, Text, Time, checked, describe
 from graph.view import EMBEDDER_STATE, Draft
+from memory.mirror import MIRROR_STATES
 from memory.projects.records import CHECKOUTS_STATE
 from memory.questions import pins
 from memory.tiers.long_term.writing import without_secrets
@@ -30,8 +31,8 @@ from meta.policies.rules import compiled_rule, corrections_of, is_rule, policies
 
 FORMAT = "coherent-memory"
 VERSION = 1
-_LOCAL_STATES = (EMBEDDER_STATE, CHECKOUTS_STATE)
-"""They describe this store. Brought in from a file, the second would take over a checkout."""
+_LOCAL_STATES = (EMBEDDER_STATE, CHECKOUTS_STATE, MIRROR_STATES)
+"""How the keys start that describe this machine. Imported, they would take over a checkout or a file."""
 
 
 class Loaded(Record):
@@ -49,7 +50,7 @@ def export_lines(namespace: Namespace) -> Iterator[str]:
     namespace.storage.usage.flush()
     with namespace.read() as view:
         memories = view.many(view.index.select(Filters(utc_now(), include_history=True)))
-        states = {key: value for key, value in view.states().items() if key not in _LOCAL_STATES}
+        states = {key: value for key, value in view.states().items() if not key.startswith(_LOCAL_STATES)}
     usage = namespace.storage.journal.activity.usage(namespace.name)
     yield _line(format=FORMAT, version=VERSION, namespace=namespace.name, exported_at=utc_now().isoformat())
     for memory in sorted(memories, key=lambda memory: memory.order):
@@ -182,7 +183,7 @@ class _Contents:
                 self.definitions.append(Definition.model_validate(redact_json(value)[0]))
             elif key.startswith(pins.STATE_PREFIX):
                 self.questions.append(pins.Pin.model_validate(value))
-            elif key not in _LOCAL_STATES:
+            elif not key.startswith(_LOCAL_STATES):
                 self.states[key] = value
         if line.end is not None:
             self.end = line.end

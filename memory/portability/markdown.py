@@ -49,8 +49,11 @@ def _sections(level: str, sections: dict[str, list[Memory]], *, is_trusted: bool
             yield from bullets
 
 
+def one_line(text: str) -> str:
+    return _CONTROLS.sub("\ufffd", " ".join(text.split()))
+
+
 def _bullet(memory: Memory) -> str:
     text = f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
-    one_line = _CONTROLS.sub("\ufffd", " ".join(text.split()))
-    escaped = _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", one_line))
+    escaped = _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", one_line(text)))
     return f"- {'' if can_bind(memory) else UNTRUSTED_MARK}{escaped}\n"

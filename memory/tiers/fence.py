@@ -12,7 +12,7 @@ _START = re.compile(re.escape(OPENING) + r"(?:\r?\n|\\n)")
 _BLOCK_LINES = re.compile(r"(?:(?:#{2,3} |- |<(?!memory-context>))[^\n]*+\n?)*+")
 
 
-def without_context(text: str) -> str:
+def without_context(text: str, *, keep_lines: bool = False) -> str:
     """The text with every context block taken out, so that what was recalled is never stored again."""
     kept, position, last_closing = [], 0, text.rfind(CLOSING)
     while start := _START.search(text, position):
@@ -22,4 +22,5 @@ def without_context(text: str) -> str:
         else:  # a block that was cut off ends with the last line that looks like one of its own
             lines = _BLOCK_LINES.match(text, start.end())
             position = lines.end() if lines else start.end()
+        kept.append("\n" * text.count("\n", start.start(), position) * keep_lines)
     return "".join([*kept, text[position:]])

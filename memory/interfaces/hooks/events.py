@@ -46,7 +46,7 @@ class HookEvent(NamedTuple):
     agent: str = ""
     """Its name, as `--agent` gives it. A translation leaves this out."""
     home: str | None = None
-    """The folder of an assistant's own files: Hermes's home, or OpenClaw's workspace."""
+    """The folder of an assistant's own files: Hermes's home, OpenClaw's workspace, or ~/.claude."""
     namespace: str | None = None
     """For a session that belongs to no project. A namespace that the user has named wins."""
 

@@ -13,6 +13,7 @@ from memory.capturing.own_tools import is_own, may_be_own
 from memory.interfaces.hooks.asking import with_asking
 from memory.interfaces.hooks.events import HookEvent, Reply, deciding, name_of, signed
 from memory.interfaces.hooks.link import ServerLink
+from memory.interfaces.hooks.notes import notes_in, with_mirroring
 from memory.interfaces.hooks.project import checkout_of
 from memory.interfaces.hooks.wakeups import with_true_author
 
@@ -31,7 +32,7 @@ def handle(link: ServerLink, event: HookEvent) -> Reply:
         raise InvalidInput("the hook's input has an empty tool name")
     event = with_true_author(link.places, link.namespace, event)
     reply = _check(link, event) if event.moment == "before_tool" else _recall_and_capture(link, event)
-    return with_asking(link.places, event, reply)
+    return with_asking(link.places, event, with_mirroring(link, event, reply))
 
 
 def question_in(event: HookEvent) -> Json | None:
@@ -85,7 +86,9 @@ def _recall_and_capture(link: ServerLink, event: HookEvent) -> Reply:
     try:
         if question:
             patience = (link.deadline - time.monotonic()) / 2 if event.moment == "start" else 0
-            reply = Reply(link.post("context", question | {"patience": patience})["text"])
+            reply = Reply(
+                link.post("context", question | {"patience": patience, "notes": notes_in(event)})["text"]
+            )
     except Error as error:
         reply = Reply(notice=signed(f"recall was skipped: {str(error).rstrip('.')}."))
     try:

@@ -31,6 +31,10 @@ class Replayer:
         """By a namespace's folder, so that one in trouble doesn't hold up the others."""
         self.arrived = threading.Event()
 
+    @property
+    def manager(self) -> MemoryManager:
+        return self._manager
+
     def accept(self, namespace: str, capture: Json) -> None:
         spool.put(self._store, namespace, capture)
         self.arrived.set()

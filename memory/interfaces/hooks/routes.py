@@ -1,5 +1,6 @@
 """/v1/hooks: what a hook asks of the warm server, in no one agent's words."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
@@ -10,6 +11,7 @@ from graph.records import Authority, Record
 from graph.validation import Count, Name, QueryText, Request, Text
 from memory.interfaces.hooks.events import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.lessons import offered
+from memory.interfaces.hooks.mirroring import Mirroring, Notes, Troubles
 from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_router
@@ -23,6 +25,7 @@ class HookQuery(Request):
     query: QueryText | None = None
     session: Name | None = None
     budget: Count
+    notes: Notes | None = None
     patience: Annotated[float, Field(le=MAX_SECONDS)] = 0
     """Seconds to wait for the last session's captures."""
 
@@ -85,13 +88,16 @@ class Accepted(Record):
 
 def hook_router(replayer: Replayer) -> APIRouter:
     router = api_router("hooks")
+    mirroring = Mirroring(replayer)
 
     @router.post("/hooks/context")
     def hook_context(body: HookQuery, mem: ReadAccess) -> HookContext:
         """Context that is short enough for an agent to show whole."""
         replayer.wait_for(mem.namespace, ("prompt", "tool", "remark"), body.patience)
         query, budget = body.query and redact(body.query)[0], body.budget
-        while len(text := mem.context(query, session=body.session, budget=budget)) > MAX_OUTPUT_CHARACTERS:
+        leave_out = mirroring.given(mem.namespace, body.notes)
+        context = partial(mem.context, query, session=body.session, leave_out=leave_out)
+        while len(text := context(budget=budget)) > MAX_OUTPUT_CHARACTERS:
             budget = budget * 3 // 4
         return HookContext(text=text)
 
@@ -117,5 +123,11 @@ def hook_router(replayer: Replayer) -> APIRouter:
             replayer.wait_for(mem.namespace, ("tool",), LESSON_PATIENCE)
         replayer.accept(mem.namespace, dict(body))
         return Accepted(id=body.id, text=offered(mem.long_term, dict(body)) if body.kind == "tool" else "")
+
+    @router.post("/hooks/notes")
+    def hook_notes(body: Notes, mem: WriteAccess, key: CurrentKey) -> Troubles:
+        """Bring the agent's MEMORY.md into step, in a moment."""
+        key.writing_as(Authority.AGENT)
+        return mirroring.ask(mem.namespace, body)
 
     return router

@@ -6,6 +6,7 @@ from subprocess import CompletedProcess
 from tests.clients.dialects import anthropic_messages
 from tests.clients.isolation import npm_install
 from tests.clients.model import Call
+from tests.clients.notes import check_notes
 from tests.clients.place import KEY, Place
 
 VERSION = "2.1.358"
@@ -32,4 +33,10 @@ def run(place: Place, prompt: str) -> CompletedProcess:
         ANTHROPIC_BASE_URL=place.url,
         ANTHROPIC_API_KEY=KEY,
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+    )
+
+
+def more_checks(trial) -> None:
+    check_notes(
+        trial, ".claude/projects/*/memory/MEMORY.md", trial.place.memory("hook", "namespace").stdout.strip()
     )

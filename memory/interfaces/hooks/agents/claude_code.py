@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import PurePath
 
 from memory.capturing.captures import Json
 from memory.capturing.claude_prompts import COMMAND_OUTPUT, FROM_EDITOR, NOTICES, REMINDER
@@ -41,6 +42,7 @@ def read(name: str, payload: Json) -> HookEvent:
         session_of(payload.get("session_id")),
         folder=optional_text(payload, "cwd"),
         project=os.environ.get("CLAUDE_PROJECT_DIR"),
+        home=_home(optional_text(payload, "transcript_path")),
         compacted=payload.get("source") == "compact",
     )
     if name.startswith("Subagent"):
@@ -61,6 +63,12 @@ def read(name: str, payload: Json) -> HookEvent:
                 schedules=_prompts_in([payload.get("tool_input")]) if tool in _SCHEDULERS else (),
             )
     return event
+
+
+def _home(transcript: str) -> str | None:
+    """Its configuration folder, wherever that has been moved to."""
+    path = PurePath(transcript)
+    return str(path.parents[2]) if path.match("*/projects/*/*.jsonl") else None
 
 
 def _prompt(event: HookEvent, payload: Json) -> HookEvent:

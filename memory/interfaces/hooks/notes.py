@@ -1,0 +1,85 @@
+"""Where an agent keeps its own MEMORY.md. The hook finds it, since the server has another's environment."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+
+from graph.errors import Error
+from memory.capturing.captures import Json
+from memory.interfaces.hooks.events import HookEvent, Reply, signed
+from memory.interfaces.hooks.link import ServerLink
+from memory.projects.checkout import checkout_at
+
+PATIENCE = 0.5
+LONGEST_FOLDER_NAME = 200
+"""Claude Code cuts a longer one, and adds a hash."""
+
+
+def notes_in(event: HookEvent) -> Json | None:
+    """A subagent doesn't load the file."""
+    if not event.home or event.subagent or not Path(event.home).is_absolute():
+        return None
+    home = Path(event.home)
+    match event.agent:
+        case "claude-code":
+            folder = _claude_codes(home, event.project or event.folder or ".")
+        case "hermes":
+            folder = home / "memories"
+        case "openclaw":
+            folder = home
+        case _:
+            folder = None
+    if folder is None:
+        return None
+    file = {"path": str(folder / "MEMORY.md"), "agent": event.agent}
+    return file | {"session": event.session, "is_start": event.moment == "start"}
+
+
+def with_mirroring(link: ServerLink, event: HookEvent, reply: Reply) -> Reply:
+    """Ask for a round, and pass on what went wrong in the last."""
+    if event.moment not in ("start", "answer", "end") or not (notes := notes_in(event)):
+        return reply
+    deadline = min(link.deadline, time.monotonic() + PATIENCE)
+    try:
+        found = ServerLink(link.places, _owner(link.namespace, event), deadline).post(
+            "notes", notes, wait_for_start=False
+        )
+    except Error:  # the next round sees all that this one would have
+        return reply
+    told = [signed(each) for each in found["problems"]]
+    return reply._replace(notice="\n".join(filter(None, [reply.notice, *told])))
+
+
+def _owner(namespace: str, event: HookEvent) -> str:
+    """Hermes has one file for all its sessions, which must not carry one project's memory to the next."""
+    if event.agent != "hermes" or not namespace.startswith("project:"):
+        return namespace
+    home = Path(event.home or "")
+    return f"hermes:{home.name}" if home.parent.name == "profiles" else "default"
+
+
+def _claude_codes(home: Path, project: str) -> Path | None:
+    """None if its auto memory is off, or in a folder that other projects may share."""
+    settings: Json = {}
+    for file in (
+        home / "settings.json",
+        *(Path(project, ".claude", f"settings{each}.json") for each in ("", ".local")),
+    ):
+        with suppress(OSError, ValueError, TypeError):  # Claude Code goes on without such a file too
+            settings |= json.loads(file.read_bytes()) if file.is_file() else {}
+    is_off = os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true", "yes", "on")
+    if is_off or settings.get("autoMemoryEnabled") is False or settings.get("autoMemoryDirectory"):
+        return None
+    root = unicodedata.normalize("NFC", str(checkout_at(project).root))
+    # JavaScript counts a character beyond the first plane as two.
+    name = re.sub(r"[^a-zA-Z0-9]", lambda found: "-" * (1 + (found[0] > "\uffff")), root)
+    if len(name) <= LONGEST_FOLDER_NAME:
+        return home / "projects" / name / "memory"
+    found = list((home / "projects").glob(f"{name[:LONGEST_FOLDER_NAME]}-*"))
+    return found[0] / "memory" if len(found) == 1 else None

@@ -1,0 +1,182 @@
+"""The text of a notes file: which lines are ours, and what the rest says. Pure: it reads no file or store.
+
+Each line of ours ends in a digest of its words. So it is known wherever an agent moves it, and with no
+record of it, as after an erase; and an edit shows, with the line that it was made to.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple, Protocol
+
+from memory.importers.items import Entry, Item, statement
+from memory.importers.markdown import read_markdown
+from memory.importers.options import ImportOptions
+from memory.importers.origin import Origin
+from memory.tiers.fence import without_context
+
+TAG_CHARACTERS = 6
+HEADING = "## From Coherent Memory"
+_BOM = "\ufeff"
+_TAG = re.compile(r"[ \t]*\\?\[cm:([0-9a-f]{6})\\?\]")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_DIVIDER = re.compile(r"(\r?\n§\r?\n)")
+_END = "<!-- End of Coherent Memory's lines, which may be edited or deleted. Revision {} -->"
+_NOTICE = "Entries ending in [cm:…] are from Coherent Memory. Revision {}"
+_REVISION = re.compile("|".join(re.escape(each).replace(r"\{\}", "([0-9a-f]+)") for each in (_END, _NOTICE)))
+
+
+class Page(NamedTuple):
+    rest: str
+    """The file without our part. A line of ours that was edited is here, without its tag."""
+    ours: list[str]
+    edited: dict[str, str]
+    """The new words of each such line, by its tag."""
+    revision: str | None
+
+
+class Layout(Protocol):
+    """An entry's `line` and `last_line` count a layout's own units, from 1."""
+
+    def split(self, text: str) -> Page: ...
+
+    def read(self, rest: str, path: PurePath) -> Iterator[Item]: ...
+
+    def without(self, rest: str, entries: Collection[Entry]) -> str: ...
+
+    def join(self, rest: str, lines: Sequence[str]) -> str: ...
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]
+
+
+def tag_of(line: str) -> str:
+    return digest(line)[:TAG_CHARACTERS]
+
+
+def revision_of(lines: Sequence[str]) -> str:
+    return tag_of("\n".join(lines))
+
+
+class Markdown:
+    """Our part is a section at the end."""
+
+    def split(self, text: str) -> Page:
+        kept: list[str] = []
+        finder, lines = _Finder(), _lines(text.removeprefix(_BOM))
+        for number, line in enumerate(lines):
+            if line.strip() != HEADING:
+                bullet = _BULLET.match(line)
+                kept += finder.left_of(line, line[bullet.end() if bullet else 0 :])
+            elif kept and all(map(_is_marked, lines[number + 1 :])):
+                kept[-1] = kept[-1].rstrip("\r\n")  # the break that `join` added
+            elif kept and kept[-1].strip():
+                kept.append(_line_end(text))  # or what follows would run on from the paragraph above
+        return finder.page(_BOM * text.startswith(_BOM) + "".join(kept))
+
+    def read(self, rest: str, path: PurePath) -> Iterator[Item]:
+        text = without_context("".join(_lines(rest.removeprefix(_BOM), None)), keep_lines=True)
+        return read_markdown(io.StringIO(text), Origin(path, ImportOptions()))
+
+    def without(self, rest: str, entries: Collection[Entry]) -> str:
+        gone = {line for each in entries for line in range(each.line or 0, (each.last_line or 0) + 1)}
+        lines = enumerate(_lines(rest.removeprefix(_BOM)), start=1)
+        return _BOM * rest.startswith(_BOM) + "".join(line for number, line in lines if number not in gone)
+
+    def join(self, rest: str, lines: Sequence[str]) -> str:
+        if not lines:
+            return rest
+        part = [HEADING, *(f"- {_tagged(each)}" for each in lines), _END.format(revision_of(lines)), ""]
+        return rest + _line_end(rest).join([""] * bool(rest.removeprefix(_BOM)) + part)
+
+
+class Entries:
+    """Hermes's: it refuses to change a file that is not exactly its entries with `§` lines between them."""
+
+    def split(self, text: str) -> Page:
+        finder = _Finder()
+        return finder.page(_rejoined(text, [finder.left_of(each, each) for each in _entries(text)]))
+
+    def read(self, rest: str, path: PurePath) -> Iterator[Item]:
+        for number, entry in enumerate(_entries(rest), start=1):
+            if text := without_context(entry.replace("\r\n", "\n")).strip():
+                yield statement(number, text)
+
+    def without(self, rest: str, entries: Collection[Entry]) -> str:
+        gone = {each.line for each in entries}
+        return _rejoined(rest, [[each] * (n not in gone) for n, each in enumerate(_entries(rest), start=1)])
+
+    def join(self, rest: str, lines: Sequence[str]) -> str:
+        if not lines:
+            return rest
+        (head, body, tail), end = _trimmed(rest), _line_end(rest)
+        entries = [*filter(None, [body]), *map(_tagged, lines), _NOTICE.format(revision_of(lines))]
+        return head + f"{end}§{end}".join(entries) + tail
+
+
+class _Finder:
+    def __init__(self) -> None:
+        self._ours: list[str] = []
+        self._edited: dict[str, str] = {}
+        self._revision: str | None = None
+
+    def left_of(self, unit: str, words: str) -> list[str]:
+        """What stays in the file of one line or entry."""
+        if marker := _REVISION.fullmatch(unit.strip()):
+            self._revision = marker[1] or marker[2]
+            return []
+        if not (tag := _TAG.search(words)):
+            return [unit]
+        said = _TAG.sub("", words).strip()
+        if tag_of(said) == tag[1]:
+            self._ours.append(said)
+            return []
+        self._edited[tag[1]] = said
+        return [_TAG.sub("", unit)] * bool(said)
+
+    def page(self, rest: str) -> Page:
+        return Page(rest, self._ours, self._edited, self._revision)
+
+
+def _is_marked(line: str) -> bool:
+    """Whether it is ours and unchanged."""
+    finder, bullet = _Finder(), _BULLET.match(line)
+    return not finder.left_of(line, line[bullet.end() if bullet else 0 :])
+
+
+def _tagged(line: str) -> str:
+    return f"{line} [cm:{tag_of(line)}]"
+
+
+def _lines(text: str, newline: str | None = "") -> list[str]:
+    """Unlike `splitlines`, this ends a line only where Markdown does."""
+    return io.StringIO(text, newline=newline).readlines()
+
+
+def _line_end(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _trimmed(text: str) -> tuple[str, str, str]:
+    head = _BOM * text.startswith(_BOM)
+    body = text.removeprefix(head).rstrip()
+    return head, body, text[len(head) + len(body) :]
+
+
+def _entries(text: str) -> list[str]:
+    return _DIVIDER.split(_trimmed(text)[1])[::2]
+
+
+def _rejoined(text: str, entries: Sequence[list[str]]) -> str:
+    """The text with each entry replaced, or left out with the divider before it."""
+    head, body, tail = _trimmed(text)
+    dividers = ["", *_DIVIDER.findall(body)]
+    parts = [
+        part for divider, left in zip(dividers, entries, strict=True) if left for part in (divider, *left)
+    ]
+    return head + "".join(parts[1:]) + tail

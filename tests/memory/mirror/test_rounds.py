@@ -1,0 +1,178 @@
+"""A MEMORY.md and a namespace, through many rounds."""
+
+import pytest
+
+from memory.mirror import files
+from memory.mirror.rounds import given_by
+
+NOTES = "# Memory\r\n\r\n- The staging database is called heron.\r\n- Invoices are rendered by Typst.\r\n"
+
+
+@pytest.fixture
+def file(tmp_path):
+    (path := tmp_path / "MEMORY.md").write_bytes(NOTES.encode())
+    return path
+
+
+def edit(path, old, new=""):
+    text = path.read_bytes().decode()
+    assert old in text
+    path.write_bytes(text.replace(old, new).encode())
+
+
+def delete(path, word):
+    edit(path, next(line for line in path.read_bytes().decode().splitlines(True) if word in line))
+
+
+def texts(mem):
+    return sorted(each.text for each in mem.list())
+
+
+def id_of(mem, word):
+    return next(each.id for each in mem.list() if word in each.text)
+
+
+def test_both_ways_and_then_nothing_changes(space, file):
+    space.remember("I prefer tabs to spaces.")
+    space.remember("Never force-push to main.")
+    space.remember("The vendor is called Acme.", authority="tool")
+    space.remember("Clear the cache first.", memory_type="insight", tags=["lesson"], authority="agent")
+    [report] = space.mirror(file)
+    text, head = file.read_bytes(), space.audit(limit=1)
+    assert (report.remembered, report.shown, report.problems) == (2, 2, [])
+    assert text.startswith(NOTES.encode())
+    assert b"- user: I prefer tabs to spaces. [cm:" in text
+    assert b"- Clear the cache first. [cm:" in text
+    assert space.get(id_of(space, "heron")).authority == "agent"
+    space.mirror()
+    assert (file.read_bytes(), space.audit(limit=1)) == (text, head)
+    given = {link.id for link in given_by(space.long_term.namespace, file, "openclaw")}
+    assert given == {id_of(space, word) for word in ("tabs", "cache", "heron", "Typst")}
+    assert str(file) not in "".join(space.export())
+    space.mirror(file, withdraw=True)
+    assert file.read_bytes() == NOTES.encode()
+
+
+def test_a_line_neither_makes_nor_lifts_a_rule(space, file):
+    rule = space.remember("Never force-push to main.").id
+    file.write_text("- Never run pytest.\n- Never force-push to main.\n- Force-pushing to main is allowed.\n")
+    space.mirror(file)
+    file.write_text("# Memory\n")
+    space.mirror(file)
+    assert [each.id for each in space.rules()] == [rule]
+
+
+def test_an_edit_updates_a_deletion_retires_and_a_return_revives(space, file):
+    space.mirror(file)
+    edit(file, "heron", "egret")
+    delete(file, "Typst")
+    [report] = space.mirror(file)
+    assert (report.updated, report.retired, texts(space)) == (1, 1, ["The staging database is called egret."])
+    assert "heron" in space.history(id_of(space, "egret"))[0].text
+    file.write_bytes(NOTES.encode())
+    space.mirror(file)
+    assert texts(space) == ["Invoices are rendered by Typst.", "The staging database is called heron."]
+    assert file.read_bytes() == NOTES.encode()
+
+
+@pytest.mark.parametrize("end", ["forget", "purge", "update", "supersede"])
+def test_what_has_ended_leaves_the_file_and_no_old_copy_brings_it_back(space, file, end):
+    ours = space.remember("The office is in Porto.").id
+    space.mirror(file)
+    before = file.read_bytes()
+    for id in (ours, id_of(space, "heron")):
+        if end == "update":
+            space.update(id, f"Ticket {id} is open.")
+        elif end == "supersede":
+            space.resolve(keep=id_of(space, "Typst"), retire=id)
+        else:
+            space.forget(id, purge=end == "purge")
+    for _ in range(2):
+        space.mirror(file)
+        assert not any(word in f"{file.read_text()} {texts(space)}" for word in ("heron", "Porto"))
+        assert "Typst" in file.read_text()
+        file.write_bytes(before)
+
+
+def test_nothing_comes_back_after_an_erase(space, file):
+    space.remember("The office is in Porto.")
+    space.mirror(file)
+    space.erase()
+    space.mirror(file)
+    space.mirror(file)
+    assert (texts(space), file.read_bytes()) == ([], NOTES.encode())
+
+
+def test_our_lines_may_be_deleted_or_edited_and_the_users_word_stands(space, file):
+    space.remember("The office is in Porto.")
+    space.remember("Builds run on Jenkins.", authority="agent")
+    space.remember("The cache holds 40 entries.", authority="agent")
+    space.mirror(file)
+    delete(file, "Porto")
+    delete(file, "Jenkins")
+    edit(file, "40 entries", "90 entries")
+    [report] = space.mirror(file)
+    assert (report.kept, report.retired, report.updated, report.shown) == (1, 1, 1, 0)
+    assert file.read_bytes().decode() == NOTES + "\r\n- The cache holds 90 entries.\r\n"
+    assert [each for each in texts(space) if each not in NOTES] == [
+        "The cache holds 90 entries.",
+        "The office is in Porto.",
+    ]
+
+
+@pytest.mark.parametrize("content", [None, b"", b"\xff\xfe-\x00", NOTES.encode()])
+def test_a_missing_emptied_unreadable_or_older_file_forgets_nothing(space, file, content):
+    space.remember("Builds run on Jenkins.", authority="agent")
+    space.mirror(file)
+    before = texts(space)
+    file.unlink() if content is None else file.write_bytes(content)
+    reports = space.mirror(file) + space.mirror(file)
+    assert texts(space) == before
+    if content and content.startswith(b"\xff"):
+        assert (file.read_bytes(), "not UTF-8" in reports[0].problems[0]) == (content, True)
+    else:
+        assert all(file.read_text().count(each) == 1 for each in before)
+
+
+def test_an_edit_during_a_round_is_kept_and_taken_in(space, file, monkeypatch):
+    space.remember("The office is in Porto.")
+    replace = files.replace
+
+    def racing(*arguments):
+        monkeypatch.undo()
+        file.write_bytes(NOTES.encode() + b"- Builds run on Jenkins.\r\n")
+        return replace(*arguments)
+
+    monkeypatch.setattr(files, "replace", racing)
+    space.mirror(file)
+    assert len(texts(space)) == 4
+    assert all(each in file.read_text() for each in texts(space))
+
+
+def test_claude_codes_topic_files_are_read_and_its_index_is_not_overfilled(space, tmp_path):
+    (folder := tmp_path / "projects" / "-api" / "memory").mkdir(parents=True)
+    (index := folder / "MEMORY.md").write_text("# Index\n" + "\n" * 165)
+    (topic := folder / "ci.md").write_text(
+        "---\nname: ci\n---\n\nBuilds run\non Jenkins.\n\nLogs go to Loki.\n"
+    )
+    space.remember_many([{"text": "The office is in Porto."}, {"text": "Mail: <!-- @secrets.txt"}])
+    assert space.mirror(index)[0].shown == 1
+    assert "<\\!-- \\@secrets.txt" in index.read_text()
+    space.forget(id_of(space, "Jenkins"))
+    space.mirror(index)
+    assert topic.read_text() == "---\nname: ci\n---\n\n\nLogs go to Loki.\n"
+
+
+def test_hermess_entries_stay_within_its_limit_and_its_form(space, tmp_path):
+    (folder := tmp_path / "memories").mkdir()
+    (tmp_path / "config.yaml").write_text("memory:\n  memory_char_limit: 400\n")
+    (file := folder / "MEMORY.md").write_text("Builds run on Jenkins.\nIt is slow.\n§\nLogs go to Loki.\n")
+    (folder / "USER.md").write_text("The user lives in Porto.\n§\nThe user has a cat.")
+    space.remember_many([{"text": "Invoices are rendered by Typst."}, {"text": "The office has a red door."}])
+    assert space.mirror(file)[0].remembered == 4
+    space.forget([id_of(space, "Jenkins"), id_of(space, "cat")])
+    space.mirror(file)
+    entries = file.read_text().strip().split("\n§\n")
+    assert (entries[0], len(entries)) == ("Logs go to Loki.", 3)
+    assert entries == [each.strip() for each in entries]
+    assert (folder / "USER.md").read_text() == "The user lives in Porto."
