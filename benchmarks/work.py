@@ -95,9 +95,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, MemoryManager(folder) as store:
         for case in map(json.loads, arguments.file.read_text(encoding="utf-8").splitlines()):
             mem = store.scope(case["name"])
-            for turn in case["turns"]:
-                if arguments.narrated or "say" not in turn:
-                    mem.observe(message_for(turn), session="s")
+            turns = [turn for turn in case["turns"] if arguments.narrated or "say" not in turn]
+            for turn in turns:
+                mem.observe(message_for(turn), session="s")
+            said = " ".join(turn.get("say") or turn.get("answer", "") for turn in turns)
+            case["decisions"] = [each for each in case["decisions"] if each in said]
             mem.consolidate()
             for name, passed, detail in checks(mem, case):
                 results[name].append(passed)

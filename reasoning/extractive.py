@@ -15,8 +15,10 @@ from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.lookup.entries import is_read
 from reasoning.lookup.steps import Lookup, Step
 from reasoning.lookup.wording import unsaid_rivals, worded
+from reasoning.marks import with_marks_disarmed
 
 LONG_CHAIN = 3
+LEARNED_SCORE = 0.3
 
 
 def reason(
@@ -29,18 +31,33 @@ def reason(
     shared: Sequence[Namespace] = (),
 ) -> Answer:
     """The answer and its support, with at most `k` memories as evidence. With no answer there is none."""
+    learned = _learned(namespace, question, filters)
     chain = multihop.follow(namespace, question, k, filters, max_hops=max_hops, shared=shared)
     try:
         steps = Lookup([namespace, *shared], filters, namespace.zone).steps(question, max_hops)
     except ModelUnavailable as error:
-        return chain.answer.replace(method=f"{chain.answer.method} (fallback: {error})")
+        return (learned or chain.answer).replace(method=f"{chain.answer.method} (fallback: {error})")
     last = steps[-1]
+    if learned and all(each.entry.memory.memory_type is MemoryType.EPISODE for each in last.answer):
+        return learned
     # With its steps lost, the answerer mostly guesses at the end of a long chain.
     if last.kind == "foreign" or (last.is_nested and chain.length >= LONG_CHAIN):
         return chain.answer
     if last.answer:
         return _answered(steps, chain.answer, k, namespace.zone)
     return chain.answer if _holds_the_unread(chain) else Answer(text=UNSUPPORTED)
+
+
+def _learned(namespace: Namespace, question: str, filters: Filters) -> Answer | None:
+    """A lesson, a decision or a command is an answer as it stands, and outranks the turns that led to it."""
+    with namespace.read() as view:
+        if not view.index.has_learned():
+            return None
+    for hit in namespace.search(question, 1, filters, min_score=LEARNED_SCORE):
+        if hit.why.get("learned"):
+            lines = [" ".join(with_marks_disarmed(line).split()) for line in hit.text.splitlines()[1:]]
+            return Answer(text="\n".join([f"{line} [1]" for line in lines[:1]] + lines[1:]), evidence=[hit])
+    return None
 
 
 def _holds_the_unread(chain: multihop.Chain) -> bool:

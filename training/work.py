@@ -15,7 +15,6 @@ from scipy import optimize, sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import classification_report
 
-from graph.language.models import Models
 from memory.work import fitted, remarks, signatures
 from memory.work.commands import working
 from meta.actions.shell import parse_script
@@ -24,8 +23,7 @@ from training.corpus import EXAMPLES
 FOLDER = EXAMPLES / "work"
 HELD_OUT = 6
 """One example or message in this many is left out of a first fit, for the figures."""
-STRENGTH = 30.0
-MEANING_SCALE = 1.5
+STRENGTH = 40.0
 
 Weights = NDArray[np.float64]
 
@@ -33,7 +31,12 @@ Weights = NDArray[np.float64]
 def main() -> None:
     paths = sorted(FOLDER.glob("commands-*.jsonl"))
     runs = [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
-    weights = {"purpose": _purposes(runs), "error": _errors(runs), "refusal": _refusals(runs), **_remarks()}
+    weights = {
+        "purpose": _purposes(runs),
+        "error": _errors(runs),
+        "refusal": _refusals(runs),
+        "remark": _remarks(),
+    }
     packed: dict[str, Any] = {name: values.astype(np.float16) for name, values in weights.items()}
     np.savez_compressed(fitted.WEIGHTS, **packed)
 
@@ -52,17 +55,23 @@ def _refusals(runs: Sequence[dict[str, Any]]) -> Weights:
     refused = (FOLDER / "refusals.txt").read_text(encoding="utf-8").splitlines()
     texts = [*refused, *(run["output"] for run in runs if run["error"])]
     labels = ["refused" if n < len(refused) else "ran" for n in range(len(texts))]
+    rows = _matrix(map(fitted.text_features, texts))
+    return _classifier(rows, labels, ("ran", "refused"), range(len(texts)), balanced=True)
+
+
+def _remarks() -> Weights:
+    known = list(_labelled_sentences())
+    # The examples' decisions run longer than the rest, and length must not tell.
+    plain = [each for each in known if each[2] in ("other", "done")]
+    known += [
+        (group, first._replace(text=f"{first.text.rstrip('.:')}, {second.text}"), label)
+        for (group, first, label), (_, second, other) in zip(plain[::2], plain[1::2], strict=False)
+        if label == other
+    ]
+    groups, sentences, labels = zip(*known, strict=True)
     return _classifier(
-        _matrix(map(fitted.text_features, texts)), labels, ("ran", "refused"), range(len(texts))
+        _matrix(fitted.remark_features(*each) for each in sentences), labels, fitted.LABELS, groups
     )
-
-
-def _remarks() -> dict[str, Weights]:
-    groups, sentences, labels = zip(*_labelled_sentences(), strict=True)
-    vectors = Models().embed([each.text for each in sentences]) * MEANING_SCALE
-    rows = sparse.hstack([_matrix(fitted.remark_features(*each) for each in sentences), vectors]).tocsr()
-    weights = _classifier(rows, labels, fitted.LABELS, groups)
-    return {"remark": weights[: fitted.BUCKETS], "remark_meaning": weights[fitted.BUCKETS :] * MEANING_SCALE}
 
 
 def _labelled_sentences() -> Iterator[tuple[int, remarks.Sentence, str]]:
@@ -75,9 +84,13 @@ def _labelled_sentences() -> Iterator[tuple[int, remarks.Sentence, str]]:
                 yield number, sentence, label_of[sentence.text]
 
 
-def _classifier(rows: Any, labels: Sequence[str], names: Sequence[str], groups: Iterable[int]) -> Weights:
+def _classifier(
+    rows: Any, labels: Sequence[str], names: Sequence[str], groups: Iterable[int], *, balanced: bool = False
+) -> Weights:
     wanted, held = np.array(list(map(names.index, labels))), np.array(list(groups)) % HELD_OUT == 0
-    model = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=1000, class_weight="balanced")
+    model = LogisticRegression(
+        C=STRENGTH, fit_intercept=False, max_iter=1000, class_weight="balanced" if balanced else None
+    )
     guessed = model.fit(rows[~held], wanted[~held]).predict(rows[held])
     print(classification_report(wanted[held], guessed, target_names=names))
     return np.asarray(model.fit(rows, wanted).coef_.T)

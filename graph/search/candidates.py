@@ -51,7 +51,7 @@ def sources_of(parts: Parts, query: Query, reading: ParsedQuery, shown: Mask) ->
         dated = source(shown & _said_around(parts, *reading.periods[0]), _SIDE_SEEDS)
     if parts.catalog.rivals and query.graph_signals and not query.filters.as_of:
         replaced = source(parts.catalog.table["replaced"] & parts.catalog.table["alive"], _SIDE_SEEDS)
-    if len(learned := parts.catalog.lessons()):
+    if len(learned := parts.catalog.learned()):
         lessons = source(shown & np.isin(parts.catalog.table["head"], learned), _SIDE_SEEDS)
     return CandidateSources(source(shown, _SEEDS + query.k), dated, replaced, lessons)
 

@@ -15,7 +15,16 @@ from graph.endings import enders
 from graph.language.names import entity_key
 from graph.records import Memory, MemoryStability, MemoryType
 from graph.search.arrays import NONE, Codes, Mask, Postings, Rows, Table, renumbering
-from graph.search.labels import CORE, LESSON, RULE, RULE_DETAILS, field_labels, fingerprint, text_label
+from graph.search.labels import (
+    CORE,
+    LEARNED,
+    LEARNED_KINDS,
+    RULE,
+    RULE_DETAILS,
+    field_labels,
+    fingerprint,
+    text_label,
+)
 from graph.search.query import Filters
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -163,8 +172,8 @@ class Catalog:
     def rules(self) -> Rows:
         return self._labelled(RULE)
 
-    def lessons(self) -> Rows:
-        return self._labelled(LESSON)
+    def learned(self) -> Rows:
+        return self._labelled(LEARNED)
 
     def core(self) -> Rows:
         return self._labelled(CORE)
@@ -279,7 +288,7 @@ class Catalog:
             self.rivals[memory.id] = rivals
         labels = [text_label(memory.text), *field_labels(memory.tags, memory.metadata)]
         labels += [CORE] if memory.stability is MemoryStability.CORE else []
-        labels += [LESSON] if memory.details.get("insight", {}).get("work") == LESSON else []
+        labels += [LEARNED] if memory.details.get("insight", {}).get("work") in LEARNED_KINDS else []
         self._label(rows, [*labels, *([RULE] if RULE_DETAILS & memory.details.keys() else ())])
         self._link(rows)
 

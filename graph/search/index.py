@@ -152,6 +152,10 @@ class Index:
         rows = self._catalog.rules()
         return self._ids(rows[self._allowed(types, current_only=False)[rows]])
 
+    def has_learned(self) -> bool:
+        """Whether it may hold a lesson, a decision or a command."""
+        return bool(len(self._catalog.learned()))
+
     def core(self, types: Collection[MemoryType]) -> list[str]:
         """The core memories of these types."""
         rows = self._catalog.core()

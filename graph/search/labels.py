@@ -12,8 +12,8 @@ RULE, RULE_DETAILS = "rule", frozenset({"rule", "matcher", "policy", "added_poli
 """The label of a memory that has one of these details, and so bears on actions whatever its type."""
 CORE = "core"
 """The label of a core memory."""
-LESSON = "lesson"
-"""The label, and the kind, of what was learned from a failure and its fix."""
+LEARNED, LEARNED_KINDS = "learned", ("lesson", "decision", "command")
+"""The label of these kinds of insight, which were learned from an agent's work."""
 
 
 def fingerprint(labels: Iterable[str]) -> int:

@@ -229,10 +229,10 @@ def strength(e: RankingInputs) -> Values:
     return e.trait("strength")
 
 
-def lesson(e: RankingInputs) -> Values:
-    """A lesson that has the query's terms. The turns around a fix talk of it more, and know less."""
-    lessons = e.parts.catalog.lessons()
-    return np.isin(e.field("head"), lessons) * np.sqrt(coverage(e)) if len(lessons) else 0
+def learned(e: RankingInputs) -> Values:
+    """A lesson or the like, with the query's terms. The turns around a fix talk of it more, and know less."""
+    rows = e.parts.catalog.learned()
+    return np.isin(e.field("head"), rows) * (0.25 + 0.75 * np.sqrt(e.coverage)) if len(rows) else 0
 
 
 def outdated(e: RankingInputs) -> Values:

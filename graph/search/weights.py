@@ -44,7 +44,7 @@ PRIORS: dict[Signal, float] = {
     s.confidence: 1.0,
     s.strength: 0.6,
     s.outdated: -3.0,
-    s.lesson: 8.0,
+    s.learned: 8.0,
 }
 """Chosen, not fitted: no public set labels them. All but the last two only break near ties."""
 

@@ -46,10 +46,10 @@ def is_refusal(output: str) -> bool:
     return bool(scores("refusal", text_features(output))[0] > 0)
 
 
-def label_chances(features: Iterable[str], vector: NDArray[np.float32]) -> NDArray[np.float32]:
-    """`vector` is the sentence's, from the default embedder."""
-    odds = np.exp(scores("remark", features) + vector @ _weights()["remark_meaning"])
-    return np.asarray(odds / odds.sum())
+def label_of(sentence: str, lead: str) -> tuple[Label, float]:
+    """The likeliest, and its probability."""
+    odds = np.exp(scores("remark", remark_features(sentence, lead)))
+    return LABELS[int(odds.argmax())], float(odds.max() / odds.sum())
 
 
 def command_features(command: Command) -> list[str]:
@@ -81,13 +81,13 @@ def text_features(text: str) -> list[str]:
     tokens = _tokens(text)
     stems = (f"stem {token[:4]}" for token in tokens if len(token) > 3)
     pairs = (f"{first} {second}" for first, second in pairwise(["^", *tokens, "$"]))
-    return [*dict.fromkeys([*tokens, *stems, *pairs]), f"length {len(tokens).bit_length()}"]
+    return list(dict.fromkeys([*tokens, *stems, *pairs]))
 
 
 def hashed(features: Iterable[str]) -> tuple[list[int], float]:
     """The buckets, and the value of each. Every text also has the empty feature, for the bias."""
     buckets = [zlib.crc32(each.encode(errors="replace")) % BUCKETS for each in ("", *features)]
-    return buckets, len(buckets) ** -0.25
+    return buckets, len(buckets) ** -0.5
 
 
 def scores(model: str, features: Iterable[str]) -> NDArray[np.float32]:

@@ -9,9 +9,8 @@ from graph.namespace import Namespace
 from graph.records import Record
 from memory.work import records
 from memory.work.commands import CHECKS
-from memory.work.learning import is_report
 from memory.work.remarks import sentences_in
-from memory.work.review import Stretch, Task
+from memory.work.review import Stretch, Task, is_report
 from memory.work.steps import words_of
 
 SESSIONS = 3
@@ -40,7 +39,7 @@ class HandOff(Record):
 
     def lines(self) -> Iterator[str]:
         for task in self.tasks:
-            parts = {"Asked": task.asked, "Done": " ".join(task.done), "Changed": ", ".join(task.files)}
+            parts = {"Asked": task.asked, "Done": " · ".join(task.done), "Changed": ", ".join(task.files)}
             yield " | ".join(f"{name}: {words}" for name, words in parts.items() if words)
         yield from (f"Left: {each}" for each in self.left)
 

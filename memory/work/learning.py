@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from graph.analysis import Analysis
 from graph.errors import Error
 from graph.journal.names import digest
 from graph.namespace import Namespace
-from graph.records import Event, Memory, MemoryType, utc_now
+from graph.records import Event, Hit, Memory, MemoryType, utc_now
 from graph.search.query import Filters
 from graph.view import Draft, View
 from memory.events import FAILURE_EVENT
@@ -49,23 +49,27 @@ def _learn_from(
             return []
         draft.set_state(LEARNED + digest(session), through)
         _mark_attempts(draft, findings)
-        _keep_labels(draft, stretch, findings)
+        if ask:
+            _keep_labels(draft, stretch, findings)
         return list(filter(None, (_admit(draft, *pair) for pair in zip(made, analyses, strict=True))))
 
     return namespace.write(decide)
 
 
 def unlearned(namespace: Namespace, session: str) -> tuple[Stretch, int, int] | None:
-    """The next turns to learn from, and the orders after and through which they are new. None if no work."""
+    """The next turns that hold work, and the orders after and through which they are new."""
     with namespace.read() as view:
         after, ids = _mark(view, session), view.index.session(session)
-        fresh = set(view.index.arrived_in(session, after)[:AT_ONCE])
+        arrived = view.index.arrived_in(session, after)
+    for start in range(0, len(arrived), AT_ONCE):
+        fresh = set(arrived[start : start + AT_ONCE])
         places = [place for place, key in enumerate(ids) if key in fresh]
-        turns = view.many(ids[max(places[0] - LOOK_BACK, 0) : places[-1] + 1]) if places else []
-    stretch = Stretch.of(namespace, turns)
-    if not (stretch.steps or any(map(is_report, turns)) or len(fresh) == AT_ONCE):
-        return None
-    return stretch, after, max(turn.order for turn in turns if turn.id in fresh)
+        with namespace.read() as view:
+            turns = view.many(ids[max(places[0] - LOOK_BACK, 0) : places[-1] + 1])
+        orders, stretch = [turn.order for turn in turns if turn.id in fresh], Stretch.of(namespace, turns)
+        if orders and stretch.holds_work:
+            return stretch, after, max(orders)
+    return None
 
 
 def memories_of(stretch: Stretch, findings: Findings, after: int) -> Iterator[Memory]:
@@ -80,9 +84,19 @@ def memories_of(stretch: Stretch, findings: Findings, after: int) -> Iterator[Me
     yield from filter(None, map(records.task, fresh))
 
 
-def is_report(turn: Memory) -> bool:
-    """A final answer that a coding agent's hook captured."""
-    return bool(turn.details.get(DETAILS, {}).get("final"))
+def logged(namespaces: Sequence[Namespace], hits: Sequence[Hit]) -> set[str]:
+    """The ids of those that are turns of a working session, or were learned from one."""
+    found = set()
+    for namespace in namespaces:
+        own = [hit for hit in hits if hit.namespace == namespace.name and hit.session]
+        with namespace.read() as view:
+            worked = {session for session in {hit.session or "" for hit in own} if _mark(view, session)}
+        found |= {
+            hit.id
+            for hit in own
+            if hit.session in worked and (DETAILS in hit.details or records.kind_of(hit))
+        }
+    return found
 
 
 def known(view: View, kind: str, limit: int | None = None) -> list[Memory]:
@@ -120,7 +134,7 @@ def _mark_attempts(draft: Draft, findings: Findings) -> None:
 
 
 def _keep_labels(draft: Draft, stretch: Stretch, findings: Findings) -> None:
-    """So that the hand-off runs no model, and has the language model's reading if there was one."""
+    """So that the hand-off has the language model's reading, without a call."""
     for turn in draft.many(task.answer.id for task in stretch.tasks if task.answer):
         if labels := [each.label for each in findings.remarks if each.turn.id == turn.id]:
             details = turn.details | {DETAILS: turn.details[DETAILS] | {LABELLED: labels}}

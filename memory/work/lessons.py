@@ -68,8 +68,8 @@ def _followed(failure: Step, later: Sequence[Step], repeats: set[Step]) -> Troub
             repeats.add(step)
             trouble.failed += tried
             tried, hidden_after = [], []
-        elif not step.went_well:
-            hidden_after.append(tried[:])
+        elif not step.went_well or _is_tried_anew(step, steps[count + 1 : count + 2]):
+            hidden_after += [tried[:]] * (not step.went_well)
         else:
             kept = line.news_since(first) | line.flags_since(first)
             useless = [each for each in tried if _was_useless(each, news.get(each), kept)]
@@ -79,6 +79,12 @@ def _followed(failure: Step, later: Sequence[Step], repeats: set[Step]) -> Troub
             trouble.failed += useless
             break
     return trouble
+
+
+def _is_tried_anew(run: Step, following: Sequence[Step]) -> bool:
+    """A pipe hid how it ended, and the agent at once ran it in another way, so it had not worked."""
+    again = (each.line for each in following if each.line.repeats(run.line, run.output))
+    return "|" in run.line.text and any(line.setting - run.line.setting for line in again)
 
 
 def _was_useless(attempt: Step, news: frozenset[str] | None, kept: frozenset[str]) -> bool:

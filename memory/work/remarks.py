@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from graph.language.models import DEFAULT_EMBEDDER, Models
 from graph.language.passages import split_sentences
 from graph.records import Memory
-from memory.work.fitted import LABELS, Label, label_chances, remark_features
+from memory.work.fitted import Label, label_of
 
 MOST_SENTENCES = 40
 SURE = {"decision": 0.7, "cause": 0.6, "symptom": 0.6, "left": 0.5, "done": 0.5}
@@ -40,15 +38,9 @@ def sentences_in(message: str) -> list[Sentence]:
     return found if len(found) <= MOST_SENTENCES else [*found[:half], *found[-half:]]
 
 
-def labels_of(models: Models, sentences: Sequence[Sentence]) -> list[Label]:
-    """It runs the default embedder, whichever one the store uses."""
-    vectors = replace(models, embedder=DEFAULT_EMBEDDER).embed([each.text for each in sentences])
-    labels: list[Label] = []
-    for sentence, vector in zip(sentences, vectors, strict=True):
-        chances = label_chances(remark_features(*sentence), vector)
-        label = LABELS[int(chances.argmax())]
-        labels.append(label if chances.max() >= SURE.get(label, 0) else "other")
-    return labels
+def labelled(sentence: Sentence) -> Label:
+    label, chance = label_of(*sentence)
+    return label if chance >= SURE.get(label, 0) else "other"
 
 
 def _sentences(message: str) -> Iterator[Sentence]:

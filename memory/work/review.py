@@ -7,17 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from graph.language.models import Models
 from graph.namespace import Namespace
 from graph.records import Memory
 from memory.tiers.messages import DETAILS, role_of
 from memory.work.fitted import Label
 from memory.work.lessons import Trouble, troubles_in
-from memory.work.remarks import Remark, labels_of, sentences_in
+from memory.work.remarks import Remark, labelled, sentences_in
 from memory.work.steps import Step, steps_in, words_of
 
 LABELLED = "remarks"
-"""In the details of an agent's answer, once it has been learned from: its sentences' labels, in order."""
+"""In the details of an agent's answer, once a language model has read it: its sentences' labels, in order."""
 REMARKS_BEFORE = 3
 """A cause is looked for in this many of the agent's turns before a fix."""
 
@@ -44,9 +43,8 @@ class Task:
 
 @dataclass
 class Stretch:
-    """Turns of one session, in the order said. It runs models, so use it outside the lock."""
+    """Turns of one session, in the order said."""
 
-    models: Models
     turns: list[Memory]
     steps: list[Step]
     _remarks: dict[str, list[Remark]] = field(default_factory=dict)
@@ -63,7 +61,11 @@ class Stretch:
             else []
         )
         recorded = {row.answered_in: json.loads(row.payload)["args"] for row in rows if row.answered_in}
-        return cls(namespace.models, turns, steps_in(turns, recorded))
+        return cls(turns, steps_in(turns, recorded))
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.steps) or any(map(is_report, self.turns))
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -86,7 +88,7 @@ class Stretch:
         if turn.id not in self._remarks:
             sentences = sentences_in(words_of(turn))
             given = turn.details[DETAILS].get(LABELLED, ())
-            known = given if len(given) == len(sentences) else labels_of(self.models, sentences)
+            known = given if len(given) == len(sentences) else map(labelled, sentences)
             self._remarks[turn.id] = [
                 Remark(turn, sentence.text, label) for sentence, label in zip(sentences, known, strict=True)
             ]
@@ -110,6 +112,11 @@ class Stretch:
         ):
             causes = self.remarks(task.answer, "cause")[:1]
         return replace(trouble, remarks=causes)
+
+
+def is_report(turn: Memory) -> bool:
+    """A final answer that a coding agent's hook captured."""
+    return bool(turn.details.get(DETAILS, {}).get("final"))
 
 
 def is_prompt(turn: Memory) -> bool:

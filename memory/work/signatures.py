@@ -10,9 +10,9 @@ from memory.work.fitted import error_odds
 
 LINES_READ = 80
 LONGEST = 200
-SURE = 2.0
+SURE = 1.0
 """The odds at which a line shows a failure that the exit status hid, as a pipe into `tail` does."""
-SUSPECT = -2.0
+SUSPECT = -1.5
 DISTINCT = 4
 """A signature of fewer words, such as "Segmentation fault", says little without its command."""
 

@@ -18,6 +18,7 @@ from memory.tiers.messages import DETAILS, role_of
 from memory.work import signatures
 from memory.work.commands import ShellLine
 from memory.work.fitted import is_refusal
+from memory.work.plans import Plan
 from meta.actions import Action, read_action
 
 _CAPTURED = re.compile(r"^(?:Failed|Done)\.(?: |$)", re.MULTILINE)
@@ -25,7 +26,6 @@ _CAPTURED = re.compile(r"^(?:Failed|Done)\.(?: |$)", re.MULTILINE)
 _STREAM = re.compile(r"^(?:stdout|stderr|output): ", re.MULTILINE)
 _STATUS = re.compile(r"^(?:Process exited with code|Exit [Cc]ode:?) (-?\d+)$\n?", re.MULTILINE)
 """How agents' shell tools report the exit status, when it is in the text."""
-_OPEN_STATES = ("pending", "in_progress")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Step:
 def steps_in(turns: Sequence[Memory], recorded: Mapping[str, Any]) -> list[Step]:
     """`recorded` has the arguments of the calls that have no turn of their own, by their result's id."""
     asked: dict[str | None, tuple[Memory, str, Any]] = {}
-    steps = []
+    steps, plan = [], Plan()
     for turn in turns:
         asked |= {key: (turn, tool, arguments) for key, tool, arguments in _calls_in(turn)}
         if role_of(turn) != "tool":
@@ -73,7 +73,7 @@ def steps_in(turns: Sequence[Memory], recorded: Mapping[str, Any]) -> list[Step]
         unnamed = next((key for key, (_, tool, _) in asked.items() if tool == turn.speaker), None)
         key = turn.details[DETAILS].get("call_id") or unnamed
         call, tool, arguments = asked.pop(key, own)
-        if step := _step(call, tool, arguments, turn):
+        if step := _step(call, tool, arguments, turn, plan):
             steps.append(step)
     return steps
 
@@ -110,7 +110,7 @@ def _calls_in(turn: Memory) -> Iterator[tuple[str, str, Any]]:
             yield key, tool, given.removesuffix(")")
 
 
-def _step(call: Memory, tool: str, arguments: Any, result: Memory) -> Step | None:
+def _step(call: Memory, tool: str, arguments: Any, result: Memory, plan: Plan) -> Step | None:
     """None for a call that never ran, or that says nothing about the work."""
     try:
         action = read_action({"tool": tool, "args": arguments or {}})
@@ -124,7 +124,7 @@ def _step(call: Memory, tool: str, arguments: Any, result: Memory) -> Step | Non
         line, purpose = ShellLine.of(action.text), str(action.call.args.get("description") or "")
         return Step(call, result, line, purpose, line.writes, output=output, failed=failed)
     paths = tuple(dict.fromkeys(path for path, is_changed in action.paths if is_changed))
-    to_do = _open_items(action)
+    to_do = plan.after(tool, action.call.args, output)
     return (
         Step(call, result, paths=paths, added=_added(action), to_do=to_do)
         if paths or to_do is not None
@@ -135,18 +135,6 @@ def _step(call: Memory, tool: str, arguments: Any, result: Memory) -> Step | Non
 def _added(action: Action) -> str:
     old = set(action.edit.removed.splitlines())
     return " ".join(line.strip() for line in action.edit.added.splitlines() if line not in old).strip()
-
-
-def _open_items(action: Action) -> tuple[str, ...] | None:
-    """Agents' planning tools all take a list of items, each with its words and a `status`."""
-    for key in ("todos", "plan"):
-        items = action.call.args.get(key)
-        if isinstance(items, list) and all(isinstance(item, dict) and "status" in item for item in items):
-            texts = (item.get("content") or item.get("step") or item.get("description") for item in items)
-            return tuple(
-                str(text) for text, item in zip(texts, items, strict=True) if item["status"] in _OPEN_STATES
-            )
-    return None
 
 
 def short_paths(paths: Sequence[str]) -> dict[str, str]:

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from graph.view import View
+from graph.namespace import Namespace
 from memory.tiers.consolidation.progress import Reviewed, arrivals
 from memory.tiers.consolidation.report import ConsolidationReport
 from memory.tiers.long_term import LongTermMemory
 from memory.tiers.messages import DETAILS, role_of
-from memory.work.learning import is_report, learn
+from memory.work.learning import learn
+from memory.work.review import Stretch, is_report
 
 BATCH = 2000
-TURNS_BACK = 3
+TURNS_BACK = 30
 
 
-def ends_a_task(view: View, session: str) -> bool:
-    """Whether its last turn is a final answer, or a prompt that cut the work short."""
-    turns = view.many(view.index.session(session, TURNS_BACK))
-    if (
-        not turns
-        or role_of(turns[-1]) not in ("user", "assistant")
-        or turns[-1].details[DETAILS].get("calls")
-    ):
-        return False
-    return is_report(turns[-1]) or any(role_of(turn) == "tool" for turn in turns)
+def ends_a_task(namespace: Namespace, session: str) -> bool:
+    """Whether its last turn is a final answer after some work, or a prompt that cut the work short."""
+    with namespace.read() as view:
+        last = view.many(view.index.session(session, 2))
+        if (
+            not last
+            or role_of(last[-1]) not in ("user", "assistant")
+            or last[-1].details[DETAILS].get("calls")
+        ):
+            return False
+        if not (is_report(last[-1]) or role_of(last[0]) == "tool"):
+            return False
+        turns = view.many(view.index.session(session, TURNS_BACK))
+    return Stretch.of(namespace, turns).holds_work
 
 
 def review(long_term: LongTermMemory, report: ConsolidationReport) -> bool:

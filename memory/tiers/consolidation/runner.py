@@ -54,8 +54,7 @@ class Consolidator:
                 for turn in telling:
                     promoter.enforce_rules(turn)
                 self._background.start(self._namespace.name, self._run_automatically)
-            with self._namespace.read() as view:
-                has_ended = ends_a_task(view, session)
+            has_ended = ends_a_task(self._namespace, session)
             if has_ended and self._writer.lm_reader is None:
                 self._learn_from(session)
             elif has_ended:

@@ -14,6 +14,8 @@ from memory.tiers.context.signals import Comparison
 CHANCE_SHARE = 0.02
 """A hit's chance of holding the very thing needed. It is low, as that is often far down the list."""
 LIKENESS_SHARE, HEALTH_LIKENESS_SHARE = 0.33, 0.6
+BEST_WORK_SHARE, WORK_SHARE = 0.9, 0.55
+"""The likeness that a working session's best turn needs, and then each of its others."""
 FAR_BEHIND = 0.3
 """A statement with no word of the request needs some likeness to it, once another has this much more."""
 _A_WORD = 0.1
@@ -24,6 +26,17 @@ def need(comparison: Comparison, personal_odds: float | None) -> float:
     if personal_odds is None:
         return float(probability("plain_need", comparison.of_request()))
     return float(probability("need", comparison.of_request() | {"personal": personal_odds}))
+
+
+def straying(comparison: Comparison, of_work: Collection[str], floor: float) -> set[str]:
+    """Logs and code hold so many words that some match any request. So these must be near it in meaning."""
+    likeness = {
+        hit.id: each
+        for hit, each in zip(comparison.hits, comparison.likeness, strict=True)
+        if hit.id in of_work
+    }
+    is_near = max(likeness.values(), default=0) >= floor * BEST_WORK_SHARE
+    return {key for key, each in likeness.items() if not is_near or each < floor * WORK_SHARE}
 
 
 def clearing(comparison: Comparison, health: Collection[str], floor: float) -> list[Hit]:

@@ -12,11 +12,12 @@ from graph.summaries import only_repeats
 from graph.validation import MAX_QUERY_CHARACTERS
 from memory.requests import Recall
 from memory.tiers.context import calibration
-from memory.tiers.context.floor import clearing, need
+from memory.tiers.context.floor import clearing, need, straying
 from memory.tiers.context.links import with_links
 from memory.tiers.context.signals import compare
 from memory.tiers.importance import CHATTER
 from memory.tiers.messages import role_of
+from memory.work.learning import logged
 
 if TYPE_CHECKING:
     from memory.tiers.long_term import LongTermMemory
@@ -83,6 +84,10 @@ def _recall_part(
     if not (hits := news(ranked, message, seen)):
         return quiet
     comparison = compare(namespaces, text, vector, hits)
+    if stray := straying(comparison, logged(namespaces, hits), floor):
+        if not (hits := [hit for hit in hits if hit.id not in stray]):
+            return quiet
+        comparison = compare(namespaces, text, vector, hits)
     if need(comparison, odds.get("personal")) < floor:
         return quiet
     guarded = [] if odds.get("health", 0) > 0 else [hit.id for hit in hits]
