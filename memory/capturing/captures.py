@@ -57,7 +57,7 @@ def message_of(capture: Json) -> Json | None:
     output = record or capture["output"]
     tool, arguments, output = redact_json([capture["tool"], capture["arguments"], output])[0]
     call = f"{tool} {_shortened(_as_text(arguments), MAX_CALL)}".strip()
-    result = _shortened(_as_text(output), MAX_OUTPUT)
+    result = (_around_error if capture["failed"] else _shortened)(_as_text(output), MAX_OUTPUT)
     content = f"{call}\n{'Failed' if capture['failed'] else 'Done'}. {result}".strip()
     given: Json = {"arguments": arguments} if isinstance(arguments, dict) else {}
     given |= {"result": fields} if record and (fields := _shortest_fields(output)) else {}
@@ -126,3 +126,13 @@ def _as_text(value: Any) -> str:
 
 def _shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit // 2] + CUT + text[-limit // 2 :]
+
+
+def _around_error(text: str, limit: int) -> str:
+    """As `_shortened`, and with the line that names the error, wherever it stands."""
+    if len(text) <= limit:
+        return text
+    from memory.work.signatures import error_in
+
+    error, short = error_in(text, failed=True), _shortened(text, limit)
+    return short if not error or error in short else short.replace(CUT, f"{CUT}\n{error}\n{CUT}", 1)

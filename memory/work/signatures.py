@@ -8,7 +8,7 @@ from click import unstyle
 
 from memory.work.fitted import error_odds
 
-LINES_READ = 80
+LINES_READ = 200
 LONGEST = 200
 SURE = 1.0
 """The odds at which a line shows a failure that the exit status hid, as a pipe into `tail` does."""

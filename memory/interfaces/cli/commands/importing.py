@@ -96,6 +96,7 @@ def _summary(report: ImportReport) -> Iterator[str]:
     rules = "Rules that would be" if report.dry_run else "Rules"
     counts = {
         "Drawn from the user's turns": report.promoted,
+        "Learned from the work": report.learned,
         "Secrets redacted": report.redactions,
         f"{rules} enforced": report.rules_enforced,
         f"{rules} judged by a model": report.rules_judged,

@@ -145,6 +145,7 @@ function outcome(report) {
     ...[
       [report.already_there, "already there"],
       [report.promoted, "promoted"],
+      [report.learned, "learned from the work"],
       [report.rules_enforced, "enforced as rules"],
       [report.rules_judged, "judged as rules"],
       [report.rules_advice, "kept as advice"],

@@ -52,9 +52,9 @@ def agent(store, tmp_path):
     launcher.stop(made.places, PATIENCE)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def warm_store(tmp_path_factory):
-    """One server for a module. The store's path is too long to be a socket's address."""
+    """One server for all tests. The store's path is too long to be a socket's address."""
     store = tmp_path_factory.mktemp("hooks") / ("deep " * 20) / "store"
     yield store
     launcher.stop(Places(store), PATIENCE)

@@ -67,6 +67,12 @@ def test_no_cut_leaves_half_of_a_secret(place):
     assert KEY[:12] not in message_of(outcome(output=output))["content"]
 
 
+def test_a_long_failure_keeps_the_line_that_names_its_error():
+    error, noise = "ValueError: the timetable has no rows", "Collecting a package\n" * 60
+    failure = outcome(output=f"{noise}{error}\n{noise}", event="PostToolUseFailure", command="make")
+    assert f"\n{error}\n" in message_of(failure)["content"]
+
+
 def test_a_secret_is_known_by_its_arguments_name():
     assert "hunter2" not in message_of(outcome("login", password="hunter2"))["content"]
 

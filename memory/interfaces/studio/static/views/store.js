@@ -108,7 +108,7 @@ function findings(found) {
 
 async function consolidate() {
   const { turns, errors, ...report } = await post("consolidate");
-  const done = ["promoted", "superseded", "merged", "archived", "forgotten", "expired"]
+  const done = ["promoted", "learned", "superseded", "merged", "archived", "forgotten", "expired"]
     .filter((kind) => report[kind].length)
     .map((kind) => `${number(report[kind].length)} ${kind}`);
   changed(`Read ${count(turns, "turn")}${done.length ? `: ${done.join(", ")}` : ""}.`);
