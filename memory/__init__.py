@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from memory.portability.repairing import Repair, accept_losses, repair
     from memory.procedures import Procedure, Procedures
     from memory.questions import PinnedQuestion, Questions
+    from memory.repository import PlacedRule, Repository, TrustReport, Waiting
     from memory.requests import NewMemory
     from memory.settings import Settings
     from memory.tiers.cache import CachedMemory, CacheStatus
@@ -119,6 +120,7 @@ _EXPORTS = {
     "memory.work.facade": ("Work",),
     "memory.work.handoff": ("HandOff",),
     "memory.questions": ("PinnedQuestion", "Questions"),
+    "memory.repository": ("PlacedRule", "Repository", "TrustReport", "Waiting"),
     "memory.requests": ("NewMemory",),
     "memory.settings": ("Settings",),
     "memory.tiers.cache": ("CacheStatus", "CachedMemory"),
@@ -205,6 +207,7 @@ __all__ = [
     "NotFound",
     "PermissionDenied",
     "PinnedQuestion",
+    "PlacedRule",
     "Policy",
     "PolicyExample",
     "Procedure",
@@ -220,6 +223,7 @@ __all__ = [
     "Reminder",
     "Repair",
     "Replayed",
+    "Repository",
     "Rule",
     "Settings",
     "ShortTermMemory",
@@ -227,9 +231,11 @@ __all__ = [
     "StoreError",
     "Subgraph",
     "Transfer",
+    "TrustReport",
     "Usage",
     "Verdict",
     "Violation",
+    "Waiting",
     "Work",
     "accept_losses",
     "create_default_narrative_state",

@@ -104,3 +104,4 @@ class AsyncMemoryManager:
     procedures = _part("procedures")
     questions = _part("questions")
     events = _part("events")
+    repository = _part("repository")

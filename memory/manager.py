@@ -31,6 +31,7 @@ from memory.portability.markdown import markdown_lines
 from memory.procedures import Procedures
 from memory.projects import cache as project_cache
 from memory.questions import Questions
+from memory.repository import Repository
 from memory.requests import Listing, NewMemory, Recall
 from memory.rulebook import Rulebook
 from memory.settings import Settings
@@ -459,6 +460,11 @@ class MemoryManager:
     def rulebook(self) -> Rulebook:
         """The known tools, and the calls behind `guard` and the framework nodes."""
         return Rulebook(self.long_term)
+
+    @property
+    def repository(self) -> Repository:
+        """A repository's AGENTS.md, CLAUDE.md and policy file, as `memory trust` puts them into force."""
+        return Repository(self.long_term)
 
     @property
     def goals(self) -> Goals:

@@ -148,6 +148,11 @@ def read_markdown(file: TextIO, origin: Origin) -> Iterator[Item]:
     yield from top.note.dates.doubts
 
 
+def properties_of(source: str) -> dict[str, Any]:
+    """Its front matter, with every value as text."""
+    return _parsed(source, is_note=False)[0] or {}
+
+
 def _parsed(source: str, *, is_note: bool) -> tuple[dict[str, Any] | None, list[Token]]:
     """The properties, or None for a note's broken ones. What else stands between two rules is text."""
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").use(front_matter_plugin)

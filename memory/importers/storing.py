@@ -62,7 +62,7 @@ class Storer:
             if e.turn and e.turn.role == "tool" and e.request.session
         )
         self._someone.update(subjects.described(entries, self.long_term.namespace.models))
-        receipts = self._write([self._prepare(entry) for entry in entries])
+        receipts = self._write([self.prepare(entry) for entry in entries])
         self.tally.counts.update(
             "stored" if each.outcome == "stored" else "already_there" for each in receipts
         )
@@ -125,7 +125,7 @@ class Storer:
                 fields = entry.request.model_dump(mode="json", exclude_none=True, exclude={"idempotency_key"})
                 self.tally.preview.append(without_secrets(fields)[0])
 
-    def _prepare(self, entry: Entry) -> Prepared:
+    def prepare(self, entry: Entry) -> Prepared:
         return self._prepare_turn(entry) if entry.turn or entry.person else self._prepare_statement(entry)
 
     def _prepare_turn(self, entry: Entry) -> Prepared:

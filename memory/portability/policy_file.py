@@ -23,6 +23,7 @@ from meta.policies.attaching import MOST_ADDED, MOST_CORRECTIONS
 from meta.policies.examples import faults
 from meta.policies.policy import MOST_EXAMPLES, Author, Policy, PolicyExample, StoredAction
 from meta.policies.rules import added_policies, compiled_rule, corrections_of, own_policy
+from meta.policies.scope import Scope, scope_of
 
 LARGEST_FILE = 8 << 20
 HEADER = "# Test with `memory policy test FILE`, and put into force with `memory policy import FILE`.\n"
@@ -47,6 +48,8 @@ class FileRule(Request):
     """For a line of a document: what it stands under."""
     valid_until: Time | None = None
     watch: bool = False
+    within: Scope | None = None
+    """The part of a project that it is limited to."""
     generated: str | None = Field(default=None, pattern=r"^(local|lm) [0-9a-f]{8} [0-9a-f]{8}$")
     """The writer, and digests of the text and the policy as they were exported. They reveal an edit."""
     breach: Text | None = None
@@ -120,6 +123,7 @@ class FileRule(Request):
             heading=rule.place if rule else None,
             valid_until=min(filter(None, (memory.valid_until, memory.expires_at)), default=None),
             watch=bool(memory.details.get("watch")),
+            within=scope_of(memory),
             added=added_policies(memory),
             corrections=[FileCorrection(**each.model_dump()) for each in corrections_of(memory)],
             **(policy.model_dump(exclude={"author"}) if policy else {}),
@@ -180,14 +184,14 @@ class PolicyFile(Request):
                 content = file.read(LARGEST_FILE + 1)
             if len(content) > LARGEST_FILE:
                 raise Unreadable(f"it is larger than {LARGEST_FILE >> 20} MB")
-            return cls._from_document(loaded(content))
+            return cls.from_document(loaded(content))
         except OSError as error:
             raise InvalidInput(f"Can't read {path}: {error.strerror}.") from error
         except Unreadable as error:
             raise InvalidInput(f"{path}{f', line {error.line}' if error.line else ''}: {error}") from None
 
     @classmethod
-    def _from_document(cls, document: object) -> Self:
+    def from_document(cls, document: object) -> Self:
         if not isinstance(document, Lined) or not isinstance(document.get("rules"), list):
             raise Unreadable(f"it {'is empty' if document is None else 'has no rules'}. {_SHAPE}")
         rules = [_rule_of(each, number) for number, each in enumerate(document["rules"], start=1)]
@@ -214,6 +218,13 @@ class PolicyFile(Request):
         return PolicyTest(
             rules=len(counts), examples=sum(counts), untested=counts.count(0), failures=failures
         )
+
+
+def numbered_rules(content: bytes) -> list[tuple[int, FileRule]]:
+    """A file's rules, each with its line. Raises `Unreadable`."""
+    document: Any = loaded(content)
+    rules = PolicyFile.from_document(document).rules
+    return [(given.line, rule) for given, rule in zip(document["rules"], rules, strict=True)]
 
 
 def _faults_of(rule: FileRule, namespaces: Sequence[Namespace], zone: tzinfo) -> list[str]:

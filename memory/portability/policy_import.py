@@ -23,6 +23,7 @@ from meta.coherence.rule_index import rules_in_force
 from meta.policies.attaching import corrected, vetted
 from meta.policies.policy import Policy
 from meta.policies.rules import CompiledRule, compiled_rule, policies_of
+from meta.policies.scope import WITHIN
 from meta.policies.writing import RuleWriter, with_rule
 
 
@@ -97,6 +98,13 @@ def import_policies(long_term: LongTermMemory, file: PolicyFile) -> PolicyImport
         )
 
     return writer.commit(batch, decide)
+
+
+def prepared_alone(long_term: LongTermMemory, entry: FileRule) -> Prepared:
+    """A new memory with all that the file says of it. Raises `InvalidInput` if its policy is refused."""
+    entry = _vetted(entry, None, long_term)
+    [item] = long_term.writer.read([_prepared(entry, long_term.writer)])
+    return replace(item, memory=_checked_as(item.memory.replace(valid_until=entry.valid_until), entry))
 
 
 @contextmanager
@@ -174,11 +182,7 @@ def _apply(draft: Draft, old: Memory, entry: FileRule, rules: RuleWriter, *, is_
                 "valid_until: is before the rule was stored. To remove it, use `memory forget`"
             )
         new = new.replace(valid_until=entry.valid_until, expires_at=None)
-    new = _with_policy(new, entry)
-    added = [each.stored() for each in entry.added]
-    new = _with_details(new, watch=entry.watch, added_policies=added, corrections=None)
-    for each in entry.corrections:
-        new = corrected(new, read_action(each.action), breaks=each.breaks)
+    new = _checked_as(new, entry)
     before, after = was.written(), FileRule.from_memory(new).written()
     changed = [name for name in FileRule.model_fields if before.get(name) != after.get(name)]
     if changed:
@@ -186,6 +190,18 @@ def _apply(draft: Draft, old: Memory, entry: FileRule, rules: RuleWriter, *, is_
     if is_new:
         return ImportedRule(outcome="added", rule=rule_of(new))
     return ImportedRule(outcome="changed" if changed else "unchanged", changed=changed, rule=rule_of(new))
+
+
+def _checked_as(memory: Memory, entry: FileRule) -> Memory:
+    added, within = (
+        [each.stored() for each in entry.added],
+        entry.within and entry.within.model_dump(mode="json"),
+    )
+    details = {"watch": entry.watch, "added_policies": added, "corrections": None, WITHIN: within}
+    memory = _with_details(_with_policy(memory, entry), **details)
+    for each in entry.corrections:
+        memory = corrected(memory, read_action(each.action), breaks=each.breaks)
+    return memory
 
 
 def _with_policy(memory: Memory, entry: FileRule) -> Memory:

@@ -28,7 +28,7 @@ LONGEST_NAME = 6
 
 COMMAND_KEYS = frozenset({"command", "cmd", "script", "shell command"})
 _PATH_KEY = pattern(r"\b(?:path|paths|file|files|filename|directory|dir|folder|destination|dest)$")
-_FOLDER_KEYS = frozenset({"cwd", "workdir", "working directory", "dir path"})
+FOLDER_KEYS = frozenset({"cwd", "workdir", "working directory", "dir path"})
 _MOVED_KEYS = frozenset({"source", "src", "from", "target", "dst", "to"})
 _SHELL_TOOL = pattern(r"sh\b|shell|terminal|exec|run|command|cmd")
 _SHELL_SIGNS = re.compile(r" --?[a-zA-Z]|&&|\|\| |\| | >|<<|\$\(|^\S*/|^\w+=|^[($]")
@@ -286,7 +286,7 @@ def _command_in(args: Mapping[str, Any]) -> str:
 
 def _folder_of(call: Call) -> str:
     """Where a shell tool is told to run, from the project. With no project, a full path may be its root."""
-    given = next((value for key, value in call.args.items() if spaced(key) in _FOLDER_KEYS), None)
+    given = next((value for key, value in call.args.items() if spaced(key) in FOLDER_KEYS), None)
     if not isinstance(given, str) or (given.startswith("/") and not call.project):
         return ""
     return f"{given[:MAX_TEXT]}/".removeprefix(f"{call.project}/") if given else ""

@@ -20,7 +20,7 @@ LARGEST = 10**300
 LONGEST_EXPRESSION = 20_000
 
 SHAPES = 'An action is a sentence, a shell command, or a tool call such as {"tool": name, "args": {...}}.'
-_OWN_KEYS = {"tool", "args", "project", "branch"}
+_OWN_KEYS = {"tool", "args", "project", "branch", "folder"}
 _ARGUMENT_KEYS = ("args", "arguments", "input", "parameters", "tool_kwargs")
 _FRAMEWORK_KEYS = {"name", "type", "id", "call_id", "index", "status", "caller", "cache_control", "_meta"}
 _FRAMEWORK_KEYS |= {"block_type", "tool_name", "tool_call_id"}
@@ -36,8 +36,10 @@ class Call(NamedTuple):
     is_whole: bool = True
     """False if some of its arguments could not be read."""
     project: str = ""
-    """The folder that it runs in."""
+    """The top of the checkout that it runs in."""
     branch: str = ""
+    folder: str = ""
+    """Where it runs, if not at the top."""
 
 
 def call_in(action: object) -> Call | None:
@@ -51,8 +53,10 @@ def call_in(action: object) -> Call | None:
     if "tool" in action:
         if unknown := set(action) - _OWN_KEYS:
             raise InvalidInput(f'A tool call has "tool" and "args", not {sorted(map(str, unknown))}.')
-        project, branch = (str(action.get(key) or "") for key in ("project", "branch"))
-        return _call(action["tool"], action.get("args"))._replace(project=project, branch=branch)
+        project, branch, folder = (str(action.get(key) or "") for key in ("project", "branch", "folder"))
+        return _call(action["tool"], action.get("args"))._replace(
+            project=project, branch=branch, folder=folder
+        )
     if "name" not in action and is_built_in(str(action.get("type"))):
         return _built_in(plain({key: value for key, value in action.items() if key not in RESULT_KEYS}))
     if isinstance(inner := action.get("function") or action.get("custom"), Mapping):

@@ -86,6 +86,9 @@ class Inquiry:
         signs = signs_shown(self.situation.action)
         done = []
         for index, tool in indexes:
+            self._settled.update(
+                index.entries[row].memory.id for row in index.elsewhere(self.situation.action)
+            )
             self._take_corrections(index)
             done.append(index.tests(signs))
             self._evaluate(index, tool, done[-1])
@@ -118,7 +121,10 @@ class Inquiry:
         floor = NEAR_ENOUGH_MECHANICAL if action.is_mechanical else floor
         cosines = self.nearness.to(index)
         near = np.flatnonzero(cosines >= floor)
-        ranked = near[np.argsort(-cosines[near], kind="stable")].tolist()
+        elsewhere = index.elsewhere(action)
+        ranked = [
+            row for row in near[np.argsort(-cosines[near], kind="stable")].tolist() if row not in elsewhere
+        ]
         most = len(ranked) if self.nearness.failure else MOST_TRIED
         rows = ranked[:most] + [
             row for row in ranked[most:] if cosines[row] >= CLEARLY_NEAR and index.entries[row].hard

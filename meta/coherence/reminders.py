@@ -36,7 +36,7 @@ def reminders_for(
     count = sum(len(index.advice) for index in indexes)
     if action.only_looks or not count:
         return []
-    found = (each for each in _near(_in_words(action), indexes, models) if each[1].memory.is_current(now))
+    found = (each for each in _near(action, indexes, models) if each[1].memory.is_current(now))
     scored = sorted(found, key=lambda each: -each[0])[:MOST_JUDGED]
     least = BEARS_UNJUDGED + CROWDING_UNJUDGED * math.log(count)
     if not (is_late or models.awaits_rule_judge):
@@ -57,11 +57,15 @@ def _judged(
     return sorted(scored, key=lambda each: -each[0])
 
 
-def _near(text: str, indexes: Sequence[RuleIndex], models: Models) -> Iterator[tuple[float, IndexedRule]]:
+def _near(
+    action: Action, indexes: Sequence[RuleIndex], models: Models
+) -> Iterator[tuple[float, IndexedRule]]:
+    text = _in_words(action)
     vector, terms = models.embed_query(text[:SHOWN]), stems(text) - LIGHT
     for index in indexes:
-        cosines = (index.vectors[index.advice] @ vector).tolist() if index.advice else []
-        for cosine, row in sorted(zip(cosines, index.advice, strict=True), reverse=True)[:MOST_READ]:
+        rows = sorted({*index.advice} - index.elsewhere(action))
+        cosines = (index.vectors[rows] @ vector).tolist() if rows else []
+        for cosine, row in sorted(zip(cosines, rows, strict=True), reverse=True)[:MOST_READ]:
             rule = index.entries[row].memory.text[:2_000]
             has_literal = any(each in text for each in re.findall(r"`([^`]{3,80})`", rule))
             shared = SHARED_WORD * min(len(stems(rule) & terms), 3) + SHARED_LITERAL * has_literal

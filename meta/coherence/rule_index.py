@@ -33,6 +33,7 @@ from meta.policies.rules import (
     key_of,
     policies_of,
 )
+from meta.policies.scope import Scope, scope_of, touched_by
 from meta.policies.signs import NEAR_AND_NEW
 
 MAX_GOALS = 8
@@ -101,7 +102,10 @@ class RuleIndex:
         self.special = [row for row, entry in enumerate(self.entries) if entry.corrections or entry.fault]
         """Those that bear on an action whatever it shows."""
         self._by_sign: dict[str, dict[int, list[int]]] = defaultdict(dict)
+        self._by_scope: dict[Scope, list[int]] = defaultdict(list)
         for row, entry in enumerate(self.entries):
+            if scope := scope_of(entry.memory):
+                self._by_scope[scope].append(row)
             for place, (branch, _) in enumerate(entry.branches):
                 for sign in branch.signs:
                     self._by_sign[sign].setdefault(row, []).append(place)
@@ -116,6 +120,11 @@ class RuleIndex:
     def tests_among(self, sign: str, rows: Iterable[int]) -> set[tuple[int, int]]:
         filed = self._by_sign.get(sign, {})
         return {(row, place) for row in rows for place in filed.get(row, ())}
+
+    def elsewhere(self, action: Action) -> set[int]:
+        """The rows of the rules that are limited to parts of the project which the action doesn't touch."""
+        touched = touched_by(action) if self._by_scope else []
+        return {row for scope, rows in self._by_scope.items() if not scope.holds_for(touched) for row in rows}
 
     @cached_property
     def looks_back(self) -> bool:

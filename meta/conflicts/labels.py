@@ -9,6 +9,8 @@ LABEL = "label"
 """The key in `Memory.details` of the heading or the name that a text was stored after."""
 IS_SUBJECT = "label_is_subject"
 """The key that says the text is about its label, and not about the user."""
+FILE_LINE = "file_line"
+"""The key that says a trusted file has this line. It doesn't fade, and absorbs no repeat."""
 
 
 def are_labelled_apart(one: Memory, other: Memory) -> bool:

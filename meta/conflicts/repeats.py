@@ -8,13 +8,14 @@ from typing import Any
 from graph.endings import ENDED
 from graph.records import Memory, MemoryStability
 from meta.authority import MAY_LIFT_RULES
+from meta.conflicts.labels import FILE_LINE
 
 
 def can_absorb(kept: Memory, repeat: Memory) -> bool:
     """Whether `kept` can stand for both with nothing lost, given that they say the same."""
     details = {key: value for key, value in repeat.details.items() if key not in (MAY_LIFT_RULES, "rule")}
     return (
-        not (kept.archived or ENDED in kept.details)
+        not (kept.archived or ENDED in kept.details or FILE_LINE in kept.details)
         and (kept.speaker, kept.memory_type) == (repeat.speaker, repeat.memory_type)
         and (kept.parent, kept.depends_on) == (repeat.parent, repeat.depends_on)
         and same_validity(kept, repeat)

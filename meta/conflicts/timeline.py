@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from graph.view import Draft
 
 
-def supersede(draft: Draft, id: str, *, by: str, at: datetime) -> Memory:
+def supersede(draft: Draft, id: str, *, by: str | None, at: datetime) -> Memory:
     """End a memory's validity. A retired memory is in conflict with nothing."""
     memory = draft.get(id)
     for other in filter(None, map(draft.find, memory.conflicts)):

@@ -62,7 +62,9 @@ def with_relative_clauses(models: Models, clauses: Sequence[Clause], text: str) 
 def confirmed(models: Models, clauses: Sequence[Clause], text: str, place: str) -> list[Clause]:
     """A document names many things that it doesn't ban, so the judge is asked about each literal."""
     uses = [(role, each) for clause in clauses for role in _USES for each in clause.get(role, ())]
-    is_plain_choice = len(text) <= SHORT_LINE and any(each.keys() == {"good", "cmd"} for each in clauses)
+    # Under a choice, a line may as well show how to use what was chosen.
+    choices = (each for each in clauses if each.keys() == {"good", "cmd"} and each["good"][0] not in place)
+    is_plain_choice = len(text) <= SHORT_LINE and any(choices)
     uses = [] if is_plain_choice else list(dict.fromkeys(uses))[:MOST_CONFIRMED]
     sentences = [text[start:end] for start, end in split_sentences(text)]
     pairs = []

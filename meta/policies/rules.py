@@ -20,6 +20,7 @@ from meta.policies.local import JUDGED, write_policy
 from meta.policies.matcher import Matcher
 from meta.policies.policy import Policy, StoredAction
 from meta.policies.reading import MAX_CHARACTERS, Clause
+from meta.policies.scope import scope_of
 
 RuleStatus: TypeAlias = Literal["enforced", "judged", "advice"]
 
@@ -157,6 +158,8 @@ def describe(memory: Memory) -> str:
         line = "advice: it is not enforced, and comes back as a reminder when it bears on an action."
     if len(memory.text) > MAX_CHARACTERS and not own_policy(memory):
         line += f" Only its first {MAX_CHARACTERS:,} characters are read."
+    if scope := scope_of(memory):
+        line += f"{'' if line.endswith('.') else '.'} It holds only in {scope}."
     return line + " It is watched, so a breach is only recorded." * bool(memory.details.get("watch"))
 
 

@@ -29,6 +29,7 @@ from memory.interfaces.cli.commands import (
     reasoning,
     serve,
     studio,
+    trust,
     upkeep,
 )
 from memory.interfaces.cli.parsing import Commands, add_common_options
@@ -36,6 +37,7 @@ from memory.interfaces.cli.terminal import say
 
 FAMILIES = (
     memories,
+    trust,
     coherence,
     policy,
     goals,

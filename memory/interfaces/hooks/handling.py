@@ -70,14 +70,28 @@ def capture_in(event: HookEvent) -> Json | None:
 def _check(link: ServerLink, event: HookEvent) -> Reply:
     if event.is_own_tool or is_own(event.tool):
         return Reply()
-    action = {"tool": event.tool.strip(), "args": event.arguments, **checkout_of(event.folder)}
-    patience = (link.deadline - time.monotonic()) / 2
-    verdict = link.post("check", {"action": action, "session": event.session, "patience": patience})
+    action = {
+        "tool": event.tool.strip(),
+        "args": event.arguments,
+        "folder": event.folder,
+        **checkout_of(event.folder),
+    }
+    where = _whereabouts(link, event)
+    call = {"action": action, "session": event.session, "patience": where["patience"], "where": where}
+    verdict = link.post("check", call)
     if verdict["behind"] and verdict["decision"] == "allow":
         raise Error(
-            "it breaks no stored rule, but the latest prompt or call is not yet stored, and may bear on it"
+            "it breaks no stored rule, but the latest prompt, call or edit of the rules is not yet stored, "
+            f"and may bear on it. {verdict['notice']}".strip()
         )
-    return deciding(verdict["decision"], verdict["reasoning"], verdict.get("reminders", ()))
+    reply = deciding(verdict["decision"], verdict["reasoning"], verdict.get("reminders", ()))
+    return reply._replace(notice=verdict["notice"] and signed(verdict["notice"]))
+
+
+def _whereabouts(link: ServerLink, event: HookEvent) -> Json:
+    where = {"agent": event.agent, "folder": event.folder, "project": event.project}
+    is_start = event.moment == "start" and not event.compacted
+    return {**where, "is_start": is_start, "patience": (link.deadline - time.monotonic()) / 2}
 
 
 def _recall_and_capture(link: ServerLink, event: HookEvent) -> Reply:
@@ -86,9 +100,9 @@ def _recall_and_capture(link: ServerLink, event: HookEvent) -> Reply:
     try:
         if question:
             patience = (link.deadline - time.monotonic()) / 2 if event.moment == "start" else 0
-            reply = Reply(
-                link.post("context", question | {"patience": patience, "notes": notes_in(event)})["text"]
-            )
+            more = {"patience": patience, "notes": notes_in(event), "where": _whereabouts(link, event)}
+            found = link.post("context", question | more)
+            reply = Reply(found["text"], notice=found["notice"] and signed(found["notice"]))
     except Error as error:
         reply = Reply(notice=signed(f"recall was skipped: {str(error).rstrip('.')}."))
     try:

@@ -1,5 +1,6 @@
 """/v1/hooks: what a hook asks of the warm server, in no one agent's words."""
 
+import time
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,7 @@ from memory.interfaces.hooks.lessons import offered
 from memory.interfaces.hooks.mirroring import Mirroring, Notes, Troubles
 from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
+from memory.interfaces.hooks.trusted_files import TrustedFiles, Whereabouts
 from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_router
 from meta.coherence.verdict import Decision
 
@@ -28,10 +30,13 @@ class HookQuery(Request):
     notes: Notes | None = None
     patience: Annotated[float, Field(le=MAX_SECONDS)] = 0
     """Seconds to wait for the last session's captures."""
+    where: Whereabouts = Whereabouts()
 
 
 class HookContext(Record):
     text: str
+    notice: str = ""
+    """For the user."""
 
 
 class ToolCall(Request):
@@ -39,14 +44,16 @@ class ToolCall(Request):
     session: Name | None = None
     patience: Annotated[float, Field(le=MAX_SECONDS)] = 0
     """Seconds to wait for prompts that are not yet stored."""
+    where: Whereabouts = Whereabouts()
 
 
 class HookVerdict(Record):
     decision: Decision
     reasoning: str
     behind: bool
-    """A prompt or a call was still waiting, so the check could not take it into account."""
+    """A prompt, a call or a file's edit was still waiting, so the check could not take it into account."""
     reminders: list[str] = Field(default_factory=list)
+    notice: str = ""
 
 
 class Capture(Request):
@@ -88,29 +95,39 @@ class Accepted(Record):
 
 def hook_router(replayer: Replayer) -> APIRouter:
     router = api_router("hooks")
-    mirroring = Mirroring(replayer)
+    mirroring, files = Mirroring(replayer), TrustedFiles(replayer.manager)
+    router.lifespan_context = files.lifespan
 
     @router.post("/hooks/context")
     def hook_context(body: HookQuery, mem: ReadAccess) -> HookContext:
         """Context that is short enough for an agent to show whole."""
-        replayer.wait_for(mem.namespace, ("prompt", "tool", "remark"), body.patience)
+        deadline = time.monotonic() + body.patience
+        leave_out, notice = files.before_context(mem.namespace, body.where)
+        replayer.wait_for(mem.namespace, ("prompt", "tool", "remark"), deadline - time.monotonic())
         query, budget = body.query and redact(body.query)[0], body.budget
-        leave_out = mirroring.given(mem.namespace, body.notes)
+        leave_out = leave_out.union(mirroring.given(mem.namespace, body.notes))
         context = partial(mem.context, query, session=body.session, leave_out=leave_out)
         while len(text := context(budget=budget)) > MAX_OUTPUT_CHARACTERS:
             budget = budget * 3 // 4
-        return HookContext(text=text)
+        return HookContext(text=text, notice=notice)
 
     @router.post("/hooks/check")
     def hook_check(body: ToolCall, mem: ReadAccess) -> HookVerdict:
         """Check a tool call, against a rule in the prompt that led to it too."""
+        deadline = time.monotonic() + body.patience
+        ready = files.before_check(mem.namespace, body.where, body.action)
         caught_up = replayer.wait_for(
-            mem.namespace, ("prompt", "tool") if mem.rulebook.looks_back() else ("prompt",), body.patience
+            mem.namespace,
+            ("prompt", "tool") if mem.rulebook.looks_back() else ("prompt",),
+            deadline - time.monotonic(),
         )
-        verdict = mem.check_coherence(body.action, session=body.session)
-        reminders = [each.rule for each in verdict.reminders]
+        verdict = ready.amended(mem.check_coherence(ready.action, session=body.session))
         return HookVerdict(
-            decision=verdict.decision, reasoning=verdict.reasoning, behind=not caught_up, reminders=reminders
+            decision=verdict.decision,
+            reasoning=verdict.reasoning,
+            behind=ready.is_behind or not caught_up,
+            reminders=[each.rule for each in verdict.reminders],
+            notice=ready.notice,
         )
 
     @router.post("/hooks/captures")

@@ -12,6 +12,7 @@ from graph.search.query import Filters
 from graph.view import Draft
 from memory.tiers import messages
 from memory.tiers.consolidation.report import ConsolidationReport
+from meta.conflicts.labels import FILE_LINE
 from meta.goals.records import is_active
 
 DETAILS = "decay"
@@ -29,9 +30,9 @@ _NEVER_FADE = {MemoryType.CONSTRAINT, MemoryType.COMMITMENT, MemoryType.IDENTITY
 
 
 def is_permanent(memory: Memory) -> bool:
-    """Rules, safety facts, corrections, core memories and active goals."""
+    """Rules, safety facts, corrections, core memories, a trusted file's lines and active goals."""
     is_rule = "rule" in memory.details and memory.memory_type is not MemoryType.PREFERENCE
-    is_core = memory.stability is MemoryStability.CORE
+    is_core = memory.stability is MemoryStability.CORE or FILE_LINE in memory.details
     return memory.memory_type in _NEVER_FADE or is_rule or is_core or is_active(memory)
 
 

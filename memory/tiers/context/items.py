@@ -12,6 +12,7 @@ from memory.work.records import FAILED_ATTEMPT
 from meta.authority import can_bind
 from meta.goals import is_active
 from meta.narrative import COMMITMENT_DETAILS, is_open
+from meta.policies.scope import scope_of
 
 STATEMENTS = "statements"
 """In the details of a profile's copy of a memory: its statements, each of which gets a line."""
@@ -82,6 +83,7 @@ def item_of(section: Section, memory: Memory, now: datetime, shared_from: str | 
         age_limit and now - memory.last_said > age_limit and "old",
         memory.ends_at and f"until {memory.ends_at.date().isoformat()}",
         _status(memory),
+        (scope := scope_of(memory)) and f"only in {scope}",
         shared_from and f"shared by {shared_from}",
     )
     return ContextItem(section, memory, tuple(note for note in notes if isinstance(note, str)))

@@ -121,7 +121,7 @@ class Writer:
         progress: Progress | None = None,
     ) -> Result:
         """As `write`, for a caller with changes of its own. `decide` admits each item to the draft."""
-        items = self._analysed(self.read(batch), progress)
+        items = self.analysed(batch, progress)
         referee = Referee(self._namespace.models)
         with self._namespace.turn_to_judge(any(makes_statements(item.memory) for item in items)):
             if len(items) <= REHEARSED:
@@ -191,7 +191,9 @@ class Writer:
             view.require_embedder()
             return find_rivals(view, texts, vectors)
 
-    def _analysed(self, items: Sequence[Prepared], progress: Progress | None) -> list[Prepared]:
+    def analysed(self, batch: Sequence[Prepared], progress: Progress | None = None) -> list[Prepared]:
+        """Read, compiled and embedded: all that comes before the decision."""
+        items = self.read(batch)
         fresh = [item for item in items if not self._written_as(item)]
         found = self._namespace.analyse([i.memory for i in fresh], progress, [i.reading for i in fresh])
         analyses = {item.memory.id: analysis for item, analysis in zip(fresh, found, strict=True)}

@@ -60,8 +60,10 @@ def check(arguments: Arguments) -> int:
 
 def rules(arguments: Arguments) -> None:
     with open_manager(arguments) as mem:
-        in_force = mem.rules()
-    return print_json(in_force) if arguments.json else print_rules(in_force)
+        in_force, waiting = mem.rules(), mem.repository.waiting()
+    print_json(in_force) if arguments.json else print_rules(in_force)
+    for each in waiting:
+        say(f"In force until `memory trust`: {each.rule_id}  {each}", error=arguments.json)
 
 
 def conflicts(arguments: Arguments) -> int:

@@ -1,4 +1,4 @@
-"""`memory remember | recall | list | explain | trust | forget | erase`."""
+"""`memory remember | recall | list | explain | forget | erase`."""
 
 from __future__ import annotations
 
@@ -57,10 +57,6 @@ def add_commands(commands: Commands) -> None:
     _add_filters(parser)
 
     commands.add("explain", explain, "say why a memory is held, and show its versions").add_argument("id")
-
-    parser = commands.add("trust", trust, "give your authority to what a tool, a file or an agent said")
-    parser.add_argument("id")
-    parser.add_argument("--undo", action="store_true", help="give it back its earlier authority")
 
     parser = commands.add("forget", forget, "remove memories")
     parser.add_argument("ids", nargs="+", metavar="ID")
@@ -139,14 +135,6 @@ def explain(arguments: Arguments) -> None:
         say(f"Entities: {', '.join(explanation.entities)}")
     say()
     return print_table(_COLUMNS, map(_row, versions))
-
-
-def trust(arguments: Arguments) -> None:
-    with open_manager(arguments) as mem:
-        memory = mem.trust(arguments.id, not arguments.undo)
-    if arguments.json:
-        return print_json(memory)
-    return say(f"{memory.id} has {memory.authority} authority: {memory.text}")
 
 
 def forget(arguments: Arguments) -> None:

@@ -132,3 +132,14 @@ def test_context_fits_the_agents_limit_whole(warm, project):
 def test_a_call_that_the_checker_refuses_is_reported(warm):
     answer = warm.hook("PreToolUse", tool_name="batch", tool_input={"items": list(range(6000))})
     assert "more than 5,000 values" in answer["systemMessage"]
+
+
+def test_a_trusted_file_is_followed_and_not_shown_twice(warm, project):
+    project.repository.trust(warm.folder)
+    (warm.folder / "CLAUDE.md").write_text(RULE)
+    assert decision(warm.bash(FORCE_PUSH)) == "deny"
+    assert RULE not in str(warm.hook("SessionStart", source="startup"))
+    (warm.folder / "CLAUDE.md").unlink()
+    answer = warm.bash("memory trust")
+    assert decision(answer) == "ask"
+    assert RULE in answer["systemMessage"]

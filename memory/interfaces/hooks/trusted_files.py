@@ -1,0 +1,158 @@
+"""What the repository's own files add to a hook's answer. It runs in the warm server."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from graph.validation import Request
+from graph.view import Draft
+from memory.interfaces.hooks.options import MAX_SECONDS
+from memory.manager import MemoryManager
+from memory.repository import Waiting
+from memory.repository.ledger import Ledger
+from memory.repository.loaded import loaded_by, needless
+from memory.repository.tree import Tree
+from memory.repository.watching import Sight, Watcher
+from memory.repository.worktree import Worktree
+from meta.actions import read_action
+from meta.actions.shell import Command
+from meta.coherence import Verdict
+from meta.policies.scope import touched_by
+
+MOST_LISTED = 5
+_HINTED = "repository.hinted."
+_HINT = "this repository's instruction files are not enforced. To put them into force, run `memory trust`."
+_ASK = "This command gives files or memories your authority, which can lift rules. Only you should run it."
+_OUR_PROGRAMS = {"memory", "coherent-memory"}
+
+
+class Whereabouts(Request):
+    agent: str = ""
+    folder: str | None = None
+    project: str | None = None
+    """Where its session began."""
+    is_start: bool = False
+    patience: Annotated[float, Field(le=MAX_SECONDS)] = 0
+    """Seconds to wait for edits to be taken in."""
+
+
+class Briefing(NamedTuple):
+    leave_out: frozenset[str] = frozenset()
+    notice: str = ""
+
+
+class Readiness(NamedTuple):
+    action: dict[str, Any]
+    waiting: Sequence[Waiting] = ()
+    is_behind: bool = False
+    notice: str = ""
+
+    def amended(self, verdict: Verdict) -> Verdict:
+        """It tells of a rule that its file has lost, and puts an agent's `memory trust` to the user."""
+        broken = {violation.memory_id for violation in verdict.violations}
+        if verdict.decision != "block" and any(map(_vouches, read_action(self.action).commands)):
+            loosened = [f"It would accept that {each}." for each in self.waiting[:MOST_LISTED]]
+            earlier = [verdict.reasoning] * (verdict.decision == "warn")
+            return verdict.replace(decision="warn", reasoning="\n".join([*earlier, _ASK, *loosened]))
+        note = _told([each for each in self.waiting if each.rule_id in broken], "the user runs")
+        return verdict.replace(reasoning=f"{verdict.reasoning}\n{note}".strip())
+
+
+class TrustedFiles:
+    def __init__(self, manager: MemoryManager) -> None:
+        self._manager, self._watcher = manager, Watcher()
+
+    @asynccontextmanager
+    async def lifespan(self, app: object) -> AsyncIterator[None]:
+        with closing(self._watcher):
+            yield
+
+    def before_context(self, namespace: str, where: Whereabouts) -> Briefing:
+        mem = self._manager.scope(namespace)
+        if not (trusted := _trusted(mem, where)):
+            return Briefing(notice=_hint(mem, where) if where.is_start else "")
+        checkout, ledger = trusted
+        start = _inside(checkout, where.project or where.folder)
+        sight = self._watcher.look(
+            mem.long_term, checkout, ledger, near=[start], walk=where.is_start, patience=where.patience
+        )
+        ledger, survey = mem.repository.ledger(checkout) or ledger, sight.survey
+        with mem.long_term.namespace.read() as view:
+            ids = needless(view, ledger, survey, loaded_by(where.agent, survey, start)) if survey else ()
+            waiting = ledger.waiting(view, checkout.key)
+        return Briefing(
+            frozenset(ids), _notice(sight, waiting, in_full=where.is_start and not sight.is_behind)
+        )
+
+    def before_check(self, namespace: str, where: Whereabouts, action: dict[str, Any]) -> Readiness:
+        mem = self._manager.scope(namespace)
+        if not (trusted := _trusted(mem, where)):
+            return Readiness(action)
+        checkout, ledger = trusted
+        # A rule's folder is measured from here, even if the agent is now in a submodule or elsewhere.
+        action = action | {"project": checkout.top.as_posix()}
+        near = (each.path for each in touched_by(read_action(action)))
+        sight = self._watcher.look(mem.long_term, checkout, ledger, near=near, patience=where.patience)
+        waiting = mem.repository.waiting(checkout.top)
+        return Readiness(action, waiting, sight.is_behind, _notice(sight, waiting))
+
+
+def _trusted(mem: MemoryManager, where: Whereabouts) -> tuple[Worktree, Ledger] | None:
+    """An agent that has moved to a worktree is under that one's files."""
+    for checkout in _checkouts(where.folder, where.project):
+        if ledger := mem.repository.ledger(checkout):
+            return checkout, ledger
+    return None
+
+
+def _checkouts(*folders: str | None) -> Iterator[Worktree]:
+    return map(Worktree.holding, filter(os.path.isdir, dict.fromkeys(filter(None, folders))))
+
+
+def _inside(checkout: Worktree, folder: str | None) -> str:
+    path = Path(folder or checkout.top)
+    return "/".join(path.relative_to(checkout.top).parts) if path.is_relative_to(checkout.top) else ""
+
+
+def _hint(mem: MemoryManager, where: Whereabouts) -> str:
+    """Once for each checkout."""
+    checkout = next(_checkouts(where.project or where.folder), None)
+    if not (checkout and Tree(checkout.real).instructs_in("")):
+        return ""
+
+    def decide(draft: Draft) -> str:
+        if draft.state(_HINTED + checkout.key):
+            return ""
+        draft.set_state(_HINTED + checkout.key, True)
+        return _HINT
+
+    return mem.long_term.namespace.write(decide)
+
+
+def _notice(sight: Sight, waiting: Sequence[Waiting], *, in_full: bool = False) -> str:
+    told = _told([each for each in waiting if in_full or each in sight.news], "you run")
+    problems = [f"New rules may be missing: {each}" for each in sight.problems[:MOST_LISTED]]
+    return "\n".join(filter(None, [told, *problems]))
+
+
+def _told(waiting: Sequence[Waiting], who_runs: str) -> str:
+    if len(waiting) < 2:
+        return "".join(
+            f"{each}; the rule stays in force until {who_runs} `memory trust`." for each in waiting
+        )
+    lines = [f"- {each}" for each in waiting[:MOST_LISTED]] + ["- …"] * (len(waiting) > MOST_LISTED)
+    return "\n".join([f"{len(waiting)} rules stay in force until {who_runs} `memory trust`:", *lines])
+
+
+def _vouches(command: Command) -> bool:
+    """`memory trust`, `memory import --trust` or `memory policy import`, through any launcher."""
+    words = [word.rpartition("/")[2] for word in (command.program, *command.arguments)]
+    ours = next((words[n:] for n, word in enumerate(words) if word in _OUR_PROGRAMS), [])
+    is_trust = "trust" in ours or any(len(word) > 3 and "--trust".startswith(word) for word in ours)
+    return not command.only_reads and (is_trust or {"policy", "import"} <= {*ours})
