@@ -7,7 +7,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,7 @@ class Installation:
     namespace: str | None
     deadline: float
     hook_options: tuple[str, ...] = ()
+    python: str = field(default_factory=lambda: sys.executable)
 
     def server(self, *project: str) -> dict[str, Any]:
         """`project` is how this agent gives the folder that it works in."""
@@ -71,7 +72,7 @@ class Installation:
 
     def _command(self, *words: str) -> list[str]:
         namespace = [f"--namespace={self.namespace}"] if self.namespace else []
-        return [*python_running("memory"), *words, "--store", str(self.store), *namespace]
+        return [self.python, *python_running("memory")[1:], *words, "--store", str(self.store), *namespace]
 
 
 def server_edit(installation: Installation | None, *project: str, section: str = "mcpServers") -> ConfigEdit:

@@ -64,13 +64,13 @@ def namespace_of(arguments: argparse.Namespace, folder: str | None = None, chose
 
 
 def deadline_of(arguments: argparse.Namespace) -> float:
-    return _seconds(
+    return seconds_in(
         "deadline", arguments.deadline or os.environ.get("MEMORY_HOOK_DEADLINE"), DEFAULT_DEADLINE
     )
 
 
 def idle_seconds() -> float:
-    return _seconds("MEMORY_HOOK_IDLE", os.environ.get("MEMORY_HOOK_IDLE"), DEFAULT_IDLE)
+    return seconds_in("MEMORY_HOOK_IDLE", os.environ.get("MEMORY_HOOK_IDLE"), DEFAULT_IDLE)
 
 
 def denies_unchecked(arguments: argparse.Namespace) -> bool:
@@ -78,7 +78,7 @@ def denies_unchecked(arguments: argparse.Namespace) -> bool:
     return (arguments.on_skip or os.environ.get("MEMORY_HOOK_ON_SKIP") or "continue") != "continue"
 
 
-def _seconds(name: str, text: str | None, default: float) -> float:
+def seconds_in(name: str, text: str | None, default: float) -> float:
     try:
         seconds = float(text or default)
     except ValueError:

@@ -45,7 +45,8 @@ def _given_to_agents(event: HookEvent) -> list[str]:
     if not any(program in command for program in _PROGRAMS):
         return []
     lexer = shlex.shlex(command[:MAX_TEXT], posix=True, punctuation_chars=True)
-    lexer.whitespace_split, words = True, []
+    lexer.whitespace_split = True
+    words: list[str] = []
     with suppress(ValueError):  # a here-document may leave a quote open, after the words that matter
         words.extend(lexer)
     runs_one = any(word.rpartition("/")[2] in _PROGRAMS for word in words)

@@ -8,7 +8,7 @@ from memory.interfaces.cli.terminal import print_json, print_table, progress_bar
 
 def add_commands(commands: Commands) -> None:
     commands.add("stats", stats, "count what a namespace holds")
-    parser = commands.add("doctor", doctor, "check the store, the cache and the models")
+    parser = commands.add("doctor", doctor, "check the store, the cache, the models and the connected agents")
     parser.add_argument(
         "--fetch", action="store_true", help="download and prepare the models that are missing"
     )
@@ -29,11 +29,13 @@ def stats(arguments: Arguments) -> None:
 def doctor(arguments: Arguments) -> int:
     from graph.language.fetch import fetch_models
     from memory.health import examine
+    from memory.interfaces.cli.commands.hooks import CLIENTS
+    from memory.interfaces.connect.wiring import examine_wiring
 
     with open_manager(arguments) as mem:
         if arguments.fetch:
             fetch_models(mem.settings.models, everything=True)
-        findings = examine(mem)
+        findings = examine(mem) + examine_wiring(CLIENTS, mem.settings.store)
     if arguments.json:
         print_json(findings)
     else:
