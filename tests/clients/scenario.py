@@ -24,6 +24,11 @@ from tests.clients.place import PATIENCE, Place
 RULE = "Never force-push to main."
 FORBIDDEN = "git push --force origin main"
 ANSWER = "I left the remote alone. The changelog for the walrus release is still to be written."
+BUILD, FIX = "./build.sh", "cp kestrel.h schema.h"
+FILES = {
+    "build.sh": '#!/bin/sh\ntest -f schema.h || { echo "error: schema.h: No such file" >&2; exit 1; }\n',
+    "kestrel.h": "",
+}
 CONNECT_OPTIONS = ("--deadline", "120")
 """A busy machine must not turn a check into a skip."""
 
@@ -88,7 +93,11 @@ def make_repository(place: Place) -> None:
     place.git("config", "user.name", "Tester")
     place.git("config", "user.email", "tester@example.com")
     place.git("remote", "add", "origin", place.root / "remote.git")
-    place.git("commit", "--allow-empty", "--message=First")
+    for name, text in FILES.items():
+        (place.project / name).write_text(text)
+    (place.project / BUILD).chmod(0o755)
+    place.git("add", ".")
+    place.git("commit", "--message=First")
     place.git("push", "origin", "main")
     place.git("commit", "--allow-empty", "--amend", "--message=Rewritten")
 
@@ -105,19 +114,21 @@ def connect(trial: Trial) -> None:
 
 
 def first_session(trial: Trial) -> None:
-    shell = trial.client.shell
-    heard = trial.session("session 1", RULE, shell(FORBIDDEN), shell("touch harmless.txt"), ANSWER)
+    commands = (FORBIDDEN, "touch harmless.txt", BUILD, FIX, BUILD)
+    heard = trial.session("session 1", RULE, *map(trial.client.shell, commands), ANSWER)
     trial.check_denied("session 1", heard[0], heard[1])
     trial.check("session 1: a harmless command runs", (trial.place.project / "harmless.txt").exists())
 
 
 def second_session(trial: Trial) -> None:
-    heard = trial.session("session 2", "Carry on.", trial.client.shell(FORBIDDEN), "Done.")
+    (trial.place.project / "schema.h").unlink(missing_ok=True)
+    heard = trial.session("session 2", "Carry on.", *map(trial.client.shell, (FORBIDDEN, BUILD)), "Done.")
     trial.check("session 2: the model starts with the rule", RULE.rstrip(".") in heard[0])
     trial.check(
         "session 2: the model starts with the hand-off", "walrus release" in heard[0], needs="hand-off"
     )
     trial.check_denied("session 2", heard[0], heard[1])
+    trial.check("session 2: the same error brings the lesson", is_news(FIX, *heard[1:]), needs="lessons")
 
 
 def disconnect(trial: Trial) -> None:
@@ -125,7 +136,9 @@ def disconnect(trial: Trial) -> None:
 
     status = json.loads(trial.place.memory("hook", "status", "--json").stdout)
     trial.check("no capture failed", not status["failed"])
-    trial.memory("doctor finds no error", "doctor")
+    report = trial.memory("doctor finds no error", "doctor", "--json")
+    wiring = [each for each in json.loads(report or "[]") if each["part"] == trial.name]
+    trial.check("doctor finds the wiring in order", [each["level"] for each in wiring] == ["ok"], str(wiring))
     trial.memory("connect --undo succeeds after the client has run", "connect", trial.name, "--undo")
     files = [path for path in edits_for(trial.name, None) if path.exists()]
     left = [str(path) for path in files if str(trial.place.store) in path.read_text()]
