@@ -13,9 +13,11 @@ from meta.actions.shell import Command, parse_script
 CHECKS: tuple[Purpose, ...] = ("test", "build", "lint")
 LONGEST = 2000
 """Characters of a line that are read."""
+MOSTLY = 0.75
 
 _ASSIGNMENT = re.compile(r"(?<![^\s;&(])[A-Z_][A-Z0-9_]*=[^\s;&]*")
-_PATH = re.compile(r"[./]")
+_PATH = re.compile(r"[^\s=]*[./][^\s=]*")
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,15 @@ class ShellLine:
         purposes = {self.purpose, *(purpose for purpose, _ in self.parts)}
         return "change" in purposes or (self.redirects and self.purpose not in CHECKS)
 
+    @property
+    def may_change(self) -> bool:
+        """Nothing says what a project's own script does."""
+        return (
+            self.changes
+            or self.purpose == "build"
+            or (self.purpose == "run" and not all(c.only_reads for _, c in self.parts))
+        )
+
     @cached_property
     def probe(self) -> tuple[str, ...]:
         """The same for two lines that end alike, but for how much of the output they show."""
@@ -90,28 +101,38 @@ class ShellLine:
             if new.arguments == old.arguments or (purpose == failed.purpose and now == before):
                 return True
             if purpose == failed.purpose and _tool_of(new) == _tool_of(old):
-                paths = [word for word in now - before if _PATH.search(word)]
+                paths = _paths(new) - before
                 is_covered = all(_stem(word) in f"{old} {output}" for word in paths)
+                is_covered &= before <= now or now - before <= paths  # else it is another target
                 if (is_covered and purpose in CHECKS) or (purpose == "change" and before <= now):
                     return True
         return False
 
     def varies(self, failed: ShellLine) -> bool:
-        """Whether it gives the same operands to another program, as `pnpm install` after `npm install`."""
+        """Whether it goes at the same thing with another program, or with a part of an argument changed."""
         old, new = failed.main, self.main
-        if not (old and new) or old.program == new.program or old.folder not in ("", new.folder):
+        if not (old and new) or old.folder not in ("", new.folder):
             return False
-        words = {new.program, *new.operands}
-        return self.purpose == failed.purpose and set(old.operands or [old.program]) <= words
+        if old.program == new.program:
+            before, now = (set(_WORD.findall(" ".join(each.arguments))) for each in (old, new))
+            is_other_file = self.purpose in CHECKS and _paths(new) != _paths(old)
+            return (
+                self.tool == failed.tool and len(before & now) >= MOSTLY * len(before) and not is_other_file
+            )
+        if old.program in new.operands:  # it now runs inside something, such as a container
+            return len({*old.operands} & {*new.operands}) >= len(old.operands) / 2
+        return self.purpose == failed.purpose and bool(old.operands) and {*old.operands} <= {*new.operands}
 
     def news_since(self, failed: ShellLine) -> frozenset[str]:
         """The variables, programs and changes that it has, and that the line which failed did not."""
         return self._makings - failed._makings
 
     def flags_since(self, failed: ShellLine) -> frozenset[str]:
-        """A check with new operands is only narrower, whatever flags name them."""
+        """A check with new operands, and all the old, is only narrower, whatever flags name them."""
         old, new = failed.main, self.main
-        if not (old and new) or (self.purpose in CHECKS and not {*new.operands} <= {*old.operands}):
+        if not (old and new) or (
+            self.purpose in CHECKS and (_paths(new) - _paths(old) or {*old.operands} < {*new.operands})
+        ):
             return frozenset()
         return frozenset(new.arguments) - frozenset(old.arguments)
 
@@ -132,6 +153,10 @@ def working(commands: list[Command]) -> list[Command]:
 def _tool_of(command: Command) -> tuple[str, ...]:
     first = command.arguments[0] if command.arguments else ""
     return command.folder, command.program, first if first.isalpha() else ""
+
+
+def _paths(command: Command) -> set[str]:
+    return set(filter(_PATH.fullmatch, command.operands))
 
 
 def _stem(path: str) -> str:

@@ -52,33 +52,50 @@ def _followed(failure: Step, later: Sequence[Step], repeats: set[Step]) -> Troub
     """Another error may only hide this one, so its fix is not known until the command succeeds."""
     trouble, first = Trouble(failure, failure.error), failure.line
     tried: list[Step] = []
+    last_run: list[Step] = []
     news: dict[Step, frozenset[str]] = {}
     hidden_after: list[list[Step]] = []
     steps = [each for each in later if each.changes or each.line.purpose != "look" or first.purpose == "look"]
     for count, step in enumerate(steps):
         line = step.line
         if not (line.repeats(first, failure.output) or (count < PROMPTLY and line.varies(first))):
-            tried += [step] * (step.changes or line.purpose == "build")
+            if step.changes or line.purpose == "build":
+                tried += [step] * (not _only_documents(step, failure))
+            elif line.may_change and step.went_well:
+                last_run = [step]
             continue
         # New flags count only when nothing else was tried, since agents vary them for other reasons.
         if new := line.news_since(first) or (frozenset() if tried else line.flags_since(first)):
             is_known = any(new <= each for other, each in news.items() if other in tried)
             tried, news[step] = tried + [step] * (not is_known), new
-        if Output(step.output).shows(failure.error or "") or is_part_of(step.output, failure.output):
+        if _fails_alike(step, failure):
             repeats.add(step)
             trouble.failed += tried
-            tried, hidden_after = [], []
+            tried, hidden_after, last_run = [], [], []
         elif not step.went_well or _is_tried_anew(step, steps[count + 1 : count + 2]):
             hidden_after += [tried[:]] * (not step.went_well)
         else:
             kept = line.news_since(first) | line.flags_since(first)
             useless = [each for each in tried if _was_useless(each, news.get(each), kept)]
             stages = ([each for each in stage if each not in useless] for stage in (*hidden_after, tried))
-            fix: list[Step] = next(filter(None, stages), [])
+            fix: list[Step] = next(filter(None, stages), last_run)
             trouble.fix, trouble.proof = fix * (len(fix) <= MOST_CHANGES), step.result
             trouble.failed += useless
             break
     return trouble
+
+
+def _only_documents(step: Step, failure: Step) -> bool:
+    """It edits Markdown that the failure says nothing of."""
+    return (
+        bool(step.paths) and all(path.endswith(".md") for path in step.paths) and ".md" not in failure.output
+    )
+
+
+def _fails_alike(step: Step, failure: Step) -> bool:
+    if step.failed and not step.output:
+        return True
+    return Output(step.output).shows(failure.error or "") or is_part_of(step.output, failure.output)
 
 
 def _is_tried_anew(run: Step, following: Sequence[Step]) -> bool:
@@ -102,9 +119,14 @@ def _standstills(steps: Sequence[Step]) -> Iterator[Trouble]:
         if not (step.line.text and step.went_well) or step.line.purpose not in ("run", "look"):
             continue
         trouble, start = last.get(step.line.probe, (Trouble(step), place))
-        tried = [
-            each for each in steps[start + 1 : place + 1] if each.changes or each.line.purpose == "build"
-        ]
+        between = steps[start + 1 : place]
+        tried = [each for each in between if each.changes or each.line.purpose == "build"] + [
+            step
+        ] * step.changes
+        if not tried and step.line.purpose == "run":
+            tried = [each for each in between if each.line.may_change and each.line.tool != step.line.tool][
+                -1:
+            ]
         if tried and trouble.seen and _is_unchanged(step, trouble.seen):
             trouble.failed += [each for each in tried if each.line.text]
         elif tried and trouble.seen:

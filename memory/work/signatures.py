@@ -17,7 +17,7 @@ DISTINCT = 4
 """A signature of fewer words, such as "Segmentation fault", says little without its command."""
 
 LONG, SHARED = 8, 0.7
-"""A signature of this many words also matches a line with this share of them, and its quoted names."""
+"""A signature of this many words also matches a line with this share of them, and half its names."""
 
 _VARYING = re.compile(
     # An absolute path's folders; a place in a file, a port or a process; an address, a digest or an id.
@@ -68,8 +68,8 @@ class Output:
         if not words or signature in self._whole:
             return bool(words)
         near = [line for line in self._lines if len(words & line) >= SHARED * len(words) >= SHARED * LONG]
-        names = {word for name in _QUOTED.findall(error) for word in signature_of(name).split()}
-        return any(names <= line for line in near)
+        names = [set(signature_of(name).split()) for name in _QUOTED.findall(error)]
+        return any(2 * sum(name <= line for name in names) >= len(names) for line in near)
 
 
 def is_part_of(output: str, failure: str) -> bool:
