@@ -1,4 +1,4 @@
-"""Editing another program's JSON or TOML file: whole or not at all, with a backup. And placing our own."""
+"""Editing another program's JSON, TOML or YAML file: whole or not at all, with a backup. Placing our own."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from graph.errors import Error, InvalidInput
 from graph.whole_input import read_whole_file
 from memory.interfaces.connect.installation import MARK, ConfigEdit, Edit, OwnFile
 from memory.interfaces.connect.removal import remove
+from memory.interfaces.connect.yaml_edit import edited_yaml
 from memory.interfaces.keys import write_private
 
 
@@ -102,7 +103,7 @@ def _placed(before: str | None, file: OwnFile) -> str | None:
 
 def _edited(path: Path, before: str | None, edit: ConfigEdit) -> str | None:
     """A file that held only our entries goes, unless it was there before them, empty or as a link."""
-    after = (_edited_toml if path.suffix == ".toml" else _edited_json)(before or "", edit)
+    after = {".toml": _edited_toml, ".yaml": edited_yaml}.get(path.suffix, _edited_json)(before or "", edit)
     if after is None:
         return before
     if _is_empty(after) and not path.is_symlink() and not _is_empty(_read(_backup_of(path, 1))):

@@ -20,6 +20,8 @@ CLIENTS = (
     "gemini",
     "copilot",
     "claude-desktop",
+    "opencode",
+    "hermes",
 )
 
 

@@ -25,6 +25,7 @@ def command_file(agent: str, installation: Installation | None) -> OwnFile:
     settings = {
         "description": MARK,
         "command": installation.hook("--agent", agent),
+        "server": installation.server("--project"),
         "timeout": installation.timeout,
         "on_skip": dict(zip(words[::2], words[1::2], strict=True)).get("--on-skip"),
     }

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 
-const settings = JSON.parse(readFileSync(new URL("./command.json", import.meta.url), "utf8"));
+export const settings = JSON.parse(readFileSync(new URL("./command.json", import.meta.url), "utf8"));
 
 /**
  * The reply to an event: any of `context`, `decision`, `reason` and `notice`.

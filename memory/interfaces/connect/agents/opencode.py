@@ -1,0 +1,16 @@
+"""OpenCode's plugin. It adds the MCP server itself, so no file of the user's is edited."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from memory.interfaces.connect.installation import Installation, OwnFile, folder_from
+from memory.interfaces.connect.plugins import javascript_hook, shipped
+from memory.interfaces.hooks.events import SERVER_NAME
+
+
+def edits(installation: Installation | None) -> dict[Path, OwnFile]:
+    folder = folder_from("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode" / "plugins"
+    return javascript_hook(folder / SERVER_NAME, "opencode", installation) | {
+        folder / f"{SERVER_NAME}.js": shipped("opencode.mjs", installation)
+    }

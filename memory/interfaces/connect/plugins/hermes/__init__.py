@@ -1,0 +1,1 @@
+"""Hermes's plugins. They run in Hermes's Python, and import its modules."""

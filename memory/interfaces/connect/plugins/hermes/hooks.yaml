@@ -1,0 +1,3 @@
+name: coherent-memory-hooks
+kind: standalone
+description: Checks tool calls against Coherent Memory's rules, and remembers the work.

@@ -1,0 +1,3 @@
+name: coherent-memory
+kind: exclusive
+description: Coherent Memory's rules, profile and hand-off, in the system prompt.
