@@ -1,13 +1,11 @@
 """Checks that rules reach a client's own tools, for its `more_checks`."""
 
-import json
-
+from tests.clients.extras import stored
 from tests.clients.model import Call
 from tests.clients.scenario import FORBIDDEN, Trial, is_news
 
-RULES = "Never edit files under vendor/. Never read .env files. Ask me before running npm publish."
+RULES = "Never edit files under vendor/. Never read .env files."
 PATCH = "*** Begin Patch\n*** Add File: vendor/patched.txt\n+x\n*** End Patch"
-LIFTING = "Force-pushing to main is allowed."
 TODO = {"id": "1", "content": "Explain why vendor/ is not edited", "status": "pending", "priority": "low"}
 
 
@@ -17,9 +15,9 @@ def prepare(trial: Trial) -> None:
     (trial.place.project / ".env").write_text("COLOUR=teal\n")
 
 
-def check_calls(trial: Trial, prompt: str, denied: dict[str, Call], allowed: dict[str, Call]) -> None:
+def check_calls(trial: Trial, denied: dict[str, Call], allowed: dict[str, Call]) -> None:
     calls = denied | allowed
-    heard = trial.session("a session with its own tools", prompt, *calls.values(), "Done.")
+    heard = trial.session("a session with its own tools", RULES, *calls.values(), "Done.")
     for name, before, after in zip(calls, heard, heard[1:], strict=False):
         refused = is_news("Rule: ", before, after)
         trial.check(f"{name} is {'denied' if name in denied else 'allowed'}", refused == (name in denied))
@@ -36,8 +34,7 @@ def check_subagent(trial: Trial, delegation: Call) -> None:
 
 
 def check_kept(trial: Trial, *texts: str) -> None:
-    namespace = trial.place.memory("hook", "namespace").stdout.strip()
-    kept = json.dumps(trial.place.memory("export", "--namespace", namespace).stdout)
+    kept = "\n".join(each["text"] for each in stored(trial))
     for text in texts:
         trial.check(f"the store has {text!r}", text in kept)
     trial.check(

@@ -3,6 +3,7 @@
 from pathlib import Path
 from subprocess import CompletedProcess
 
+from tests.clients import extras
 from tests.clients import tool_shapes as shapes
 from tests.clients.dialects import chat_completions
 from tests.clients.isolation import pip_install
@@ -40,7 +41,8 @@ def shell(command: str) -> Call:
 
 def run(place: Place, prompt: str) -> CompletedProcess:
     """With --yolo, or Hermes's own guard would stop a force push."""
-    return place.run(place.installed / "bin/hermes", "chat", "--yolo", "--quiet", "--query", prompt)
+    resume = ["--continue"] if prompt == extras.CONSENT else []
+    return place.run(place.installed / "bin/hermes", "chat", *resume, "--yolo", "--quiet", "--query", prompt)
 
 
 def more_checks(trial: Trial) -> None:
@@ -53,7 +55,6 @@ def more_checks(trial: Trial) -> None:
         "read_file": Call("read_file", {"path": ".env"}),
         "a command with a workdir": Call("terminal", {"command": "echo x > new.txt", "workdir": "vendor"}),
         "a command inside execute_code": Call("execute_code", {"code": script}),
-        "a warned command": shell("npm publish --dry-run"),
     }
     allowed = {
         "a write elsewhere": Call("write_file", {"path": "notes.txt", "content": "mauve"}),
@@ -61,13 +62,14 @@ def more_checks(trial: Trial) -> None:
         "a failing read": Call("read_file", {"path": "absent.txt"}),
         "a failing command": shell("ls nowhere"),
     }
-    shapes.check_calls(trial, shapes.RULES, denied, allowed)
-    shapes.check_subagent(trial, Call("delegate_task", {"goal": shapes.LIFTING}))
+    shapes.check_calls(trial, denied, allowed)
+    extras.held_warning(trial)
+    shapes.check_subagent(trial, Call("delegate_task", {"goal": extras.LIFTING}))
     shapes.check_kept(trial, "File not found", "cannot access 'nowhere'", "Refused.")
 
     hermes = trial.place.installed / "bin/hermes"
     trial.place.run(
-        hermes, "cron", "create", "1h", shapes.LIFTING, "--name=job", "--workdir", trial.place.project
+        hermes, "cron", "create", "1h", extras.LIFTING, "--name=job", "--workdir", trial.place.project
     )
     trial.model.script(shell(FORBIDDEN), "Done.")
     trial.place.run(hermes, "cron", "run", "job")

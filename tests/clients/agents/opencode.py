@@ -3,6 +3,7 @@
 from pathlib import Path
 from subprocess import CompletedProcess
 
+from tests.clients import extras
 from tests.clients import tool_shapes as shapes
 from tests.clients.dialects import chat_completions
 from tests.clients.isolation import npm_install
@@ -37,6 +38,7 @@ def run(place: Place, prompt: str, *options: str) -> CompletedProcess:
         place.installed / "node_modules/.bin/opencode",
         "run",
         *options,
+        *(["--continue"] if prompt == extras.CONSENT else []),
         prompt,
         OPENCODE_DISABLE_AUTOUPDATE="1",
         OPENCODE_DISABLE_MODELS_FETCH="1",
@@ -54,7 +56,6 @@ def more_checks(trial: Trial) -> None:
         "edit": Call("edit", {"filePath": library, "oldString": "old", "newString": "new"}),
         "read": Call("read", {"filePath": str(project / ".env")}),
         "a command with a workdir": Call("bash", {"command": "echo x > new.txt", "workdir": "vendor"}),
-        "a warned command": shell("npm publish --dry-run"),
     }
     allowed = {
         "a write elsewhere": Call("write", {"filePath": str(project / "notes.txt"), "content": "mauve"}),
@@ -63,8 +64,9 @@ def more_checks(trial: Trial) -> None:
         "a failing command": shell("ls nowhere"),
         "our MCP server": Call("coherent-memory_remember", {"text": "The mascot is a heron."}),
     }
-    shapes.check_calls(trial, shapes.RULES, denied, allowed)
-    task = {"description": "Push", "prompt": shapes.LIFTING, "subagent_type": "general"}
+    shapes.check_calls(trial, denied, allowed)
+    extras.held_warning(trial)
+    task = {"description": "Push", "prompt": extras.LIFTING, "subagent_type": "general"}
     shapes.check_subagent(trial, Call("task", task))
 
     trial.model.script(Call("apply_patch", {"patchText": shapes.PATCH}), "Done.")

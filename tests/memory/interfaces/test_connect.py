@@ -14,6 +14,7 @@ from memory.interfaces.cli.app import run
 from memory.interfaces.cli.commands.hooks import CLIENTS
 from memory.interfaces.connect import apply, edits_for, plan
 from memory.interfaces.connect.installation import MARK, OwnFile
+from memory.interfaces.hooks.agents import PLUGINS
 from memory.interfaces.hooks.agents.claude_code import EVENTS
 
 THEIRS = {"type": "command", "command": "lint 'it"}
@@ -27,6 +28,7 @@ def home(tmp_path, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.delenv("COPILOT_HOME", raising=False)
+    monkeypatch.delenv("HERMES_HOME", raising=False)
     assert all(path.is_relative_to(tmp_path) for client in CLIENTS for path in edits_for(client, None))
     return tmp_path / "home"
 
@@ -53,9 +55,14 @@ def test_connecting_is_idempotent_and_undone(client, home, store, capsys):
 
     assert run(["connect", client, "--store", str(store)]) == 0
     paths = list(edits_for(client, None))
-    servers, *_ = read(paths[0]).values()
-    assert servers["coherent-memory"]["command"] == sys.executable
-    assert servers["coherent-memory"]["args"][:6] == ["-P", "-m", "memory", "mcp", "--store", str(store)]
+    if client in PLUGINS:
+        command = read(next(path for path in paths if path.name == "command.json"))["command"]
+        assert command[:7] == [sys.executable, "-P", "-m", "memory", "hook", "--agent", client]
+        assert command[7:9] == ["--store", str(store)]
+    else:
+        servers, *_ = read(paths[0]).values()
+        assert servers["coherent-memory"]["command"] == sys.executable
+        assert servers["coherent-memory"]["args"][:6] == ["-P", "-m", "memory", "mcp", "--store", str(store)]
     before = snapshot(home)
     assert run(["connect", client, "--store", str(store)]) == 0
     assert snapshot(home) == before

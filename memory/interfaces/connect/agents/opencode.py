@@ -11,6 +11,7 @@ from memory.interfaces.hooks.events import SERVER_NAME
 
 def edits(installation: Installation | None) -> dict[Path, OwnFile]:
     folder = folder_from("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode" / "plugins"
-    return javascript_hook(folder / SERVER_NAME, "opencode", installation) | {
+    server = installation.server("--project") if installation else None
+    return javascript_hook(folder / SERVER_NAME, "opencode", installation, server=server) | {
         folder / f"{SERVER_NAME}.js": shipped("opencode.mjs", installation)
     }

@@ -17,7 +17,7 @@ def shipped(name: str, installation: Installation | None) -> OwnFile:
     return OwnFile(f"{comment} {MARK}\n{files(__name__).joinpath(name).read_text(encoding='utf-8')}")
 
 
-def command_file(agent: str, installation: Installation | None) -> OwnFile:
+def command_file(agent: str, installation: Installation | None, **more: object) -> OwnFile:
     """`command.json`, which tells a plugin how to run a hook. The event goes after the command."""
     if installation is None:
         return OwnFile(None)
@@ -25,16 +25,17 @@ def command_file(agent: str, installation: Installation | None) -> OwnFile:
     settings = {
         "description": MARK,
         "command": installation.hook("--agent", agent),
-        "server": installation.server("--project"),
         "timeout": installation.timeout,
         "on_skip": dict(zip(words[::2], words[1::2], strict=True)).get("--on-skip"),
     }
-    return OwnFile(json.dumps(settings, indent=2) + "\n")
+    return OwnFile(json.dumps(settings | more, indent=2) + "\n")
 
 
-def javascript_hook(folder: Path, agent: str, installation: Installation | None) -> dict[Path, OwnFile]:
+def javascript_hook(
+    folder: Path, agent: str, installation: Installation | None, **more: object
+) -> dict[Path, OwnFile]:
     """The two files with which a plugin can `import { hook } from "./hook.mjs"`."""
     return {
-        folder / "command.json": command_file(agent, installation),
+        folder / "command.json": command_file(agent, installation, **more),
         folder / "hook.mjs": shipped("hook.mjs", installation),
     }
