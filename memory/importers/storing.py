@@ -85,7 +85,7 @@ class Storer:
     def prepared(self, entries: Sequence[Entry]) -> list[Prepared]:
         """A document's lines, read and ready, for a caller that writes them with changes of its own."""
         self._someone.update(subjects.described(entries, self.long_term.namespace.models))
-        return self._read([self._prepare(entry) for entry in entries])
+        return self._read([self.prepare(entry) for entry in entries])
 
     def _read(self, batch: list[Prepared]) -> list[Prepared]:
         batch = list(map(_as_labelled, self.long_term.writer.read(batch)))

@@ -13,6 +13,8 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
+from click import unstyle
+
 from memory.importers.items import Entry, Item, statement
 from memory.importers.markdown import read_markdown
 from memory.importers.options import ImportOptions
@@ -24,7 +26,8 @@ HEADING = "## From Coherent Memory"
 _BOM = "\ufeff"
 _TAG = re.compile(r"[ \t]*\\?\[cm:([0-9a-f]{6})\\?\]")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
-_DIVIDER = re.compile(r"(\r?\n§\r?\n)")
+_LINE_END = re.compile(r"\r\n?|\n")
+_DIVIDER = re.compile(rf"((?:{_LINE_END.pattern})§(?:{_LINE_END.pattern}))")
 _END = "<!-- End of Coherent Memory's lines, which may be edited or deleted. Revision {} -->"
 _NOTICE = "Entries ending in [cm:…] are from Coherent Memory. Revision {}"
 _REVISION = re.compile("|".join(re.escape(each).replace(r"\{\}", "([0-9a-f]+)") for each in (_END, _NOTICE)))
@@ -73,10 +76,12 @@ class Markdown:
             if line.strip() != HEADING:
                 bullet = _BULLET.match(line)
                 kept += finder.left_of(line, line[bullet.end() if bullet else 0 :])
-            elif kept and all(map(_is_marked, lines[number + 1 :])):
-                kept[-1] = kept[-1].rstrip("\r\n")  # the break that `join` added
-            elif kept and kept[-1].strip():
-                kept.append(_line_end(text))  # or what follows would run on from the paragraph above
+            elif kept:
+                following = next((each for each in lines[number + 1 :] if not _is_marked(each)), None)
+                if following is None or (_BULLET.match(following) and not kept[-1].strip()):
+                    kept[-1] = kept[-1].rstrip("\r\n")  # the break that `join` added
+                elif kept[-1].strip():
+                    kept.append(_line_end(text))  # or what follows would run on from the paragraph above
         return finder.page(_BOM * text.startswith(_BOM) + "".join(kept))
 
     def read(self, rest: str, path: PurePath) -> Iterator[Item]:
@@ -104,7 +109,7 @@ class Entries:
 
     def read(self, rest: str, path: PurePath) -> Iterator[Item]:
         for number, entry in enumerate(_entries(rest), start=1):
-            if text := without_context(entry.replace("\r\n", "\n")).strip():
+            if text := without_context(_LINE_END.sub("\n", unstyle(entry)).replace("\xa0", " ")).strip():
                 yield statement(number, text)
 
     def without(self, rest: str, entries: Collection[Entry]) -> str:
@@ -159,7 +164,8 @@ def _lines(text: str, newline: str | None = "") -> list[str]:
 
 
 def _line_end(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    """The last, which ours follows: a line feed after a lone carriage return would join it."""
+    return ["\n", *_LINE_END.findall(text)][-1]
 
 
 def _trimmed(text: str) -> tuple[str, str, str]:

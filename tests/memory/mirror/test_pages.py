@@ -14,7 +14,17 @@ LINES = ["The API runs on port 8080.", "Use `a_b` and *.py [sic]"]
 @pytest.mark.parametrize("layout", [Markdown(), Entries()])
 @pytest.mark.parametrize(
     "rest",
-    ["", "\ufeff", "- a", "- a\n", "\ufeff# T\r\n\r\n- a\r\n", "a\n§\nb\n\n", "```\nopen", "a\x0cb \n"],
+    [
+        "",
+        "\ufeff",
+        "- a",
+        "- a\n",
+        "a\r§\rb\r",
+        "\ufeff# T\r\n\r\n- a\r\n",
+        "a\n§\nb\n\n",
+        "```\nopen",
+        "a\x0cb \n",
+    ],
 )
 def test_the_rest_stays_byte_for_byte(layout, rest):
     page = layout.split(layout.join(rest, LINES))

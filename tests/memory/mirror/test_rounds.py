@@ -113,7 +113,7 @@ def test_our_lines_may_be_deleted_or_edited_and_the_users_word_stands(space, fil
     edit(file, "40 entries", "90 entries")
     [report] = space.mirror(file)
     assert (report.kept, report.retired, report.updated, report.shown) == (1, 1, 1, 0)
-    assert file.read_bytes().decode() == NOTES + "\r\n- The cache holds 90 entries.\r\n"
+    assert file.read_bytes().decode() == NOTES + "- The cache holds 90 entries.\r\n"
     assert [each for each in texts(space) if each not in NOTES] == [
         "The cache holds 90 entries.",
         "The office is in Porto.",
