@@ -11,8 +11,8 @@ from graph.records import Memory
 from memory.work.fitted import Label, label_of
 
 MOST_SENTENCES = 40
-SURE = {"decision": 0.7, "cause": 0.6, "symptom": 0.6, "left": 0.5, "done": 0.5}
-"""A decision is kept for good, so it has the highest bar."""
+SURE = {"decision": 0.6, "cause": 0.6, "symptom": 0.6, "left": 0.5, "done": 0.5}
+"""What is kept for good has the higher bar."""
 
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")

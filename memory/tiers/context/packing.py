@@ -82,7 +82,7 @@ def pack(
 
 def _place(item: ContextItem) -> int:
     """Recalled items stay best first. The rest go by arrival, so that a new one changes only the end."""
-    return 0 if item.section is Section.RECALLED else item.memory.order
+    return 0 if item.section in (Section.WORK, Section.RECALLED) else item.memory.order
 
 
 class _ContextPage:
