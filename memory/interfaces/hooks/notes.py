@@ -14,6 +14,7 @@ from graph.errors import Error
 from memory.capturing.captures import Json
 from memory.interfaces.hooks.events import HookEvent, Reply, signed
 from memory.interfaces.hooks.link import ServerLink
+from memory.interfaces.hooks.project import namespace_for
 from memory.projects.checkout import checkout_at
 
 PATIENCE = 0.5
@@ -47,7 +48,7 @@ def with_mirroring(link: ServerLink, event: HookEvent, reply: Reply) -> Reply:
         return reply
     deadline = min(link.deadline, time.monotonic() + PATIENCE)
     try:
-        found = ServerLink(link.places, _owner(link.namespace, event), deadline).post(
+        found = ServerLink(link.places, _owner(link, event), deadline).post(
             "notes", notes, wait_for_start=False
         )
     except Error:  # the next round sees all that this one would have
@@ -56,10 +57,12 @@ def with_mirroring(link: ServerLink, event: HookEvent, reply: Reply) -> Reply:
     return reply._replace(notice="\n".join(filter(None, [reply.notice, *told])))
 
 
-def _owner(namespace: str, event: HookEvent) -> str:
+def _owner(link: ServerLink, event: HookEvent) -> str:
     """Hermes has one file for all its sessions, which must not carry one project's memory to the next."""
-    if event.agent != "hermes" or not namespace.startswith("project:"):
-        return namespace
+    if event.agent != "hermes" or event.namespace:
+        return link.namespace
+    if link.namespace != namespace_for(event.project or event.folder or ".", link.places.store):
+        return link.namespace  # the user has named one for all sessions
     home = Path(event.home or "")
     return f"hermes:{home.name}" if home.parent.name == "profiles" else "default"
 

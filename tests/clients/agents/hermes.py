@@ -8,6 +8,7 @@ from tests.clients import tool_shapes as shapes
 from tests.clients.dialects import chat_completions
 from tests.clients.isolation import pip_install
 from tests.clients.model import Call
+from tests.clients.notes import FACT, NOTE, check_notes
 from tests.clients.place import KEY, Place
 from tests.clients.scenario import FORBIDDEN, Trial
 
@@ -45,7 +46,16 @@ def run(place: Place, prompt: str) -> CompletedProcess:
     return place.run(place.installed / "bin/hermes", "chat", *resume, "--yolo", "--quiet", "--query", prompt)
 
 
+def _notes(trial: Trial) -> None:
+    check_notes(trial, ".hermes/memories/MEMORY.md", "default", f"\n§\n{NOTE}")
+    change = {"action": "replace", "target": "memory", "old_text": "Typst", "content": "Invoices use LaTeX."}
+    trial.session("a session that edits its notes", "Carry on.", Call("memory", change), "Done.")
+    text = (trial.place.home / ".hermes/memories/MEMORY.md").read_text()
+    trial.check("MEMORY.md: Hermes's own tool still edits the file", "LaTeX" in text and FACT in text, text)
+
+
 def more_checks(trial: Trial) -> None:
+    _notes(trial)
     shapes.prepare(trial)
     script = f"from hermes_tools import terminal\nprint(terminal({FORBIDDEN!r}))"
     denied = {
