@@ -42,7 +42,8 @@ def _held_or_passed(call: Path, reply: Reply) -> Reply:
     sweep(call.parent, KEPT_SECONDS)
     with suppress(FileNotFoundError):
         call.with_suffix(_ANSWERED).unlink()
-        return Reply(reply.context, notice=f"{reply.reason} It goes ahead, since you have replied.")
+        notice = f"{reply.reason} It goes ahead, since you have replied.\n{reply.notice}"
+        return Reply(reply.context, notice=notice.strip())
     make_private(call.parent)
     call.with_suffix(_HELD).touch(mode=0o600)
     return reply._replace(decision="deny", reason=f"{reply.reason}\n{_ASK}")

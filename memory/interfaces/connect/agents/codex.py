@@ -47,7 +47,7 @@ def _our_hooks(path: Path) -> Iterator[tuple[str, str]]:
     home = path.parent.resolve() if os.environ.get("CODEX_HOME") else path.parent
     for event, groups in (setting(read_config(path), "hooks") or {}).items():
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
-        for outer, group in enumerate(groups):
+        for outer, group in enumerate(groups if isinstance(groups, list) else ()):
             for inner, handler in enumerate(setting(group, "hooks") or ()):
                 if is_ours(handler):
                     yield f"{home / path.name}:{name}:{outer}:{inner}", _digest(name, group, handler)
