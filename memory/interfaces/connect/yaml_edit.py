@@ -8,7 +8,7 @@ import re
 from memory.interfaces.connect.installation import ConfigEdit
 
 _NEVER_FOLD = 1_000_000
-_COMMENT = re.compile(r"(?<!\S)#.*\S")
+_COMMENT = re.compile(r"(?<!\S)#[^\r\n]*\S")
 
 
 def edited_yaml(text: str, edit: ConfigEdit) -> str | None:
@@ -35,9 +35,16 @@ def edited_yaml(text: str, edit: ConfigEdit) -> str | None:
 
 def _rewritten(text: str, edit: ConfigEdit) -> str:
     from ruamel.yaml import YAML
+    from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
     from ruamel.yaml.util import load_yaml_guess_indent
 
+    class SpellingNull(RoundTripRepresenter):
+        """The library would leave each `null` blank."""
+
+    SpellingNull.add_representer(type(None), SafeRepresenter.represent_none)
     editor = YAML()
+    if ": null" in text:
+        editor.Representer = SpellingNull
     editor.preserve_quotes, editor.width = True, _NEVER_FOLD
     loaded, indent, offset = load_yaml_guess_indent(text, yaml=editor)
     editor.indent(mapping=offset or indent or 2, sequence=indent or 2, offset=offset or 0)

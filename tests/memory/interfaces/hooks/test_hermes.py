@@ -19,6 +19,7 @@ model:
   default: "big"  # the best
 approvals:
   mode: off
+  timeout: null
 memory:
   provider: {provider}  # who remembers
   memory_enabled: true
