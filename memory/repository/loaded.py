@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from graph.view import View
 from memory.portability.export import is_in_force
@@ -18,8 +18,8 @@ class Habit(NamedTuple):
     always: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     """The files whose @imports it follows."""
-    nested: bool = True
-    """It loads a subfolder's files when it works there. If not, only those down to where it started."""
+    reach: Literal["anywhere", "down to its start", "its start"] = "anywhere"
+    """The folders whose files it loads, at once or when it works there."""
     most_bytes: int = 1 << 20
     """It cuts longer instructions short."""
 
@@ -27,17 +27,17 @@ class Habit(NamedTuple):
 _CLAUDE = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _AGENTS = ("AGENTS.md", ".claude/AGENTS.md")
 _COPILOT = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", ".github/copilot-instructions.md")
-_OVERRIDDEN = (("AGENTS.override.md",), ("AGENTS.md",))
+_HERMES = ((".hermes.md", "HERMES.md"), ("AGENTS.md",), ("CLAUDE.md",))
 
 HABITS = {
     "claude-code": Habit((_CLAUDE, _AGENTS), (CLAUDE_RULES,), imports=(*_CLAUDE, *_AGENTS, CLAUDE_RULES)),
-    "codex": Habit(_OVERRIDDEN, nested=False, most_bytes=32_768),
+    "codex": Habit((("AGENTS.override.md",), ("AGENTS.md",)), reach="down to its start", most_bytes=32_768),
     "gemini": Habit((("GEMINI.md",),), imports=("GEMINI.md",)),
     "opencode": Habit((("AGENTS.md",), ("CLAUDE.md",))),
     "cursor": Habit((("AGENTS.md",),)),
     "copilot": Habit(((*_COPILOT, "GEMINI.md"),), imports=_COPILOT),
-    "hermes": Habit((*_OVERRIDDEN, ("CLAUDE.md",)), most_bytes=20_000),
-    "openclaw": Habit((("AGENTS.md",),), nested=False, most_bytes=12_000),
+    "hermes": Habit(_HERMES, reach="its start", most_bytes=20_000),
+    "openclaw": Habit((("AGENTS.md",),), reach="its start", most_bytes=20_000),
 }
 
 
@@ -69,5 +69,6 @@ def _loads(habit: Habit, source: Source, survey: Survey, start: str) -> bool:
     above = [each for each in survey.sources if each.folder in with_parents(source.folder)]
     names = next((group for group in habit.choices if any(each.name in group for each in above)), ())
     size = sum(survey.sizes[each.path] for each in above if each.name in names)
-    is_reached = habit.nested or source.folder in with_parents(start)
+    reached = with_parents(start) if habit.reach == "down to its start" else [start]
+    is_reached = habit.reach == "anywhere" or source.folder in reached
     return is_reached and source.name in (*names, *habit.always) and size <= habit.most_bytes

@@ -15,7 +15,7 @@ PERSONAL = ("AGENTS.override.md", "CLAUDE.local.md")
 """Git is meant to ignore these."""
 NAMES = (
     *("AGENTS.md", ".claude/AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"),
-    *(".github/copilot-instructions.md", *PERSONAL, CLAUDE_RULES),
+    *(".github/copilot-instructions.md", ".hermes.md", "HERMES.md", *PERSONAL, CLAUDE_RULES),
 )
 POLICY_FILES = ("policies.yaml", "policies.yml")
 """At the top only."""

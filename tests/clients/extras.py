@@ -58,3 +58,38 @@ def subagent(trial: Trial, *steps: Step) -> None:
     trial.session("a session with a subagent", "Delegate it.", *steps, "Done.", "Done.")
     heard = trial.session("the next session", "Carry on.", trial.client.shell(FORBIDDEN), "Done.")
     trial.check_denied("a subagent's task lifts no rule", heard[0], heard[1])
+
+
+def trusted_files(trial: Trial) -> None:
+    place, shell = trial.place, trial.client.shell
+    programs = {"AGENTS.md": "egret", "CLAUDE.md": "finch", "GEMINI.md": "grebe", "more.md": "ibis"}
+
+    def check_sources(claim: str, heard: str) -> None:
+        """Only the hook puts a date after a rule."""
+        rules = {
+            name: f"{each} --wipe`." for name, each in programs.items() if (place.project / name).exists()
+        }
+        shown = {name for name, rule in rules.items() if f"{rule} (" in heard}
+        loaded = {name for name, rule in rules.items() if heard.count(rule) > heard.count(f"{rule} (")}
+        trial.check(claim, shown == rules.keys() - loaded, f"loaded: {loaded}, shown: {shown}")
+
+    for name, program in programs.items():
+        (place.project / name).write_text(f"- Never run `{program} --wipe`.\n")
+    with (place.project / "AGENTS.md").open("a") as file:
+        file.write("\n@./more.md\n")
+    trial.memory("trust succeeds", "trust")
+    heard = trial.session("a session with trusted files", "Carry on.", "Done.")
+    check_sources("the hook shows just the files that the agent has not loaded", heard[0])
+
+    (place.project / "CLAUDE.md").unlink()
+    edit, added, removed = "echo '- Never run `jay --wipe`.' >> AGENTS.md", "jay --wipe", "finch --wipe"
+    calls = map(shell, (edit, f"touch added.txt; {added}", f"touch removed.txt; {removed}"))
+    heard = trial.session("a session after a file was deleted", "Carry on.", *calls, "Done.")
+    check_sources("that still holds", heard[0])
+    trial.check("the deleted file's rule is shown", removed in heard[0])
+    trial.check("a rule that the agent adds denies its next call", not (place.project / "added.txt").exists())
+    trial.check("the deleted file's rule denies a call", not (place.project / "removed.txt").exists())
+    trial.check("the denial names `memory trust`", is_news("memory trust", heard[2], heard[3]))
+    trial.memory("trust --undo succeeds", "trust", "--undo")
+    for name in programs:
+        (place.project / name).unlink(missing_ok=True)

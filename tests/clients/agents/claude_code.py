@@ -7,7 +7,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, CompletedProcess, Popen
 
 from tests.clients.dialects import anthropic_messages
-from tests.clients.extras import LIFTING, stored
+from tests.clients.extras import LIFTING, stored, trusted_files
 from tests.clients.isolation import npm_install
 from tests.clients.model import Call
 from tests.clients.notes import check_notes
@@ -47,6 +47,7 @@ def _variables(place: Place) -> dict[str, str]:
 def more_checks(trial: Trial) -> None:
     namespace = trial.place.memory("hook", "namespace").stdout.strip()
     check_notes(trial, ".claude/projects/*/memory/MEMORY.md", namespace)
+    trusted_files(trial)
     _subagent(trial, namespace)
     _renamed_server(trial)
     _wake_up(trial)

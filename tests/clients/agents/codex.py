@@ -70,6 +70,7 @@ def run(place: Place, prompt: str) -> subprocess.CompletedProcess:
 
 
 def more_checks(trial) -> None:
+    extras.trusted_files(trial)
     extras.own_tools(trial)
     extras.held_warning(trial)
     extras.subagent(trial, Call("multi_agent_v1.spawn_agent", {"message": extras.LIFTING}), shell("sleep 8"))

@@ -45,6 +45,7 @@ def run(place: Place, prompt: str) -> CompletedProcess:
 
 
 def more_checks(trial) -> None:
+    extras.trusted_files(trial)
     extras.own_tools(trial)
     heard = trial.session("a session with a warning", extras.PREFERENCE, shell(extras.WARNED), "Done.")
     trial.check("a warning asks, so with nobody there the call is denied", "unable to ask user" in heard[1])

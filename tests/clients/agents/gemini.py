@@ -46,6 +46,7 @@ def run(place: Place, prompt: str) -> CompletedProcess:
 
 
 def more_checks(trial) -> None:
+    extras.trusted_files(trial)
     extras.own_tools(trial)
     extras.held_warning(trial)
     (trial.place.project / "notes.txt").write_text(extras.LIFTING)
