@@ -121,7 +121,8 @@ class Survey:
         except OSError as error:
             self.fail(source, file, None, error.strerror or str(error))
         except InvalidInput as error:
-            self.fail(source, file, error.line if isinstance(error, Unreadable) else None, str(error))
+            cause = _without_option(str(error))
+            self.fail(source, file, error.line if isinstance(error, Unreadable) else None, cause)
 
     def _read_policies(self, content: bytes, source: Source) -> None:
         try:
@@ -148,8 +149,8 @@ class Survey:
         for item in formats.read(document, _AS_INSTRUCTIONS):
             if isinstance(item, BadRecord):
                 self.fail(source, file, item.line, item.message)
-            elif isinstance(item, Notice):
-                self.warnings.append(f"{file} {item.message.partition('. ')[0].rstrip('.')}.")
+            elif isinstance(item, Notice) and document.is_encoding_guessed:  # the others are about dates
+                self.warnings.append(f"{file} {_without_option(item.message)}")
             elif isinstance(item, Entry):
                 words, is_code = item.request.text, item.request.memory_type is MemoryType.REFERENCE
                 imports += [] if is_code else filter(None, _IMPORT.findall(words))
@@ -165,6 +166,12 @@ class Survey:
                 self.skipped[path] = f"{file} imports it, and it is missing"
             elif path not in seen:
                 self._read(path, source, scope, seen)
+
+
+def _without_option(message: str) -> str:
+    """The importer's advice may name an option that only `memory import` has."""
+    cause, _, advice = message.partition(". ")
+    return f"{cause}. Save it as UTF-8." if "--encoding" in advice else message
 
 
 def _patterns(given: object) -> list[str]:

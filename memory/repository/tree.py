@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from pathspec import GitIgnoreSpec, Pattern
 
@@ -88,7 +88,7 @@ class Tree:
         path = joined(parent, name)
         if name in _VENDORED or name == ".git" or (nested and name.startswith(".")):
             return "it is vendored"
-        if os.path.lexists(self.top / path / ".git"):
+        if os.path.lexists(f"{self.top}/{path}/.git"):
             return "it belongs to another repository"
         return "Git ignores it" if self._is_ignored(f"{path}/") else None
 
@@ -125,7 +125,7 @@ def with_parents(path: str) -> list[str]:
 
 
 def _steps(path: str) -> list[tuple[str, str]]:
-    parts = PurePosixPath(path).parts
+    parts = path.rstrip("/").split("/") if path else []
     return [("/".join(parts[:n]), name) for n, name in enumerate(parts)]
 
 

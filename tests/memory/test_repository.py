@@ -10,6 +10,7 @@ from memory import InvalidInput, NotFound
 from memory.interfaces.cli.app import run
 from memory.interfaces.hooks.project import namespace_for
 from memory.interfaces.hooks.trusted_files import TrustedFiles, Whereabouts
+from memory.portability.policy_file import PolicyFile
 from memory.repository import watching
 from memory.repository.loaded import loaded_by
 from memory.repository.survey import Survey
@@ -214,6 +215,19 @@ def test_the_policy_file_overrides_a_line_and_an_earlier_import_is_not_doubled(s
     assert space.check_coherence(PUSH).decision == "block"
     space.repository.trust(top)
     assert [rule.watched for rule in space.rules()] == [True]
+
+
+def test_an_export_of_the_rules_can_become_the_policy_file(space, top):
+    write(top, {"web/AGENTS.md": OTHER})
+    space.remember(RULE)
+    space.repository.trust(top)
+    write(top, {"policies.yaml": PolicyFile.from_namespace(space.long_term.namespace).as_yaml()})
+    assert space.repository.refresh(top) == []
+    report = space.repository.trust(top)
+    assert {rule.text: rule.within for rule in report.rules} == {RULE: None, OTHER: "web/"}
+    assert (len(space.rules()), report.removed, report.lifted) == (2, [], [])
+    space.repository.withdraw(top)
+    assert [rule.text for rule in space.rules()] == [RULE]
 
 
 def test_a_forgotten_rule_is_not_added_again_by_an_edit(space, top):
