@@ -29,7 +29,10 @@ def check_notes(trial, pattern: str, namespace: str, note: str = f"\n- {NOTE}\n"
     [heard] = trial.session("session 4", "What is the staging database called?", "Done.")
     trial.check("MEMORY.md: the model gets our line from the file", f"{FACT} [cm:" in heard)
     trial.check("MEMORY.md: the model gets it only once", heard.count(FACT) == 1)
-    trial.check("MEMORY.md: the agent's note is remembered", _eventually(lambda: NOTE in memory("list")))
+    trial.check(
+        "MEMORY.md: the agent's note is remembered",
+        _eventually(lambda: NOTE in memory("list", "--limit", "1000")),
+    )
 
 
 def _eventually(condition):

@@ -11,6 +11,7 @@ import pytest
 from memory.interfaces.cli.app import run
 from memory.interfaces.cli.commands.hooks import CLIENTS
 from memory.interfaces.connect import edits_for
+from memory.interfaces.connect.installation import MARK
 from memory.interfaces.connect.wiring import examine_wiring
 
 
@@ -108,6 +109,14 @@ def test_the_broken_files_of_clients_that_are_not_connected_are_no_finding(agent
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     assert findings(store) == []
+
+
+def test_a_plugin_from_another_version_is_reported(agents_home, store):
+    run(["connect", "opencode", "--store", str(store)])
+    script = next(path for path in edits_for("opencode", None) if path.suffix.endswith("js"))
+    script.write_text(f"// {MARK}\n")
+    [(level, detail)] = findings(store)
+    assert (level, str(script) in detail) == ("warning", True)
 
 
 def test_doctor_shows_the_wiring_and_fails_on_an_error(settings, store, capsys):
