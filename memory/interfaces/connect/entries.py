@@ -96,6 +96,17 @@ def setting(document: object, *keys: str) -> Any:
     return document
 
 
+def found(parent: ConfigDocument, key: str, kind: type) -> Any:
+    """In YAML, a key with nothing under it is null."""
+    return kind() if parent.get(key) is None else _part(parent, key, kind)
+
+
+def made(parent: ConfigDocument, key: str, kind: type) -> Any:
+    if parent.get(key) is None:
+        parent[key] = kind()
+    return _part(parent, key, kind)
+
+
 def _part(parent: ConfigDocument, key: str, kind: type) -> Any:
     value = parent.get(key, kind())
     if not isinstance(value, kind):

@@ -11,7 +11,7 @@ import re
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from typing import Any
 from graph.errors import Error, InvalidInput
 from graph.whole_input import read_whole_file
 from memory.interfaces.connect.installation import MARK, ConfigEdit, Edit, OwnFile
+from memory.interfaces.connect.json5_edit import Json5Edit, edited_json5
 from memory.interfaces.connect.removal import remove
 from memory.interfaces.connect.yaml_edit import edited_yaml
 from memory.interfaces.keys import write_private
@@ -75,11 +76,11 @@ def apply(change: Change) -> Path | None:
     return backup
 
 
-def read_config(path: Path) -> object:
+def read_config(path: Path, parse: Callable[[str], object] = json.loads) -> object:
     """What a JSON or TOML file holds. None if there is none."""
     try:
         text = (_read(path) or "").strip()
-        return (tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)) if text else None
+        return (tomllib.loads(text) if path.suffix == ".toml" else parse(text)) if text else None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{path} can't be read: {error}") from None
 
@@ -103,7 +104,8 @@ def _placed(before: str | None, file: OwnFile) -> str | None:
 
 def _edited(path: Path, before: str | None, edit: ConfigEdit) -> str | None:
     """A file that held only our entries goes, unless it was there before them, empty or as a link."""
-    after = {".toml": _edited_toml, ".yaml": edited_yaml}.get(path.suffix, _edited_json)(before or "", edit)
+    edited = {".toml": _edited_toml, ".yaml": edited_yaml}.get(path.suffix, _edited_json)
+    after = (edited_json5 if isinstance(edit, Json5Edit) else edited)(before or "", edit)
     if after is None:
         return before
     if _is_empty(after) and not path.is_symlink() and not _is_empty(_read(_backup_of(path, 1))):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from memory.interfaces.connect.entries import ConfigDocument
 from memory.interfaces.connect.files import plan
 from memory.interfaces.connect.installation import ConfigEdit, Edit, Installation, OwnFile
+from memory.interfaces.connect.json5_edit import Json5Edit
 from memory.interfaces.hooks.launcher import python_running
 from memory.interfaces.hooks.options import DEFAULT_DEADLINE, seconds_in
 
@@ -68,7 +69,7 @@ def _around(path: Path, edit: ConfigEdit) -> tuple[list[WrittenCommand], list[Wr
         edit(document)
         seen.append((before, list(_commands(document))))
 
-    plan({path: watched})
+    plan({path: Json5Edit(watched) if isinstance(edit, Json5Edit) else watched})
     return seen[0]
 
 

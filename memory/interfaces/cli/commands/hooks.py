@@ -19,6 +19,7 @@ CLIENTS = (
     "codex",
     "gemini",
     "copilot",
+    "openclaw",
     "claude-desktop",
     "opencode",
     "hermes",
@@ -40,6 +41,7 @@ def add_commands(commands: Commands) -> None:
 
 def connect(arguments: Arguments) -> None:
     from memory.interfaces.connect import apply, edits_for, left_to_do, plan
+    from memory.interfaces.connect.agents import note_on
 
     changes = plan(edits_for(arguments.client, None if arguments.undo else _installation(arguments)))
     results = []
@@ -63,6 +65,8 @@ def connect(arguments: Arguments) -> None:
             if arguments.dry_run
             else f"Restart {arguments.client} for it to take effect."
         )
+    if changes and not arguments.undo and (effect := note_on(arguments.client)):
+        say(effect)
     for step in steps:
         say(step)
 

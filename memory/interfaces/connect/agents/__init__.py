@@ -19,5 +19,10 @@ def left_to_do(client: str) -> list[str]:
     return list(getattr(_module_of(client), "left_to_do", list)())
 
 
+def note_on(client: str) -> str:
+    """What connecting changes in a client, beyond adding to it."""
+    return str(getattr(_module_of(client), "NOTE", ""))
+
+
 def _module_of(client: str) -> ModuleType:
     return import_module(f"{__name__}.{client.replace('-', '_')}")

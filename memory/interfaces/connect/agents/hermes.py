@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Any
 
 from graph.errors import InvalidInput
-from memory.interfaces.connect.entries import ConfigDocument, _part
+from memory.interfaces.connect.entries import ConfigDocument, found, made
 from memory.interfaces.connect.installation import Edit, Installation, folder_from
 from memory.interfaces.connect.plugins import command_file, shipped
 
@@ -42,18 +41,18 @@ def _home() -> Path:
 
 def _turn_on(config: ConfigDocument) -> None:
     """Hermes takes one provider. Another one stays, and the hooks then do all the work."""
-    enabled = _made(_made(config, "plugins", dict), "enabled", list)
+    enabled = made(made(config, "plugins", dict), "enabled", list)
     if HOOKS not in enabled:
         enabled.append(HOOKS)
-    if HOOKS in (disabled := _found(config["plugins"], "disabled", list)):
+    if HOOKS in (disabled := found(config["plugins"], "disabled", list)):
         disabled.remove(HOOKS)
-    if not _found(config, "memory", dict).get("provider"):
-        _made(config, "memory", dict)["provider"] = PROVIDER
+    if not found(config, "memory", dict).get("provider"):
+        made(config, "memory", dict)["provider"] = PROVIDER
 
 
 def _turn_off(config: ConfigDocument) -> None:
-    plugins, memory = _found(config, "plugins", dict), _found(config, "memory", dict)
-    if HOOKS in (enabled := _found(plugins, "enabled", list)):
+    plugins, memory = found(config, "plugins", dict), found(config, "memory", dict)
+    if HOOKS in (enabled := found(plugins, "enabled", list)):
         enabled.remove(HOOKS)
         if not enabled:
             del plugins["enabled"]
@@ -63,14 +62,3 @@ def _turn_off(config: ConfigDocument) -> None:
         del config["memory"]
     elif memory.get("provider") == PROVIDER:
         memory["provider"] = ""  # Hermes's default. The line stays, with any comment on it
-
-
-def _found(parent: ConfigDocument, key: str, kind: type) -> Any:
-    """In YAML, a key with nothing under it is null."""
-    return kind() if parent.get(key) is None else _part(parent, key, kind)
-
-
-def _made(parent: ConfigDocument, key: str, kind: type) -> Any:
-    if parent.get(key) is None:
-        parent[key] = kind()
-    return _part(parent, key, kind)
