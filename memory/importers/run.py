@@ -105,6 +105,9 @@ class _Run:
         advance(0)
         if sources.is_archive(stream):
             self._read_archive(stream, name, advance)
+        elif sources.is_gzip(stream):
+            with sources.gunzipped(stream) as file:
+                self._read_file(file, name.removesuffix(".gz"), advance, members)
         else:
             self._read_file(stream, name, advance, members)
         advance(1)

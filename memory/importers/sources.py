@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import io
 import lzma
 import os
@@ -11,10 +12,10 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, TypeVar
+from typing import IO, TypeVar, cast
 
 from graph.errors import InvalidInput
 from memory.importers import slack
@@ -106,6 +107,20 @@ def _check_size(size: int) -> None:
 def is_archive(stream: IO[bytes]) -> bool:
     stream.seek(0)
     return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def is_gzip(stream: IO[bytes]) -> bool:
+    stream.seek(0)
+    return stream.read(3) == b"\x1f\x8b\x08"
+
+
+@contextmanager
+def gunzipped(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    stream.seek(0)
+    with ExitStack() as stack:
+        with _damage_reported():
+            whole = stack.enter_context(seekable(cast("IO[bytes]", gzip.GzipFile(fileobj=stream, mode="rb"))))
+        yield whole
 
 
 @dataclass(frozen=True, slots=True)
