@@ -99,16 +99,17 @@ def follow_sources(draft: Draft, analysis_for: Callable[[Draft, Memory], Analysi
     touched = [key for key, sources in extracts(draft).items() if not changed.keys().isdisjoint(sources)]
     for old in draft.many(touched):
         lines = quotes(old)
-        if not only_repeats(old) and all(
-            each.learned_at <= old.learned_at and each.id not in draft.wiped
-            for each in changed.values()
-            if each.id in old.derived_from
-        ):
-            continue  # it tells what happened, so only an edit of a source's words bears on it
+        sources = changed.keys() & set(old.derived_from)
+        if not only_repeats(old):  # it tells what happened, so only a change of a source's words bears on it
+            sources &= draft.reworded | draft.wiped
+        if not sources:
+            continue
         if not lines:  # its user rewrote it
             draft.put(old.replace(outdated=True))
             continue
-        lines |= {key: _line_now(draft, changed[key], lines[key]) for key in lines.keys() & changed.keys()}
+        lines |= {
+            key: _line_now(draft, changed[key], lines[key]) if only_repeats(old) else "" for key in sources
+        }
         new = _with_lines(old, {key: text for key, text in lines.items() if text})
         is_purged = not draft.wiped.isdisjoint(old.derived_from)
         if new is None or new.derived_from != old.derived_from:
@@ -129,7 +130,12 @@ def _line_now(view: View, source: Memory, before: str) -> str:
 
 
 def _with_lines(extract: Memory, lines: dict[str, str]) -> Memory | None:
-    """An insight goes with the last line that has its name, which its heading would otherwise keep."""
+    """An insight goes with the last line that has its name, which its heading would otherwise keep.
+
+    What was learned from work goes with its first line: a lesson is nothing without its fix.
+    """
+    if not only_repeats(extract) and lines.keys().isdisjoint(extract.derived_from[:1]):
+        return None
     if not is_named_in(_name_of(extract), lines.values()):
         return None
     text = "\n".join([extract.text.partition("\n")[0], *lines.values()])

@@ -103,6 +103,8 @@ class Draft(View):
         self.is_purge = False
         self.revised: set[str] = set()
         """The memories that were there before, and whose words or standing it changes."""
+        self.reworded: set[str] = set()
+        """Those of them whose words it changes."""
         self.keys: dict[str, str] = {}
         """The memory that served each idempotency key in this draft."""
         self._undo: list[Change] = []
@@ -119,6 +121,8 @@ class Draft(View):
         memory = memory.replace(order=old.order if old else max(memory.order, self._replica.last_arrival + 1))
         if old and (memory.id in self.wiped or _standing(old) != _standing(memory)):
             self.revised.add(memory.id)
+        if old and old.text != memory.text:
+            self.reworded.add(memory.id)
         undo = Delete(memory.id) if old is None else Put(old, analysis and self.analysis(old.id))
         self._change(Put(memory, analysis), undo, action)
         return memory

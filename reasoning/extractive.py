@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import tzinfo
 
@@ -10,6 +11,8 @@ from graph.errors import ModelUnavailable
 from graph.namespace import Namespace
 from graph.records import Hit, MemoryType
 from graph.search.query import Filters
+from graph.search.words import ASKS_NAME
+from graph.summaries import is_extract
 from reasoning import multihop
 from reasoning.answer import UNSUPPORTED, Answer, Hop
 from reasoning.lookup.entries import is_read
@@ -18,7 +21,8 @@ from reasoning.lookup.wording import unsaid_rivals, worded
 from reasoning.marks import with_marks_disarmed
 
 LONG_CHAIN = 3
-LEARNED_SCORE = 0.3
+LEARNED_SCORE, NAMING_SCORE = 0.3, 0.42
+"""A question about a problem shares few words with its lesson. One that asks for a name must share more."""
 
 
 def reason(
@@ -38,7 +42,8 @@ def reason(
     except ModelUnavailable as error:
         return (learned or chain.answer).replace(method=f"{chain.answer.method} (fallback: {error})")
     last = steps[-1]
-    if learned and all(each.entry.memory.memory_type is MemoryType.EPISODE for each in last.answer):
+    only_turns = all(each.entry.memory.memory_type is MemoryType.EPISODE for each in last.answer)
+    if learned and only_turns and last.kind not in ("count", "when", "before"):
         return learned
     # With its steps lost, the answerer mostly guesses at the end of a long chain.
     if last.kind == "foreign" or (last.is_nested and chain.length >= LONG_CHAIN):
@@ -53,8 +58,9 @@ def _learned(namespace: Namespace, question: str, filters: Filters) -> Answer | 
     with namespace.read() as view:
         if not view.index.has_learned():
             return None
-    for hit in namespace.search(question, 1, filters, min_score=LEARNED_SCORE):
-        if hit.why.get("learned"):
+    bar = NAMING_SCORE if re.search(ASKS_NAME, question, re.IGNORECASE) else LEARNED_SCORE
+    for hit in namespace.search(question, 1, filters, min_score=bar):
+        if hit.why.get("learned") and is_extract(hit):
             lines = [" ".join(with_marks_disarmed(line).split()) for line in hit.text.splitlines()[1:]]
             return Answer(text="\n".join([f"{line} [1]" for line in lines[:1]] + lines[1:]), evidence=[hit])
     return None

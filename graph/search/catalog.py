@@ -123,6 +123,10 @@ class Catalog:
         turns: Mask = episodes & (self.table["session"][rows] != NONE)
         return turns
 
+    def are_statements(self, rows: Rows) -> Mask:
+        others = (MemoryType.EPISODE, MemoryType.INSIGHT, MemoryType.REFERENCE)
+        return ~np.isin(self.table["type"][rows], [_TYPE_CODES[kind] for kind in others])
+
     def speakers_called(self, key: str) -> list[int]:
         """The speakers with this name or first name who still have a memory."""
         if key not in self._called:

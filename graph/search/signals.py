@@ -230,9 +230,15 @@ def strength(e: RankingInputs) -> Values:
 
 
 def learned(e: RankingInputs) -> Values:
-    """A lesson or the like, with the query's terms. The turns around a fix talk of it more, and know less."""
-    rows = e.parts.catalog.learned()
-    return np.isin(e.field("head"), rows) * (0.25 + 0.75 * np.sqrt(e.coverage)) if len(rows) else 0
+    """A lesson or the like, with the query's terms. The turns around a fix talk of it more, and know less.
+
+    It is only meant to pass those, so a statement that has as much of the query is lifted with it.
+    """
+    catalog = e.parts.catalog
+    if not len(rows := catalog.learned()) or not (is_learned := np.isin(e.field("head"), rows)).any():
+        return 0
+    is_match = catalog.are_statements(e.rows) & (e.coverage >= e.coverage[is_learned].max())
+    return (is_learned | is_match) * (0.25 + 0.75 * np.sqrt(e.coverage))
 
 
 def outdated(e: RankingInputs) -> Values:

@@ -17,6 +17,7 @@ MOSTLY = 0.75
 
 _ASSIGNMENT = re.compile(r"(?<![^\s;&(])[A-Z_][A-Z0-9_]*=[^\s;&]*")
 _PATH = re.compile(r"[^\s=]*[./][^\s=]*")
+_QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""")
 _WORD = re.compile(r"\w+")
 
 
@@ -81,7 +82,9 @@ class ShellLine:
     def unfiltered(self) -> str:
         """Without the pipes at its end that only shorten the output."""
         text = self.text
-        while (head := text.rpartition(" | ")[0]) and ShellLine.of(head).main == self.main:
+        while (
+            (head := text.rpartition(" | ")[0]) and _is_whole(head) and ShellLine.of(head).main == self.main
+        ):
             text = head
         return text.strip().removesuffix("2>&1").strip()
 
@@ -92,21 +95,15 @@ class ShellLine:
 
     def repeats(self, failed: ShellLine, output: str) -> bool:
         """Whether it runs again what failed. A check may be wider, or narrowed to what the output names."""
-        if (old := failed.main) is None:
-            return False
-        for purpose, new in self.parts:
-            if (new.program, new.folder) != (old.program, old.folder):
-                continue
-            before, now = set(old.operands), set(new.operands)
-            if new.arguments == old.arguments or (purpose == failed.purpose and now == before):
-                return True
-            if purpose == failed.purpose and _tool_of(new) == _tool_of(old):
-                paths = _paths(new) - before
-                is_covered = all(_stem(word) in f"{old} {output}" for word in paths)
-                is_covered &= before <= now or now - before <= paths  # else it is another target
-                if (is_covered and purpose in CHECKS) or (purpose == "change" and before <= now):
-                    return True
-        return False
+        old = failed.main
+        return old is not None and any(
+            (new.program, new.folder) == (old.program, old.folder)
+            and (
+                new.arguments == old.arguments
+                or (purpose == failed.purpose and _redoes(new, old, purpose, output))
+            )
+            for purpose, new in self.parts
+        )
 
     def varies(self, failed: ShellLine) -> bool:
         """Whether it goes at the same thing with another program, or with a part of an argument changed."""
@@ -148,6 +145,23 @@ class ShellLine:
 
 def working(commands: list[Command]) -> list[Command]:
     return [each for each in commands if not each.wraps and each.program != "cd"]
+
+
+def _is_whole(text: str) -> bool:
+    """Whether its quotes are closed."""
+    return not {"'", '"'} & set(_QUOTED.sub("", text))
+
+
+def _redoes(new: Command, old: Command, purpose: Purpose, output: str) -> bool:
+    """For two runs of one program to one purpose."""
+    before, now = set(old.operands), set(new.operands)
+    if now == before or _tool_of(new) != _tool_of(old):
+        return now == before
+    if purpose not in CHECKS:
+        return purpose == "change" and before <= now
+    paths = _paths(new) - before
+    is_same_target = before <= now or now - before <= paths
+    return is_same_target and all(_stem(path) in f"{old} {output}" for path in paths)
 
 
 def _tool_of(command: Command) -> tuple[str, ...]:

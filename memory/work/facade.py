@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from pydantic import StrictStr
+
 from graph.records import Memory
 from graph.validation import Name, Text, checked, time_or_now
+from memory.capturing.captures import storable
 from memory.tiers.long_term import LongTermMemory
-from memory.work import handoff, learning, offering, records
+from memory.work import handoff, keeping, offering, records
 
 
 class Work:
@@ -28,8 +31,8 @@ class Work:
         """
         if output is None:
             return self._known(records.LESSON)
-        output, command = checked("output", output, Text), checked("command", command, Text | None)
-        found = offering.lessons_for([self._namespace, *self._shared], output, command or "")
+        output, command = checked("output", output, StrictStr), checked("command", command, Text | None)
+        found = offering.lessons_for([self._namespace, *self._shared], storable(output), command or "")
         return [each.detached() for each in found]
 
     def decisions(self) -> list[Memory]:
@@ -50,4 +53,4 @@ class Work:
 
     def _known(self, kind: str) -> list[Memory]:
         with self._namespace.read() as view:
-            return [each.detached() for each in learning.known(view, kind)]
+            return [each.detached() for each in keeping.known(view, kind)]

@@ -41,7 +41,9 @@ class Findings:
 def local_findings(stretch: Stretch, after: int) -> Findings:
     """Only what the turns after this `order` add."""
     fresh = [each for each in stretch.troubles if not each.proof or each.proof.order > after]
-    steps = (each for each in stretch.steps if each.result.order > after and each.went_well)
+    steps = (
+        each for each in stretch.steps if each.result.order > after and each.went_well and each.has_ended
+    )
     said = (turn for turn in stretch.turns if turn.order > after and role_of(turn) == "assistant")
     return Findings(
         [stretch.explained(each) if each.is_lesson else each for each in fresh],
@@ -114,11 +116,13 @@ def _trouble(linked: Linked, numbered: dict[int, Entry]) -> Trouble:
     lines = (clipped(line) for line in lines_of(seen.output)) if seen and wanted else ()
     told: dict[Label, int | None] = {"symptom": linked.symptom, "cause": linked.cause}
     said = ((label, numbered.get(number or 0)) for label, number in told.items())
+    # What came after the proof cured nothing, and a run that failed proves nothing.
+    proof, fix = numbered[linked.proof], steps([number for number in linked.fix if number <= linked.proof])
     return Trouble(
         seen,
-        next((line.removesuffix(" …") for line in lines if wanted in line), None),
-        steps(linked.fix),
-        [each for each in steps(linked.failed) if each not in steps(linked.fix)],
-        _turn_of(numbered[linked.proof]),
+        next((line.removesuffix(" …") for line in lines if wanted in line), seen.error if seen else None),
+        fix,
+        [each for each in steps(linked.failed) if each not in fix],
+        None if isinstance(proof, Step) and proof.failed else _turn_of(proof),
         [each._replace(label=label) for label, each in said if isinstance(each, Remark)],
     )

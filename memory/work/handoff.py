@@ -51,10 +51,11 @@ def hand_off(namespace: Namespace, own_session: str | None, now: datetime) -> Ha
     talk: list[tuple[Stretch, Task]] = []
     for name in names:
         with namespace.read() as view:
-            turns = [turn for turn in view.many(view.index.session(name, TURNS)) if turn.is_current(now)]
-        stretch = Stretch.of(namespace, turns)
-        if stretch.steps:
-            return _of([*_told(stretch), *talk], _still_open(stretch))
+            every = view.many(view.index.session(name, TURNS))
+        stretch = Stretch.of(namespace, [turn for turn in every if turn.is_current(now)])
+        if any(step.is_work for step in stretch.steps):
+            gap = max((turn.order for turn in every if not turn.is_current(now)), default=0)
+            return _of([*_told(stretch), *talk], _still_open(stretch, gap))
         talk = talk or _told(stretch)
     return _of(talk, []) if talk else None
 
@@ -74,7 +75,7 @@ def _of(tasks: Sequence[tuple[Stretch, Task]], still_open: list[str]) -> HandOff
         session=last.session or "",
         at=last.at,
         tasks=[_done(*each) for each in shown],
-        left=[records.clipped(each) for each in dict.fromkeys([*said, *still_open])][:MOST_LEFT],
+        left=list(dict.fromkeys([*map(records.clipped, said), *still_open]))[:MOST_LEFT],
     )
 
 
@@ -90,11 +91,13 @@ def _done(stretch: Stretch, task: Task) -> TaskDone:
     )
 
 
-def _still_open(stretch: Stretch) -> list[str]:
+def _still_open(stretch: Stretch, gap: int) -> list[str]:
+    """`gap` is the `order` of the last archived turn, which may have been the run that passed."""
     plan = next((step.to_do for step in reversed(stretch.steps) if step.to_do is not None), ())
+    unsolved = (each.seen for each in stretch.troubles if each.seen and not each.proof)
     failing = {
-        seen.line.tool: f"{records.quoted(seen.line.unfiltered)} still fails: {seen.error}"
-        for each in stretch.troubles
-        if not each.proof and (seen := each.seen) and seen.line.purpose in CHECKS
+        seen.line.tool: f"{records.quoted(seen.line.unfiltered)} still fails: {records.printed(seen.error)}"
+        for seen in unsolved
+        if seen.error and seen.line.purpose in CHECKS and seen.result.order > gap
     }
-    return [*failing.values(), *plan]
+    return [*failing.values(), *map(records.clipped, plan)]

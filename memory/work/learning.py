@@ -5,18 +5,16 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator, Sequence
 
-from graph.analysis import Analysis
 from graph.errors import Error
 from graph.journal.names import digest
 from graph.namespace import Namespace
-from graph.records import Event, Hit, Memory, MemoryType, utc_now
-from graph.search.query import Filters
+from graph.records import Event, Hit, Memory
 from graph.view import Draft, View
 from memory.events import FAILURE_EVENT
 from memory.tiers.messages import DETAILS
 from memory.work import records
-from memory.work.commands import ShellLine
 from memory.work.findings import Ask, Findings, local_findings, reviewed_findings
+from memory.work.keeping import admit, doubt_fixes
 from memory.work.review import LABELLED, Stretch
 
 log = logging.getLogger("memory")
@@ -49,9 +47,10 @@ def _learn_from(
             return []
         draft.set_state(LEARNED + digest(session), through)
         _mark_attempts(draft, findings)
+        doubt_fixes(draft, findings.troubles)
         if ask:
             _keep_labels(draft, stretch, findings)
-        return list(filter(None, (_admit(draft, *pair) for pair in zip(made, analyses, strict=True))))
+        return list(filter(None, (admit(draft, *pair) for pair in zip(made, analyses, strict=True))))
 
     return namespace.write(decide)
 
@@ -99,12 +98,6 @@ def logged(namespaces: Sequence[Namespace], hits: Sequence[Hit]) -> set[str]:
     return found
 
 
-def known(view: View, kind: str, limit: int | None = None) -> list[Memory]:
-    """The current ones of a kind, newest first."""
-    ids = view.index.select(Filters(utc_now(), memory_types=[MemoryType.INSIGHT], tags=[kind]))
-    return [each for each in view.many(ids[:limit]) if records.kind_of(each) == kind]
-
-
 def _findings(namespace: Namespace, stretch: Stretch, after: int, ask: Ask | None) -> Findings:
     try:
         if ask:
@@ -139,35 +132,3 @@ def _keep_labels(draft: Draft, stretch: Stretch, findings: Findings) -> None:
         if labels := [each.label for each in findings.remarks if each.turn.id == turn.id]:
             details = turn.details | {DETAILS: turn.details[DETAILS] | {LABELLED: labels}}
             draft.put(turn.replace(details=details), action="consolidate")
-
-
-def _admit(draft: Draft, new: Memory, analysis: Analysis) -> Memory | None:
-    """Store it unless it is known, and retire what it takes the place of."""
-    if any(
-        records.kind_of(each) and each.is_current(utc_now())
-        for each in draft.many(draft.index.same_text(new.text))
-    ):
-        return None
-    rivals = [old for old in known(draft, new.tags[0]) if _is_rival(old, new)]
-    if new.tags == [records.COMMAND] and any(_line_of(old).detail < _line_of(new).detail for old in rivals):
-        return None
-    stored = draft.put(new, analysis, action="consolidate")
-    for old in rivals:
-        earlier, later = (old, stored) if old.at <= new.at else (stored, old)
-        draft.put(
-            draft.get(earlier.id).replace(superseded_by=later.id, superseded_at=later.at), action="supersede"
-        )
-    return stored
-
-
-def _is_rival(old: Memory, new: Memory) -> bool:
-    match records.kind_of(new):
-        case records.COMMAND:
-            return _line_of(old).tool == _line_of(new).tool
-        case records.TASK:
-            return old.derived_from[:1] == new.derived_from[:1]
-    return False
-
-
-def _line_of(command: Memory) -> ShellLine:
-    return ShellLine.of(command.text.partition("\n")[2].strip("`"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from graph.records import Memory
 from memory.work.remarks import Remark
@@ -41,48 +42,84 @@ def troubles_in(steps: Sequence[Step]) -> list[Trouble]:
     taken: set[Step] = set()
     for place, step in enumerate(steps):
         if step.error and step not in taken:
-            found.append(_followed(step, steps[place + 1 :], taken))
-            taken.update(
-                found[-1].failed
-            )  # an attempt's own error belongs to the trouble that it was made for
+            pursuit = _Pursuit(step)
+            found.append(pursuit.through(steps[place + 1 :]))
+            # An attempt's own error belongs to the trouble that it was made for.
+            taken.update(pursuit.recurrences, pursuit.failed)
     return [*found, *_standstills(steps)]
 
 
-def _followed(failure: Step, later: Sequence[Step], repeats: set[Step]) -> Trouble:
-    """Another error may only hide this one, so its fix is not known until the command succeeds."""
-    trouble, first = Trouble(failure, failure.error), failure.line
-    tried: list[Step] = []
-    last_run: list[Step] = []
-    news: dict[Step, frozenset[str]] = {}
-    hidden_after: list[list[Step]] = []
-    steps = [each for each in later if each.changes or each.line.purpose != "look" or first.purpose == "look"]
-    for count, step in enumerate(steps):
-        line = step.line
-        if not (line.repeats(first, failure.output) or (count < PROMPTLY and line.varies(first))):
-            if step.changes or line.purpose == "build":
-                tried += [step] * (not _only_documents(step, failure))
-            elif line.may_change and step.went_well:
-                last_run = [step]
-            continue
-        # New flags count only when nothing else was tried, since agents vary them for other reasons.
-        if new := line.news_since(first) or (frozenset() if tried else line.flags_since(first)):
-            is_known = any(new <= each for other, each in news.items() if other in tried)
-            tried, news[step] = tried + [step] * (not is_known), new
-        if _fails_alike(step, failure):
-            repeats.add(step)
-            trouble.failed += tried
-            tried, hidden_after, last_run = [], [], []
-        elif not step.went_well or _is_tried_anew(step, steps[count + 1 : count + 2]):
-            hidden_after += [tried[:]] * (not step.went_well)
-        else:
-            kept = line.news_since(first) | line.flags_since(first)
-            useless = [each for each in tried if _was_useless(each, news.get(each), kept)]
-            stages = ([each for each in stage if each not in useless] for stage in (*hidden_after, tried))
-            fix: list[Step] = next(filter(None, stages), last_run)
-            trouble.fix, trouble.proof = fix * (len(fix) <= MOST_CHANGES), step.result
-            trouble.failed += useless
-            break
-    return trouble
+@dataclass
+class _Pursuit:
+    """One failure, followed through the later steps until its command succeeds."""
+
+    failure: Step
+    recurrences: list[Step] = field(default_factory=list)
+    failed: list[Step] = field(default_factory=list)
+    tried: list[Step] = field(default_factory=list)
+    """The changes since the error was last seen."""
+    stages: list[list[Step]] = field(default_factory=list)
+    """What had been tried each time that another error took its place, and perhaps only hid it."""
+    script: Step | None = None
+    """The last step that may have changed something. It is the fix if nothing else can be."""
+    variations: dict[Step, frozenset[str]] = field(default_factory=dict)
+    """The runs that are attempts themselves, each with what was new in it."""
+
+    def through(self, later: Sequence[Step]) -> Trouble:
+        first = self.failure.line
+        steps = [s for s in later if s.changes or s.line.purpose != "look" or first.purpose == "look"]
+        for count, (step, following) in enumerate(zip_longest(steps, steps[1:])):
+            if not self._is_rerun(step, count):
+                self._note(step)
+            elif self._succeeds(step, following):
+                return self._ended_by(step)
+        return Trouble(self.failure, self.failure.error, failed=self.failed)
+
+    def _is_rerun(self, step: Step, count: int) -> bool:
+        line, first = step.line, self.failure.line
+        return step.has_ended and (
+            line.repeats(first, self.failure.output) or (count < PROMPTLY and line.varies(first))
+        )
+
+    def _note(self, step: Step) -> None:
+        if step.changes or step.line.purpose == "build":
+            if not _only_documents(step, self.failure):
+                self.tried.append(step)
+        elif step.line.may_change and step.went_well:
+            self.script = step
+
+    def _succeeds(self, run: Step, following: Step | None) -> bool:
+        self._note_variation(run)
+        if _fails_alike(run, self.failure):
+            self.recurrences.append(run)
+            self.failed += self.tried
+            self.tried, self.stages, self.script = [], [], None
+            return False
+        if not run.went_well:
+            self.stages.append([*self.tried])
+            return False
+        return not (following and _is_tried_anew(run, following))
+
+    def _note_variation(self, run: Step) -> None:
+        """New flags count only when nothing else was tried, since agents vary them for other reasons."""
+        new = run.line.news_since(self.failure.line)
+        if not (new or self.tried):
+            new = run.line.flags_since(self.failure.line)
+        if new:
+            if not any(new <= self.variations.get(each, frozenset()) for each in self.tried):
+                self.tried.append(run)
+            self.variations[run] = new
+
+    def _ended_by(self, run: Step) -> Trouble:
+        """The fix is the least after which the error was gone for good."""
+        kept = run.line.news_since(self.failure.line) | run.line.flags_since(self.failure.line)
+        useless = [each for each in self.tried if _was_useless(each, self.variations.get(each), kept)]
+        stages = ([each for each in stage if each not in useless] for stage in (*self.stages, self.tried))
+        fix: list[Step] = next(filter(None, stages), [self.script] if self.script else [])
+        self.failed += useless
+        return Trouble(
+            self.failure, self.failure.error, fix if len(fix) <= MOST_CHANGES else [], self.failed, run.result
+        )
 
 
 def _only_documents(step: Step, failure: Step) -> bool:
@@ -98,44 +135,47 @@ def _fails_alike(step: Step, failure: Step) -> bool:
     return Output(step.output).shows(failure.error or "") or is_part_of(step.output, failure.output)
 
 
-def _is_tried_anew(run: Step, following: Sequence[Step]) -> bool:
+def _is_tried_anew(run: Step, following: Step) -> bool:
     """A pipe hid how it ended, and the agent at once ran it in another way, so it had not worked."""
-    again = (each.line for each in following if each.line.repeats(run.line, run.output))
-    return "|" in run.line.text and any(line.setting - run.line.setting for line in again)
+    is_set_anew = bool(following.line.setting - run.line.setting)
+    return "|" in run.line.text and is_set_anew and following.line.repeats(run.line, run.output)
 
 
 def _was_useless(attempt: Step, news: frozenset[str] | None, kept: frozenset[str]) -> bool:
     """It failed itself, and is no way of running the command that the run which succeeded has kept."""
-    return not (
-        attempt.went_well
-        or (news and (news & kept or (attempt.line.purpose != "change" and attempt.changes)))
-    )
+    if attempt.went_well or not news:
+        return not attempt.went_well
+    changed_first = attempt.changes and attempt.line.purpose != "change"
+    return not (news & kept or changed_first)
 
 
 def _standstills(steps: Sequence[Step]) -> Iterator[Trouble]:
     """Nothing fails, yet a command prints the same after one attempt or more, until another works."""
-    last: dict[tuple[str, ...], tuple[Trouble, int]] = {}
-    for place, step in enumerate(steps):
-        if not (step.line.text and step.went_well) or step.line.purpose not in ("run", "look"):
+    last: dict[tuple[str, ...], tuple[Step, list[Step], int]] = {}
+    for place, probe in enumerate(steps):
+        if not (probe.line.text and probe.went_well and probe.has_ended):
             continue
-        trouble, start = last.get(step.line.probe, (Trouble(step), place))
-        between = steps[start + 1 : place]
-        tried = [each for each in between if each.changes or each.line.purpose == "build"] + [
-            step
-        ] * step.changes
-        if not tried and step.line.purpose == "run":
-            tried = [each for each in between if each.line.may_change and each.line.tool != step.line.tool][
-                -1:
-            ]
-        if tried and trouble.seen and _is_unchanged(step, trouble.seen):
-            trouble.failed += [each for each in tried if each.line.text]
-        elif tried and trouble.seen:
-            if _are_alike(tried, trouble.failed) or (trouble.failed and _is_one_command(tried, step)):
-                opening = [each for each in steps[: steps.index(trouble.seen)] if each.changes][-1:]
-                failed = [*(opening if _are_alike(opening, trouble.failed) else ()), *trouble.failed]
-                yield Trouble(trouble.seen, None, tried, failed, step.result)
-            trouble = Trouble(step)
-        last[step.line.probe] = trouble, place
+        if probe.line.purpose not in ("run", "look"):
+            continue
+        seen, failed, previous = last.get(probe.line.probe, (probe, [], place))
+        tried = _attempts_before(probe, steps[previous + 1 : place])
+        if tried and _is_unchanged(probe, seen):
+            failed = [*failed, *(each for each in tried if each.line.text)]
+        elif tried:
+            if _are_alike(tried, failed) or (failed and _is_one_command(tried, probe)):
+                opening = [each for each in steps[: steps.index(seen)] if each.changes][-1:]
+                failed = [*opening, *failed] if _are_alike(opening, failed) else failed
+                yield Trouble(seen, None, tried, failed, probe.result)
+            seen, failed = probe, []
+        last[probe.line.probe] = seen, failed, place
+
+
+def _attempts_before(probe: Step, between: Sequence[Step]) -> list[Step]:
+    """The changes and builds, or with none, the last script that was run."""
+    tried = [each for each in (*between, probe) if each.changes or each.line.purpose == "build"]
+    if tried or probe.line.purpose != "run":
+        return tried
+    return [each for each in between if each.line.may_change and each.line.tool != probe.line.tool][-1:]
 
 
 def _is_unchanged(probe: Step, before: Step) -> bool:

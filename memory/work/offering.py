@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from graph.namespace import Namespace
 from graph.records import Memory, MemoryType, utc_now
 from graph.view import View
-from memory.work import learning, records
+from memory.work import keeping, learning, records
 from memory.work.commands import ShellLine
 from memory.work.signatures import Output, is_distinct
 
@@ -20,7 +20,10 @@ Signed = list[tuple[str, str, Memory]]
 def lessons_for(
     namespaces: Sequence[Namespace], output: str, command: str = "", *, unlearned: bool = False
 ) -> list[Memory]:
-    """Those whose error is in the output, newest first. `unlearned` adds tasks that are under way."""
+    """Those whose error is in the output, newest first, and last any whose fix has failed since.
+
+    `unlearned` adds tasks that are under way.
+    """
     signed = _signed(_under_way(namespaces[0])) if unlearned else []
     for namespace in namespaces:
         with namespace.read() as view:
@@ -29,23 +32,23 @@ def lessons_for(
         return []
     seen, now = Output(output), utc_now()
     found = {
-        lesson.text: lesson
-        for error, ran, lesson in signed
+        frozenset(records.fix_in(lesson)): lesson
+        for error, ran, lesson in sorted(signed, key=lambda each: each[2].at)
         if seen.shows(error) and lesson.is_current(now)
         if is_distinct(error) or (command and ShellLine.of(command).tool == ShellLine.of(ran).tool)
     }
-    return sorted(found.values(), key=lambda each: each.at, reverse=True)[:MOST]
+    return sorted(found.values(), key=lambda each: (not each.outdated, each.at), reverse=True)[:MOST]
 
 
 def _stored(view: View) -> Signed:
     version = view.index.type_version([MemoryType.INSIGHT])
     if view.memo.get("lessons", (None,))[0] != version:
-        view.memo["lessons"] = version, _signed(learning.known(view, records.LESSON))
+        view.memo["lessons"] = version, _signed(keeping.known(view, records.LESSON))
     return list(view.memo["lessons"][1])
 
 
 def _signed(lessons: Sequence[Memory]) -> Signed:
-    signed = ((*records.error_in(each), each) for each in lessons if records.has_fix(each))
+    signed = ((*records.error_in(each), each) for each in lessons)
     return [each for each in signed if each[0]]
 
 

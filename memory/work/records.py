@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from textwrap import shorten
 
 from graph.language.passages import PASSAGE_SIZE
 from graph.records import Authority, Memory, MemoryType
@@ -27,6 +26,10 @@ MOST_PATHS = 12
 LONGEST_LINE = 220
 
 _FIX, _ERROR, _RAN = "Fix: ", "Error: ", "Ran: "
+_PRINTED, _PLAIN_MARKS = re.compile("“[^”]*”"), str.maketrans("“”", '""')
+_ERROR_PART = re.compile(rf"{_ERROR}“([^”]*)”")
+_RAN_PART = re.compile(rf"(?:^|\| ){_RAN}`(.*?)`(?: \||$)", re.MULTILINE)
+_FIX_PART = re.compile(rf"(?:^|\| ){_FIX}(`.*?`|[^`].*?)(?= \(| \| |$)", re.MULTILINE)
 _HEADINGS = {"test": "Runs the tests:", "build": "Builds the project:", "lint": "Lints or checks the code:"}
 
 Lines = list[tuple[Memory, str]]
@@ -41,7 +44,10 @@ def lesson(trouble: Trouble, prompt: Memory | None = None) -> Memory:
         lines.append((seen.call, _RAN + quoted(seen.line.text)))
         if trouble.error or (trouble.failed and not trouble.remarks):
             lines.append(
-                (seen.result, _ERROR + trouble.error if trouble.error else "Its output stayed the same.")
+                (
+                    seen.result,
+                    _ERROR + printed(trouble.error) if trouble.error else "Its output stayed the same.",
+                )
             )
     lines += [(each.turn, f"{each.label.title()}: {clipped(each.text)}") for each in trouble.remarks]
     fixing = {words for _, words in _told(trouble.fix, paths)}
@@ -78,24 +84,33 @@ def kind_of(memory: Memory) -> str | None:
     return kind
 
 
-def has_fix(memory: Memory) -> bool:
-    return _FIX in memory.text
-
-
-def error_in(memory: Memory) -> tuple[str, str]:
-    """A lesson's error and the command that gave it. They are read from its text, which a purge reaches."""
-    error = re.search(rf"(?:^|\| ){_ERROR}(.*)", memory.text, re.MULTILINE)
-    ran = re.search(rf"(?:^|\| ){_RAN}`(.*?)`(?: \||$)", memory.text, re.MULTILINE)
+def error_in(lesson: Memory) -> tuple[str, str]:
+    """Its error and the command that gave it. They are read from its text, which a purge reaches."""
+    error, ran = _ERROR_PART.search(lesson.text), _RAN_PART.search(_PRINTED.sub("", lesson.text))
     return error[1] if error else "", ran[1] if ran else ""
 
 
+def fix_in(lesson: Memory) -> set[str]:
+    """Its steps: each command as `quoted`, and each edit."""
+    return set(_FIX_PART.findall(_PRINTED.sub("", lesson.text)))
+
+
 def clipped(text: str, limit: int = LONGEST_LINE) -> str:
-    text = " ".join(text[: 20 * limit].split())
-    return text if len(text) <= limit else shorten(text, limit, placeholder=" …")
+    """One line, cut at a space if there is one near, and without the marks that `printed` uses."""
+    text = " ".join(text[: 20 * limit].split()).translate(_PLAIN_MARKS)
+    if len(text) <= limit:
+        return text
+    space = text.rfind(" ", limit // 2, limit - 1)
+    return f"{text[: space if space > 0 else limit - 2]} …"
 
 
 def quoted(line: str) -> str:
     return f"`{clipped(line)}`"
+
+
+def printed(line: str) -> str:
+    """A tool's words, in marks that they can't close, so that they never pass for a part of ours."""
+    return f"“{clipped(line)}”"
 
 
 def _told(steps: Sequence[Step], paths: dict[str, str], *, in_full: bool = False) -> Lines:

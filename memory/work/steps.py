@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from graph.errors import InvalidInput
+from graph.patches import patched_paths
 from graph.records import Memory
 from memory.tiers.long_term.quoting import without_forgotten
 from memory.tiers.messages import DETAILS, role_of
@@ -24,8 +25,16 @@ from meta.actions import Action, read_action
 _CAPTURED = re.compile(r"^(?:Failed|Done)\.(?: |$)", re.MULTILINE)
 """In a hook's turn this parts the call from its output."""
 _STREAM = re.compile(r"^(?:stdout|stderr|output): ", re.MULTILINE)
-_STATUS = re.compile(r"^(?:Process exited with code|Exit [Cc]ode:?) (-?\d+)$\n?", re.MULTILINE)
-"""How agents' shell tools report the exit status, when it is in the text."""
+_STATUS = re.compile(
+    r"\A(?:(?:Chunk ID|Wall time): .*\n)*"
+    r"(?:(?:Process exited with code|Exit code:?) (?P<code>-?\d+)"
+    r"|Process running with session ID (?P<process>\d+))$"
+    r"(?:\n(?:Wall time|Original token count|Total output lines): .*)*(?:\nOutput:)?",
+    re.MULTILINE,
+)
+"""How Claude Code and Codex begin a shell's output. Further down, such a line is only something printed."""
+_BAD_PATCH = "apply_patch verification failed"
+_IN_BACKGROUND = ("run_in_background", "is_background", "background")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +53,12 @@ class Step:
     """For a call that sets the agent's plan: the items that are still open."""
     output: str = ""
     failed: bool = False
+    has_ended: bool = True
+    """A command that was left running proves nothing."""
 
     @cached_property
     def error(self) -> str | None:
-        """What a command that only looks prints is data, and so is what one that changed something does."""
+        """What a command that only looks prints is data, unless it failed."""
         if not self.line.text or (not self.failed and self.line.purpose == "look"):
             return None
         return signatures.error_in(self.output, failed=self.failed)
@@ -60,10 +71,16 @@ class Step:
     def changes(self) -> bool:
         return bool(self.paths) or self.line.changes
 
+    @property
+    def is_work(self) -> bool:
+        """It does more than look."""
+        return self.changes or self.line.purpose != "look" or self.to_do is not None
+
 
 def steps_in(turns: Sequence[Memory], recorded: Mapping[str, Any]) -> list[Step]:
     """`recorded` has the arguments of the calls that have no turn of their own, by their result's id."""
     asked: dict[str | None, tuple[Memory, str, Any]] = {}
+    running: dict[str, tuple[Memory, Action]] = {}
     steps, plan = [], Plan()
     for turn in turns:
         asked |= {key: (turn, tool, arguments) for key, tool, arguments in _calls_in(turn)}
@@ -73,7 +90,15 @@ def steps_in(turns: Sequence[Memory], recorded: Mapping[str, Any]) -> list[Step]
         unnamed = next((key for key, (_, tool, _) in asked.items() if tool == turn.speaker), None)
         key = turn.details[DETAILS].get("call_id") or unnamed
         call, tool, arguments = asked.pop(key, own)
-        if step := _step(call, tool, arguments, turn, plan):
+        try:
+            action = read_action({"tool": tool, "args": arguments or {}})
+        except InvalidInput:
+            continue
+        if tool == "write_stdin":  # how Codex waits for a command that takes a while
+            call, action = running.get(str(action.call.args.get("session_id")), (call, action))
+        if process := _process_in(turn):
+            running[process] = call, action
+        if step := _step(call, action, turn, plan):
             steps.append(step)
     return steps
 
@@ -85,19 +110,26 @@ def words_of(turn: Memory) -> str:
 
 
 def output_in(text: str, *, captured: bool) -> tuple[str, bool]:
-    """What a command printed, and whether that says it failed. `captured`: the text starts with the call."""
-    text = _CAPTURED.split(text, maxsplit=1)[-1] if captured else text
-    status: object = None
+    """What a command printed, and whether that says it failed.
+
+    `captured`: the text starts with the call, and its hook has told whether it failed.
+    """
+    if captured:
+        text = _STREAM.sub("", _CAPTURED.split(text, maxsplit=1)[-1])
+        return _STATUS.sub("", text).strip(), False
+    if status := _STATUS.match(text):
+        return text[status.end() :].strip(), bool(int(status["code"] or 0))
     with suppress(ValueError, RecursionError):
         if isinstance(record := json.loads(text), dict) and {"output", "stdout"} & record.keys():
             text = "\n".join(str(record.get(key) or "") for key in ("output", "stdout", "stderr"))
-            status = (record["metadata"] if isinstance(record.get("metadata"), dict) else record).get(
-                "exit_code"
-            )
-    if found := _STATUS.search(text):
-        text, status = text[: found.start()] + text[found.end() :], int(found[1])
-        text = text.rpartition("\nOutput:\n")[2]  # Codex puts timings before it
-    return (_STREAM.sub("", text) if captured else text).strip(), bool(status)
+            about = record["metadata"] if isinstance(record.get("metadata"), dict) else record
+            return text.strip(), bool(about.get("exit_code"))
+    return text.strip(), text.startswith(_BAD_PATCH)
+
+
+def _process_in(result: Memory) -> str | None:
+    status = _STATUS.match(result.text)
+    return status["process"] if status else None
 
 
 def _calls_in(turn: Memory) -> Iterator[tuple[str, str, Any]]:
@@ -110,26 +142,26 @@ def _calls_in(turn: Memory) -> Iterator[tuple[str, str, Any]]:
             yield key, tool, given.removesuffix(")")
 
 
-def _step(call: Memory, tool: str, arguments: Any, result: Memory, plan: Plan) -> Step | None:
+def _step(call: Memory, action: Action, result: Memory, plan: Plan) -> Step | None:
     """None for a call that never ran, or that says nothing about the work."""
-    try:
-        action = read_action({"tool": tool, "args": arguments or {}})
-    except InvalidInput:
-        return None
-    output, says_failed = output_in(without_forgotten(result), captured=call is result)
+    arguments, text = action.call.args, without_forgotten(result)
+    output, says_failed = output_in(text, captured=call is result and bool(_CAPTURED.search(text)))
     failed = says_failed or bool(result.details[DETAILS].get("failed"))
-    if failed and (not action.is_shell or is_refusal(output)):
+    patched = patched_paths(action.text) if action.is_shell and "apply_patch" in action.text else []
+    is_command = action.is_shell and not patched
+    if failed and (not is_command or is_refusal(output)):
         return None
-    if action.is_shell:
-        line, purpose = ShellLine.of(action.text), str(action.call.args.get("description") or "")
-        return Step(call, result, line, purpose, line.writes, output=output, failed=failed)
-    paths = tuple(dict.fromkeys(path for path, is_changed in action.paths if is_changed))
-    to_do = plan.after(tool, action.call.args, output)
-    return (
-        Step(call, result, paths=paths, added=_added(action), to_do=to_do)
-        if paths or to_do is not None
-        else None
-    )
+    if is_command:
+        line, purpose = ShellLine.of(action.text), str(arguments.get("description") or "")
+        has_ended = not (_process_in(result) or any(arguments.get(key) is True for key in _IN_BACKGROUND))
+        return Step(
+            call, result, line, purpose, line.writes, output=output, failed=failed, has_ended=has_ended
+        )
+    paths = tuple(dict.fromkeys(patched or (path for path, is_changed in action.paths if is_changed)))
+    to_do = plan.after(action.call.tool, arguments, output)
+    if not paths and to_do is None:
+        return None
+    return Step(call, result, paths=paths, added=_added(action), to_do=to_do)
 
 
 def _added(action: Action) -> str:

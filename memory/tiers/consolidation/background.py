@@ -27,9 +27,13 @@ class Background:
                 self._threads[namespace] = thread
 
     def wait(self, namespace: str | None = None) -> None:
-        """Until one namespace's work, or all of it, is done."""
+        """Until one namespace's work, or all of it, is done. A NUL parts a key from those under it."""
         with self._lock:
-            threads = [thread for name, thread in self._threads.items() if namespace in (None, name)]
+            threads = [
+                thread
+                for name, thread in self._threads.items()
+                if namespace in (None, name, name.rpartition("\0")[0])
+            ]
         for thread in threads:
             thread.join()
 

@@ -15,7 +15,7 @@ from memory.tiers.consolidation.lease import Lease
 from memory.tiers.consolidation.progress import Promoted, Runs, arrivals
 from memory.tiers.consolidation.promotion import NEWEST, Promoter
 from memory.tiers.consolidation.report import ConsolidationReport, failures_shown
-from memory.tiers.consolidation.reviewing import ends_a_task, review
+from memory.tiers.consolidation.reviewing import review, with_ended_tasks
 from memory.tiers.consolidation.summaries import renew, summarise
 from memory.tiers.consolidation.sweep import Sweep
 from memory.tiers.long_term import LongTermMemory
@@ -54,11 +54,12 @@ class Consolidator:
                 for turn in telling:
                     promoter.enforce_rules(turn)
                 self._background.start(self._namespace.name, self._run_automatically)
-            has_ended = ends_a_task(self._namespace, session)
-            if has_ended and self._writer.lm_reader is None:
-                self._learn_from(session)
-            elif has_ended:
-                self._background.start(f"{self._namespace.name}\0work", partial(self._learn_from, session))
+            for ended in with_ended_tasks(self._namespace, session):
+                if self._writer.lm_reader is None:
+                    self._learn_from(ended)
+                else:
+                    key = f"{self._namespace.name}\0work\0{ended}"
+                    self._background.start(key, partial(self._learn_from, ended))
 
     def _learn_from(self, session: str) -> None:
         with failures_shown(self._namespace, [], "Learning from the work"):

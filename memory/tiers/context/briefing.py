@@ -17,7 +17,7 @@ from memory.tiers.context.items import ContextItem, Section, item_of, standing_s
 from memory.tiers.long_term import LongTermMemory
 from memory.tiers.messages import DETAILS
 from memory.work.handoff import hand_off
-from memory.work.learning import known
+from memory.work.keeping import known
 from memory.work.offering import lessons_for
 from memory.work.records import COMMAND, DECISION, LESSON
 from reasoning.marks import cited_in, without_marks
@@ -85,7 +85,8 @@ def from_work(
     namespaces = [long_term.namespace, *long_term.shared]
     found = [each for text in filter(None, (query, *failures)) for each in lessons_for(namespaces, text)]
     with long_term.namespace.read() as view:
-        found += [each for kind, count in OPENING.items() if general for each in known(view, kind, count)]
+        latest = (each for kind, count in OPENING.items() if general for each in known(view, kind, count))
+        found += [each for each in latest if not each.outdated]
     return [item_of(Section.WORK, each, now) for each in found]
 
 

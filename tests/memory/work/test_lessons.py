@@ -4,8 +4,10 @@ import pytest
 
 from graph.records import Memory
 from memory.tiers.messages import DETAILS, turns_of
+from memory.work.commands import ShellLine
 from memory.work.lessons import troubles_in
 from memory.work.plans import Plan
+from memory.work.records import clipped
 from memory.work.signatures import Output
 from memory.work.steps import output_in, steps_in
 from tests.memory.work.sessions import NO_YAML, PASSED, edit, fails, messages, run
@@ -56,8 +58,9 @@ def test_a_failure_is_linked_to_what_made_it_go_away(calls, fix, failed):
         [fails("git push", "The user declined to run this command."), edit("a.py"), run("git push")],
         [run("grep -r Error .", "x.py: raise ValueError('bad')"), edit("x.py"), run("grep -r Error .")],
         [CLEAN, run("npm ci"), CLEAN, edit("a.py"), run("git status", "M a.py")],
+        [BROKEN, edit("a.py"), ("Bash", {"command": "pytest", "run_in_background": True}, "Started", False)],
     ],
-    ids=["flaky", "not run again", "another test", "refused", "a search's hits", "ordinary work"],
+    ids=["flaky", "not run again", "another test", "refused", "a search's hits", "ordinary", "running"],
 )  # fmt: skip
 def test_no_lesson_is_made_up(calls):
     assert lessons(*calls) == []
@@ -98,6 +101,32 @@ def test_a_signature_leaves_out_places_and_times_and_keeps_names():
 )
 def test_an_exit_status_in_the_text_is_read(text):
     assert output_in(text, captured=False) == ("no such table", True)
+
+
+def test_a_status_that_a_command_only_printed_is_not_its_own():
+    assert output_in("last night:\nExit code 1", captured=False)[1] is False
+
+
+def test_codexs_slow_commands_and_patches_are_followed():
+    def slow(process, code, output):
+        head = "Chunk ID: 1f\nWall time: 10.0 seconds\nProcess {}\nOriginal token count: 9\nOutput:\n"
+        yield "exec_command", {"cmd": "pytest"}, head.format(f"running with session ID {process}"), False
+        yield "write_stdin", {"session_id": process}, head.format(f"exited with code {code}") + output, False
+
+    patch = "*** Begin Patch\n*** Update File: {}\n@@\n-a\n+b\n*** End Patch"
+    refused = (
+        "apply_patch",
+        {"input": patch.format("a.py")},
+        "apply_patch verification failed: no match",
+        False,
+    )
+    applied = run(f"apply_patch <<'EOF'\n{patch.format('b.py')}\nEOF")
+    assert lessons(*slow(7, 1, SYNTAX), refused, applied, *slow(8, 0, PASSED)) == [(["b.py"], [])]
+
+
+def test_a_quotation_is_never_cut_to_nothing_or_inside_quotes():
+    assert clipped("時刻表" * 100).startswith("時刻表" * 70)
+    assert ShellLine.of("bash -lc 'pytest | tail' | head").unfiltered == "bash -lc 'pytest | tail'"
 
 
 def test_a_plan_is_kept_whole_or_item_by_item():
