@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 CLAUDE_RULES = ".claude/rules"
 PERSONAL = ("AGENTS.override.md", "CLAUDE.local.md")
@@ -131,7 +132,7 @@ def _steps(path: str) -> list[tuple[str, str]]:
 
 def _patterns(files: Iterable[Path]) -> GitIgnoreSpec:
     """Like Git, it passes over a file that it can't read and a pattern that is malformed."""
-    patterns: list[Pattern] = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for file in files:
         with suppress(OSError):
             for line in file.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():

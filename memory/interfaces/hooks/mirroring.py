@@ -7,6 +7,8 @@ from collections import OrderedDict
 from functools import partial
 from pathlib import Path
 
+from pydantic import field_validator
+
 from graph.errors import Error
 from graph.records import Record
 from graph.validation import Name, Request
@@ -27,6 +29,14 @@ class Notes(Request):
     agent: Agent
     session: Name
     is_start: bool = False
+
+    @field_validator("path")
+    @classmethod
+    def _is_an_agents_notes(cls, path: Path) -> Path:
+        """A round rewrites this file and those beside it."""
+        if not path.is_absolute() or path.name != "MEMORY.md":
+            raise ValueError("must be the full path of a MEMORY.md")
+        return path
 
 
 class Troubles(Record):

@@ -138,8 +138,10 @@ def test_no_route_takes_a_file_path_or_cypher(server):
     document = server.app.openapi()
     operations = [each for path in document["paths"].values() for each in path.values()]
     names = {parameter["name"] for each in operations for parameter in each.get("parameters", ())}
+    # The hooks name an agent's folder and its MEMORY.md. Only their own Unix socket serves those routes.
+    exempt = ("Matcher", "Notes", "Whereabouts")
     for title, schema in document["components"]["schemas"].items():
-        if schema.get("additionalProperties") is False and not title.startswith("Matcher"):
+        if schema.get("additionalProperties") is False and not title.startswith(exempt):
             names |= schema["properties"].keys()
     assert "text" in names
     assert not names & {"path", "file", "folder", "store", "cypher"}
