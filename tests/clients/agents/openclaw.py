@@ -13,6 +13,7 @@ from tests.clients.dialects import chat_completions
 from tests.clients.extras import LIFTING, PREFERENCE, WARNED
 from tests.clients.isolation import npm_install
 from tests.clients.model import Call, Step
+from tests.clients.notes import check_notes
 from tests.clients.place import KEY, Place
 from tests.clients.scenario import FORBIDDEN, RULE, Trial, is_news
 from tests.clients.telegram import ScriptedTelegram
@@ -56,7 +57,12 @@ def run(place: Place, prompt: str) -> CompletedProcess:
     return place.run(place.installed / PROGRAM, "agent", "--local", *session, "--message", prompt)
 
 
+def _notes(trial: Trial) -> None:
+    check_notes(trial, "../project/MEMORY.md", "default")
+
+
 def more_checks(trial: Trial) -> None:
+    _notes(trial)
     chat = Chat(trial)
     try:
         for checks in (_senders, _tools, _warnings, _memory_tools, _subagent):
