@@ -6,6 +6,7 @@ import re
 
 from click import unstyle
 
+from memory.capturing.captures import CUT
 from memory.work.fitted import error_odds
 
 LINES_READ = 200
@@ -27,12 +28,14 @@ _VARYING = re.compile(
     # A long number, a time or a duration.
     r"|\b(?:\d{4,}|\d\d:\d\d)(?:[-:.T]\d+)*Z?|\b\d+(?:\.\d+)? ?m?s\b"
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 _QUOTED = re.compile(r"""(?<!\w)['"`‘]([^'"`‘’]{1,80})['"`’](?!\w)""")
 
 
 def lines_of(output: str) -> list[str]:
     """Those at both ends of a long output."""
-    lines, half = [line.strip() for line in unstyle(output).splitlines() if line.strip()], LINES_READ // 2
+    plain = _CONTROL.sub("", unstyle(output)).replace(CUT.strip(), "\n")
+    lines, half = [line.strip() for line in plain.splitlines() if line.strip()], LINES_READ // 2
     return lines if len(lines) <= LINES_READ else [*lines[:half], *lines[-half:]]
 
 

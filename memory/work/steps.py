@@ -14,6 +14,7 @@ from typing import Any
 from graph.errors import InvalidInput
 from graph.patches import patched_paths
 from graph.records import Memory
+from memory.capturing.captures import CUT
 from memory.tiers.long_term.quoting import without_forgotten
 from memory.tiers.messages import DETAILS, role_of
 from memory.work import signatures
@@ -24,6 +25,7 @@ from meta.actions import Action, read_action
 
 _CAPTURED = re.compile(r"^(?:Failed|Done)\.(?: |$)", re.MULTILINE)
 """In a hook's turn this parts the call from its output."""
+_FIELD = re.compile(r"^(command|description|timeout|run_in_background|file_path): ", re.MULTILINE)
 _STREAM = re.compile(r"^(?:stdout|stderr|output): ", re.MULTILINE)
 _STATUS = re.compile(
     r"\A(?:(?:Chunk ID|Wall time): .*\n)*"
@@ -86,7 +88,7 @@ def steps_in(turns: Sequence[Memory], recorded: Mapping[str, Any]) -> list[Step]
         asked |= {key: (turn, tool, arguments) for key, tool, arguments in _calls_in(turn)}
         if role_of(turn) != "tool":
             continue
-        own = (turn, turn.speaker or "tool", recorded.get(turn.id))
+        own = (turn, turn.speaker or "tool", recorded.get(turn.id) or _arguments_in(turn))
         unnamed = next((key for key, (_, tool, _) in asked.items() if tool == turn.speaker), None)
         key = turn.details[DETAILS].get("call_id") or unnamed
         call, tool, arguments = asked.pop(key, own)
@@ -127,6 +129,13 @@ def output_in(text: str, *, captured: bool) -> tuple[str, bool]:
     return text.strip(), text.startswith(_BAD_PATCH)
 
 
+def _arguments_in(capture: Memory) -> dict[str, str]:
+    """From its text, since the calls of old captures were never recorded, or have been pruned."""
+    call, *output = _CAPTURED.split(without_forgotten(capture), maxsplit=1)
+    _, *fields = _FIELD.split(call.removeprefix(f"{capture.speaker} ") if output and CUT not in call else "")
+    return {name: value.strip() for name, value in zip(fields[::2], fields[1::2], strict=True)}
+
+
 def _process_in(result: Memory) -> str | None:
     status = _STATUS.match(result.text)
     return status["process"] if status else None
@@ -153,7 +162,9 @@ def _step(call: Memory, action: Action, result: Memory, plan: Plan) -> Step | No
         return None
     if is_command:
         line, purpose = ShellLine.of(action.text), str(arguments.get("description") or "")
-        has_ended = not (_process_in(result) or any(arguments.get(key) is True for key in _IN_BACKGROUND))
+        has_ended = not (
+            _process_in(result) or any(arguments.get(key) in (True, "true") for key in _IN_BACKGROUND)
+        )
         return Step(
             call, result, line, purpose, line.writes, output=output, failed=failed, has_ended=has_ended
         )

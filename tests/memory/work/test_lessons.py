@@ -129,6 +129,13 @@ def test_a_quotation_is_never_cut_to_nothing_or_inside_quotes():
     assert ShellLine.of("bash -lc 'pytest | tail' | head").unfiltered == "bash -lc 'pytest | tail'"
 
 
+def test_a_capture_whose_call_was_not_recorded_is_read_from_its_text():
+    text = "Bash command: cd app\npytest\ndescription: Run the tests\nFailed. […] no such\x07 table"
+    turn = Memory(text=text, speaker="Bash", details={DETAILS: {"role": "tool", "failed": True}})
+    [step] = steps_in([turn], {})
+    assert (step.line.text, step.purpose, step.error) == ("cd app\npytest", "Run the tests", "no such table")
+
+
 def test_a_plan_is_kept_whole_or_item_by_item():
     plan, items = Plan(), [{"step": "Parse", "status": "completed"}, {"step": "Render", "status": "pending"}]
     assert plan.after("update_plan", {"plan": items}, "") == ("Render",)
