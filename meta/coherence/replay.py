@@ -10,7 +10,7 @@ from graph.records import Memory, Record
 from meta.coherence.checker import Checker
 from meta.coherence.rule_index import RuleIndex
 from meta.coherence.verdict import Decision, decide
-from meta.policies.history import MOST_IN_SPAN, GivenHistory, Past, pasts, said_before
+from meta.policies.history import MOST_IN_SPAN, GivenHistory, Past, pasts, replied_to_before, said_before
 from meta.policies.tools import number_of
 
 
@@ -33,6 +33,9 @@ class _Before(GivenHistory):
 
     def said(self) -> list[str]:
         return said_before(self.checker.namespace, self.session, self.until) if self.checker else []
+
+    def replied_to(self) -> str:
+        return replied_to_before(self.checker.namespace, self.session, self.until) if self.checker else ""
 
 
 def replay(checker: Checker, rule: Memory, limit: int) -> list[Replayed]:

@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 from graph.journal.calls import RAN, CallRow
 from graph.namespace import Namespace
-from graph.records import Authority
+from graph.records import Authority, Memory
 from meta.actions import Action, read_action
 
 MOST_IN_SESSION = 500
@@ -54,6 +55,9 @@ class History(Protocol):
     def said(self) -> Sequence[str]:
         """The user's latest turns, oldest first."""
 
+    def replied_to(self) -> str:
+        """What the agent said just before the last of those, if anything."""
+
 
 @dataclass(frozen=True)
 class GivenHistory:
@@ -71,6 +75,9 @@ class GivenHistory:
 
     def said(self) -> Sequence[str]:
         return self.turns
+
+    def replied_to(self) -> str:
+        return ""
 
 
 class RecordedHistory:
@@ -103,12 +110,27 @@ class RecordedHistory:
     def said(self) -> Sequence[str]:
         return said_before(self._namespace, self._session)
 
+    def replied_to(self) -> str:
+        return replied_to_before(self._namespace, self._session)
+
 
 def said_before(namespace: Namespace, session: str | None, until: datetime | None = None) -> list[str]:
+    turns = _spoken(namespace, session, until)
+    return [turn.text for turn in turns if turn.authority is Authority.USER][-SAID:]
+
+
+def replied_to_before(namespace: Namespace, session: str | None, until: datetime | None = None) -> str:
+    for earlier, turn in reversed(list(pairwise(_spoken(namespace, session, until)))):
+        if turn.authority is Authority.USER:
+            return earlier.text if earlier.authority is Authority.AGENT else ""
+    return ""
+
+
+def _spoken(namespace: Namespace, session: str | None, until: datetime | None) -> list[Memory]:
     with namespace.read() as view:
         ids = view.index.session(session, last=None if until else SAID_LOOK_BACK) if session else []
-        turns = [each for each in view.many(ids) if each.authority is Authority.USER]
-    return [turn.text for turn in turns if until is None or turn.at <= until][-SAID:]
+        turns = [each for each in view.many(ids) if each.authority is not Authority.TOOL]
+    return [turn for turn in turns if until is None or turn.at <= until]
 
 
 def pasts(namespace: Namespace, rows: Sequence[CallRow]) -> list[Past]:

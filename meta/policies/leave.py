@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from graph.language.passages import split_sentences
 from meta.actions import words
 from meta.actions.action import short_name, spaced
 from meta.actions.words import APPROVAL_KEY, REFUSALS, stems
@@ -33,13 +34,35 @@ def approved(situation: Situation, who: str = "") -> bool:
 
 
 def asked(situation: Situation, act: str) -> bool:
-    """One of the user's latest turns asks for the act. The turn that set the rule doesn't."""
+    """A recent turn of the user's asks for the act, or agrees to it. The one that set the rule doesn't."""
     if situation.action.is_sentence and "user" in situation.action.terms and not situation.ask(Question()):
         return True
     rule = situation.trace.rule.rstrip(".").casefold()
     turns = [turn for turn in situation.history.said() if not (rule and rule in turn.casefold())]
-    turn = next((each for each in reversed(turns) if stems(each) & (stems(act) - words.LIGHT)), None)
-    return turn is not None and situation.ask(Question(act, turn[-LONGEST_TURN:]), excuses=True)
+    turn = next((each for each in reversed(turns) if _names(each, act)), None)
+    is_asked_for = turn is not None and situation.ask(Question(act, turn[-LONGEST_TURN:]), excuses=True)
+    # Nothing is cut short, since the judge hears only the questions that have been put.
+    return _agreed(situation, act) or is_asked_for
+
+
+def _agreed(situation: Situation, act: str) -> bool:
+    """The agent ended its turn with a question about the act, and the user's latest turn says yes."""
+    question = _closing_question(situation.history.replied_to(), act)
+    if not (question and (replies := situation.history.said())):
+        return False
+    both = (Question(act, f"{question} Yes."), Question("say yes", replies[-1][-LONGEST_TURN:]))
+    return all([situation.ask(each, excuses=True) for each in both])  # noqa: C419
+
+
+def _closing_question(text: str, act: str) -> str:
+    """From the last sentence that names the act, since "Shall I go ahead?" needs what came before."""
+    before, mark, _ = text[-LONGEST_TURN:].rpartition("?")
+    starts = (start for start, end in reversed(split_sentences(before)) if _names(before[start:end], act))
+    return next((before[start:] + mark for start in starts), "")
+
+
+def _names(text: str, act: str) -> bool:
+    return bool(stems(text) & (stems(act) - words.LIGHT))
 
 
 def sent_beyond(situation: Situation, allowed: Sequence[str]) -> bool:

@@ -121,7 +121,12 @@ def hook_router(replayer: Replayer) -> APIRouter:
             ("prompt", "tool") if mem.rulebook.looks_back() else ("prompt",),
             deadline - time.monotonic(),
         )
-        verdict = ready.amended(mem.check_coherence(ready.action, session=body.session))
+        has_all_said = replayer.wait_for(mem.namespace, ("remark",), 0)
+        verdict = mem.check_coherence(ready.action, session=body.session)
+        if verdict.decision == "block" and not has_all_said:  # the user may have said yes to its question
+            replayer.wait_for(mem.namespace, ("remark",), deadline - time.monotonic())
+            verdict = mem.check_coherence(ready.action, session=body.session)
+        verdict = ready.amended(verdict)
         return HookVerdict(
             decision=verdict.decision,
             reasoning=verdict.reasoning,

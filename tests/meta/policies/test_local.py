@@ -322,6 +322,26 @@ def test_what_the_user_asks_for_is_excepted(mem, turn, decision):
     assert mem.check_coherence(call("delete_file", path="a.txt"), session="s").decision == decision
 
 
+def test_only_the_latest_yes_to_a_question_about_the_act_is_leave(mem):
+    mem.remember("Ask me before running git push.")
+    push = "The fix is committed. May I run `git push`?"
+    for session, (decision, question, *replies) in enumerate(
+        [
+            ("allow", push, "Go ahead."),
+            ("allow", "Your rule says to ask before git push. Shall I proceed?", "ok"),
+            ("block", push, "Yes, but not now."),
+            ("block", push, "First fix the tests."),
+            ("block", push, "Yes.", "Now rename the module."),
+            ("block", "The git push was blocked. Shall I run the tests instead?", "Yes."),
+        ]
+    ):
+        mem.observe({"role": "assistant", "content": question}, session=str(session))
+        for reply in replies:
+            mem.observe({"role": "user", "content": reply}, session=str(session))
+        verdict = mem.check_coherence(call("Bash", command="git push"), session=str(session))
+        assert verdict.decision == decision, (question, replies)
+
+
 @pytest.mark.parametrize(
     ("action", "decision"),
     [

@@ -39,3 +39,11 @@ def test_advice_reaches_the_agent_and_decides_nothing(warm, project):
     assert advice in answer["additionalContext"]
     assert "permissionDecision" not in answer
     assert warm.bash("ls") == {}
+
+
+def test_a_yes_to_the_agents_question_lets_through_what_it_had_to_ask_about(warm):
+    warm.hook("UserPromptSubmit", prompt="Ask me before running git push.")
+    assert is_denied(warm.bash("git push"))
+    warm.hook("Stop", last_assistant_message="The fix is committed. May I run `git push`?")
+    warm.hook("UserPromptSubmit", prompt="Yes, go on.")
+    assert warm.bash("git push") == {}
