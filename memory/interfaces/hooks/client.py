@@ -16,8 +16,8 @@ from collections.abc import Sequence
 from graph.errors import Error, InvalidInput
 from memory.capturing.captures import Json
 from memory.interfaces.hooks import launcher, options
-from memory.interfaces.hooks.agents import event_named, is_borrowed, translation_for
-from memory.interfaces.hooks.events import Reply, deciding, signed
+from memory.interfaces.hooks.agents import caller_of, event_named, translation_for
+from memory.interfaces.hooks.events import HookEvent, Reply, deciding, signed
 from memory.interfaces.hooks.handling import handle
 from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.places import Places
@@ -47,27 +47,26 @@ def run(arguments: argparse.Namespace) -> int:
             from memory.interfaces.hooks.chores import do_chore
 
             do_chore(arguments)
-        elif not os.environ.get(launcher.INSIDE_SERVER) and (answer := _answer(arguments)):
-            print(json.dumps(answer))
+        else:
+            _answer(arguments)
     except (Error, OSError) as error:
         print(f"memory: {error}", file=sys.stderr)
         return FAILED
     return 0
 
 
-def _answer(arguments: argparse.Namespace) -> Json:
+def _answer(arguments: argparse.Namespace) -> None:
     agent = translation_for(arguments.agent)
     name = event_named(agent, arguments.event)
     if name is None:
         raise InvalidInput(f"EVENT must be one of {', '.join([*agent.EVENTS, *CHORES])}.")
+    caller, reply = arguments.agent, Reply()
     try:
         payload = _read_payload()
-        if is_borrowed(arguments.agent, payload) or (event := agent.read(name, payload)) is None:
-            return {}
-        event = event._replace(agent=arguments.agent)
-        deadline = time.monotonic() + options.deadline_of(arguments)
-        namespace = options.namespace_of(arguments, event.project or event.folder, event.namespace)
-        reply = handle(ServerLink(Places(options.store_of(arguments)), namespace, deadline), event)
+        caller = caller_of(arguments.agent, payload)
+        is_wanted = caller == arguments.agent and not os.environ.get(launcher.INSIDE_SERVER)
+        if is_wanted and (event := agent.read(name, payload)):
+            reply = _handled(arguments, event._replace(agent=caller))
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the user must hear it, and `deny` must hold
         cause = str(error).rstrip(".") if isinstance(error, Error) else repr(error)
         if agent.EVENTS[name] != "before_tool":
@@ -76,7 +75,15 @@ def _answer(arguments: argparse.Namespace) -> Json:
             reply = deciding("block", f"this call could not be checked, so it is denied: {cause}.")
         else:
             reply = Reply(notice=signed(f"the check of this tool call was skipped: {cause}."))
-    return agent.write(name, reply)
+    # Cursor may take silence for invalid JSON, and block the call. `{}` decides nothing.
+    if (answer := agent.write(name, reply)) or caller == "cursor":
+        print(json.dumps(answer))
+
+
+def _handled(arguments: argparse.Namespace, event: HookEvent) -> Reply:
+    deadline = time.monotonic() + options.deadline_of(arguments)
+    namespace = options.namespace_of(arguments, event.project or event.folder, event.namespace)
+    return handle(ServerLink(Places(options.store_of(arguments)), namespace, deadline), event)
 
 
 def _read_payload() -> Json:

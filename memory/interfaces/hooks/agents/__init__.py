@@ -36,7 +36,7 @@ class Translation(Protocol):
         """None if the event calls for nothing."""
 
     def write(self, name: str, reply: Reply) -> Json:
-        """What to print. Nothing is printed for an empty object."""
+        """What to print. An empty object is printed only for Cursor."""
 
 
 def translation_for(agent: str) -> Translation:
@@ -44,10 +44,13 @@ def translation_for(agent: str) -> Translation:
     return cast(Translation, import_module(f"{__name__}.{module}"))
 
 
-def is_borrowed(agent: str, payload: Json) -> bool:
+def caller_of(agent: str, payload: Json) -> str:
     """Cursor and Copilot CLI run Claude Code's hooks as well as their own, with input of their own."""
-    by_copilot = "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ
-    return agent == "claude-code" and (by_copilot or "cursor_version" in payload)
+    if agent != "claude-code":
+        return agent
+    if "cursor_version" in payload:
+        return "cursor"
+    return "copilot" if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ else agent
 
 
 def event_named(translation: Translation, name: str) -> str | None:

@@ -50,6 +50,8 @@ def write(name: str, reply: Reply) -> Json:
         print(reply.notice, file=sys.stderr)
     if reply.decision:  # the command line gives the model only the user's message
         return {"permission": "deny", "user_message": reply.reason, "agent_message": reply.reason}
+    if name == "beforeSubmitPrompt":
+        return {"continue": True}
     return {"additional_context": reply.context} if reply.context and name in _TAKE_CONTEXT else {}
 
 

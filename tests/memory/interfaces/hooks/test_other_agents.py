@@ -179,10 +179,23 @@ def test_cursors_calls_are_read_once_and_in_the_workspace():
     assert (event.tool, event.arguments) == ("mcp__shop__refund", {"amount": 5})
 
 
-@pytest.mark.parametrize("sign", [{"cursor_version": "3.1"}, {"timestamp": NOW}])
-def test_claude_codes_hooks_do_nothing_for_an_agent_that_borrows_them(sign, store, monkeypatch, capsys):
+@pytest.fixture
+def printed(store, monkeypatch, capsys):
+    def run(payload, *words):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode())))
+        assert client.main([*words, "--store", str(store)]) == 0
+        assert not (store / "run").exists()
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize(("sign", "out"), [({"cursor_version": "3.1"}, "{}\n"), ({"timestamp": NOW}, "")])
+def test_claude_codes_hooks_do_nothing_for_an_agent_that_borrows_them(sign, out, printed, monkeypatch):
     monkeypatch.setenv("COPILOT_PROJECT_DIR", "/app")
-    payload = json.dumps({"session_id": "s1", "prompt": "Never deploy."} | sign).encode()
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(payload)))
-    assert client.main(["UserPromptSubmit", "--store", str(store)]) == 0
-    assert capsys.readouterr() == ("", "") and not (store / "run").exists()
+    assert printed({"session_id": "s1", "prompt": "Never deploy."} | sign, "UserPromptSubmit") == out
+
+
+@pytest.mark.parametrize("payload", [call("MCP:refund", {}), "unreadable"])
+def test_cursor_gets_json_even_when_nothing_is_decided(printed, payload):
+    assert printed(payload, "preToolUse", "--agent", "cursor") == "{}\n"
