@@ -51,6 +51,7 @@ def message_of(capture: Json) -> Json | None:
             "content": _shortened(text, MAX_REMARK),
             "is_final": is_final,
         }
+    capture = with_outcome(capture)
     # A record is parsed first, since the name of a field may be all that shows a secret.
     record = _record_in(capture["output"])
     # Redaction comes before any cut, because half of a secret is no longer recognised as one.
@@ -62,6 +63,21 @@ def message_of(capture: Json) -> Json | None:
     given: Json = {"arguments": arguments} if isinstance(arguments, dict) else {}
     given |= {"result": fields} if record and (fields := _shortest_fields(output)) else {}
     return {"role": "tool", "name": tool, "content": content, "is_error": capture["failed"], **given}
+
+
+def with_outcome(capture: Json) -> Json:
+    """Where the agent didn't tell whether a command failed, its output does."""
+    if capture.get("failed", False) is not None:
+        return capture
+    from memory.work.commands import ShellLine
+    from memory.work.signatures import error_in
+    from memory.work.steps import output_in
+
+    arguments, given = capture["arguments"], capture["output"]
+    output, says_failed = output_in(given if isinstance(given, str) else json.dumps(given), captured=False)
+    command = _as_text(arguments.get("command") if isinstance(arguments, dict) else arguments)
+    shows_error = ShellLine.of(command).purpose != "look" and error_in(output, failed=False) is not None
+    return capture | {"failed": says_failed or shows_error}
 
 
 def storable(text: str) -> str:

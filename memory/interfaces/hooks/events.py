@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from graph.errors import InvalidInput
@@ -38,7 +40,8 @@ class HookEvent(NamedTuple):
     tool: str = ""
     arguments: Any = None
     output: Any = None
-    failed: bool = False
+    failed: bool | None = False
+    """None if the agent doesn't tell. It is then judged from the output."""
     is_own_tool: bool = False
     """A tool that our plugin adds, which is neither checked nor kept. The core knows those of MCP by name."""
     can_ask: bool = True
@@ -92,3 +95,11 @@ def text_in(payload: Json, field: str) -> str:
 def optional_text(payload: Json, field: str) -> str:
     value = payload.get(field)
     return value if isinstance(value, str) else ""
+
+
+def decoded(value: Any) -> Any:
+    """Some agents send an object as JSON inside a string."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value

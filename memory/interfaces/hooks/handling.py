@@ -115,10 +115,10 @@ def _recall_and_capture(link: ServerLink, event: HookEvent) -> Reply:
 
 def _deliver(link: ServerLink, capture: Json) -> str:
     """It gives the lessons for an error in the capture. Only after a failure are they worth a wait."""
-    if not (has_failed := bool(capture.get("failed"))):
+    if not (may_have_failed := capture.get("failed", False) is not False):
         link.deadline = min(link.deadline, time.monotonic() + CAPTURE_SECONDS)
     try:
-        return str(link.post("captures", capture, wait_for_start=has_failed).get("text", ""))
+        return str(link.post("captures", capture, wait_for_start=may_have_failed).get("text", ""))
     except Error:
         spool.put(link.places.store, link.namespace, capture)
         return ""

@@ -10,6 +10,7 @@ from pydantic import Field
 from graph.language.redaction import redact
 from graph.records import Authority, Record
 from graph.validation import Count, Name, QueryText, Request, Text
+from memory.capturing.captures import with_outcome
 from memory.interfaces.hooks.events import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.lessons import offered
 from memory.interfaces.hooks.mirroring import Mirroring, Notes, Troubles
@@ -71,7 +72,7 @@ class ToolOutcome(Capture):
     tool: Name
     arguments: Any
     output: Any
-    failed: bool
+    failed: bool | None
 
 
 class Remark(Capture):
@@ -141,10 +142,11 @@ def hook_router(replayer: Replayer) -> APIRouter:
     ) -> Accepted:
         """Take a capture, to be stored in a moment."""
         key.writing_as(_AUTHORITIES.get(body.kind, Authority.TOOL))
-        if isinstance(body, ToolOutcome) and body.failed:  # its fix may have been found a moment ago
+        capture = with_outcome(dict(body))
+        if capture.get("failed"):  # its fix may have been found a moment ago
             replayer.wait_for(mem.namespace, ("tool",), LESSON_PATIENCE)
-        replayer.accept(mem.namespace, dict(body))
-        return Accepted(id=body.id, text=offered(mem.long_term, dict(body)) if body.kind == "tool" else "")
+        replayer.accept(mem.namespace, capture)
+        return Accepted(id=body.id, text=offered(mem.long_term, capture) if body.kind == "tool" else "")
 
     @router.post("/hooks/notes")
     def hook_notes(body: Notes, mem: WriteAccess, key: CurrentKey) -> Troubles:

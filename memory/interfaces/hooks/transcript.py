@@ -20,12 +20,12 @@ POLL_SECONDS = 0.02
 Found = TypeVar("Found")
 
 
-def await_in(path: str, find: Callable[[Iterator[Json]], Found | None], wanted: str) -> Found:
-    """What `find` gives for the records, newest first, once it gives something."""
+def await_in(path: str, find: Callable[[Iterator[Json]], Found | None]) -> Found | None:
+    """What `find` gives for the records, newest first. None with no transcript, or if nothing comes."""
+    if not Path(path).is_file():
+        return None
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while (found := find(_newest_first(Path(path)))) is None:
-        if time.monotonic() >= deadline:
-            raise Error(f"{path} doesn't give {wanted}")
+    while (found := find(_newest_first(Path(path)))) is None and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
     return found
 
@@ -35,8 +35,6 @@ def _newest_first(path: Path) -> Iterator[Json]:
         with path.open("rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
             lines = file.read().splitlines()
-    except FileNotFoundError:
-        return
     except OSError as error:
         raise Error(f"can't read {path}: {error}") from error
     for line in reversed(lines):

@@ -16,17 +16,16 @@ EVENTS = {name: moment for name, moment in claude_code.EVENTS.items() if name !=
 write = claude_code.write
 
 
-def read(name: str, payload: Json) -> HookEvent | None:
+def read(name: str, payload: Json) -> HookEvent:
     # CLAUDE_PROJECT_DIR is set only if Claude Code started Codex, perhaps in another project.
     event = claude_code.read(name, payload)._replace(project=None, can_ask=False)
     if event.moment == "prompt":
         text = EDITOR_CONTEXT.sub("", event.text).strip()
         return event._replace(text=text, author="agent" if TAGGED.fullmatch(text) else event.author)
     if event.moment == "after_tool" and event.tool == "Bash":
-        if not (transcript := optional_text(payload, "transcript_path")):
-            return None  # with --ephemeral, nothing tells a failure from a success
         find = partial(_exit_code, payload.get("tool_use_id"))
-        return event._replace(failed=await_in(transcript, find, "this command's exit code") != 0)
+        code = await_in(optional_text(payload, "transcript_path"), find)
+        return event._replace(failed=None if code is None else code != 0)
     return event
 
 

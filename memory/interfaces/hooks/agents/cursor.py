@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import sys
-from contextlib import suppress
-from typing import Any
 
 from memory.capturing.captures import Json
-from memory.interfaces.hooks.events import HookEvent, Moment, Reply, optional_text, session_of, text_in
+from memory.interfaces.hooks.events import (
+    HookEvent,
+    Moment,
+    Reply,
+    decoded,
+    optional_text,
+    session_of,
+    text_in,
+)
 
 EVENTS: dict[str, Moment] = {
     "sessionStart": "start",
@@ -63,20 +68,10 @@ def _with_call(event: HookEvent, name: str, payload: Json) -> HookEvent | None:
         return None  # it never ran
     if name.endswith("MCPExecution"):
         tool = f"mcp__{optional_text(payload, 'mcp_server_name')}__{tool}"
-    output = _decoded(
-        payload.get("tool_output") or payload.get("result_json") or payload.get("error_message")
-    )
+    output = decoded(payload.get("tool_output") or payload.get("result_json") or payload.get("error_message"))
     fields = output if isinstance(output, dict) else {}
     failed = name == "postToolUseFailure" or bool(fields.get("isError"))
     failed |= tool == "Shell" and bool(fields.get("exitCode"))
     return event._replace(
-        tool=tool, arguments=_decoded(payload.get("tool_input")), output=output, failed=failed
+        tool=tool, arguments=decoded(payload.get("tool_input")), output=output, failed=failed
     )
-
-
-def _decoded(value: Any) -> Any:
-    """Some objects come as JSON inside a string."""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            return json.loads(value)
-    return value

@@ -60,14 +60,14 @@ def _tool_in(payload: Json) -> str:
     return text_in(payload, "tool_name")
 
 
-def _outcome(tool: str, response: Any) -> tuple[str | None, bool]:
+def _outcome(tool: str, response: Any) -> tuple[Any, bool]:
     match response:
-        case {"error": {"message": str(message)}}:
+        case {"error": {"message": str(message)}} | {"error": str(message)} if message:
             return message, True
         case {"llmContent": content}:
             text = _text_of(content)
             return _shell_outcome(text) if tool == "run_shell_command" else (text, False)
-    return None, False
+    return response, False
 
 
 def _text_of(content: Any) -> str:
@@ -80,10 +80,10 @@ def _text_of(content: Any) -> str:
 
 
 def _shell_outcome(text: str) -> tuple[str, bool]:
-    """Only the fields after the output tell how a command ended, and a success has no exit code."""
-    lines, fields = text.removeprefix("Output: ").split("\n"), set()
+    """Only the fields after the output tell how a command ended. A success may have no exit code."""
+    lines, fields = text.removeprefix("Output: ").split("\n"), {}
     for field in reversed(_SHELL_FIELDS):
         if len(lines) > 1 and lines[-1].startswith(f"{field}: "):
-            fields.add(field)
-            lines.pop()
-    return "\n".join(lines), bool(fields & {"Exit Code", "Signal"}) or text.startswith(_CANCELLED)
+            fields[field] = lines.pop().removeprefix(f"{field}: ")
+    has_failed = any(fields.get(field, "0") not in ("0", "(none)") for field in ("Exit Code", "Signal"))
+    return "\n".join(lines), has_failed or text.startswith(_CANCELLED)

@@ -97,9 +97,22 @@ def test_codex_has_a_commands_exit_code_only_in_its_transcript(written):
         True,
         False,
     ]
-    with pytest.raises(Error, match="exit code"):
-        codex.read("PostToolUse", payload | {"tool_use_id": "c3"})
-    assert codex.read("PostToolUse", payload | {"transcript_path": None}) is None
+    assert codex.read("PostToolUse", payload | {"tool_use_id": "c3"}).failed is None
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "path", "failed"),
+    [
+        ("python app.py", "ModuleNotFoundError: No module named 'yaml'", None, True),
+        ("make", "Exit code: 2\nOutput:\nnothing", "/no/such/transcript.jsonl", True),
+        ("make", {"output": "nothing", "exit_code": 2}, None, True),
+        ("pytest", "12 passed in 0.31s", None, False),
+        ("cat log.txt", "ModuleNotFoundError: No module named 'yaml'", None, False),
+    ],
+)
+def test_with_no_transcript_a_command_is_kept_and_judged_by_its_output(command, output, path, failed):
+    payload = call("Bash", {"command": command}, tool_response=output, transcript_path=path)
+    assert kept(codex.read("PostToolUse", payload))["is_error"] is failed
 
 
 @pytest.mark.parametrize(
@@ -108,6 +121,7 @@ def test_codex_has_a_commands_exit_code_only_in_its_transcript(written):
         ("Output: oops\nExit Code: 3\nProcess Group PGID: 9", "oops", True),
         ("Output: (empty)\nSignal: 9\nProcess Group PGID: 9", "(empty)", True),
         ("Output: Exit Code: 3\nfine\nProcess Group PGID: 9", "Exit Code: 3\nfine", False),
+        ("Output: fine\nExit Code: 0\nSignal: (none)\nProcess Group PGID: 9", "fine", False),
         ("Command was cancelled by user.", "Command was cancelled by user.", True),
     ],
 )
@@ -136,6 +150,14 @@ def test_copilot_calls_a_failed_command_a_success(code):
     }
     event = copilot.read("PostToolUse", call("Bash", {"command": "make"}, tool_result=result))
     assert (event.output, event.failed) == ("x\n", bool(code))
+
+
+def test_copilots_own_spelling_of_a_call_is_read_too():
+    result = {"resultType": "failure", "textResultForLlm": "oops"}
+    payload = {"sessionId": "s1", "toolName": "bash", "toolArgs": '{"command": "make"}', "toolResult": result}
+    event = copilot.read("PostToolUse", payload)
+    assert (event.session, event.arguments) == ("s1", {"command": "make"})
+    assert (event.output, event.failed) == ("oops", True)
 
 
 def test_copilots_subagents_work_in_their_parents_session():
