@@ -16,6 +16,8 @@ from memory.locations import make_private
 
 INSIDE_SERVER = "MEMORY_HOOK_INSIDE_SERVER"
 """Set for the server, so that an agent that it runs as its language model doesn't call back into it."""
+PROTOCOL = 2
+"""Raise it when a hook begins to send what an earlier server would refuse."""
 POLL_SECONDS = 0.02
 _MAX_ADDRESS_BYTES = 100
 
@@ -42,7 +44,17 @@ def start(places: Places) -> None:
         if lock is None:
             return
         with _listener(places.socket) as listener:
-            os.write(lock, str(_spawn(places, lock, listener.fileno())).encode())
+            process = _spawn(places, lock, listener.fileno())
+            os.write(lock, str(process).encode())
+            places.protocol.write_text(f"{PROTOCOL} {process}", encoding="ascii")
+
+
+def dismiss_outdated(places: Places) -> bool:
+    """Tell a server of another version to leave. False if the one that runs is of ours."""
+    started = places.protocol.read_text(encoding="ascii") if places.protocol.exists() else ""
+    if is_outdated := started != f"{PROTOCOL} {server_id(places)}":
+        places.socket.unlink(missing_ok=True)
+    return is_outdated
 
 
 def is_running(places: Places) -> bool:

@@ -16,6 +16,8 @@ from memory.capturing.captures import Json
 from memory.interfaces.hooks import launcher
 from memory.interfaces.hooks.places import Places
 
+_NOT_UNDERSTOOD = (400, 404, 422)
+
 
 class ServerLink:
     """`deadline` is a reading of `time.monotonic`. Every failure is an `Error` that tells its cause."""
@@ -29,21 +31,29 @@ class ServerLink:
         return left
 
     def post(self, route: str, body: Json, *, wait_for_start: bool = True) -> Json:
-        """Call /v1/hooks/ROUTE, starting the server if there is none."""
+        """Call /v1/hooks/ROUTE, starting the server if there is none, or replacing an outdated one."""
         if not hasattr(socket, "AF_UNIX"):
             raise Error("hooks need Unix sockets, which this system's Python lacks")
         try:
-            with self._connected(wait_for_start) as connection:
-                request = self._request(route, json.dumps(body).encode())
-                connection.settimeout(self.seconds_left())
-                connection.sendall(request)
-                return _body_of(self._response(connection))
+            status, answer = self._exchange(route, body, wait_for_start)
+            if status in _NOT_UNDERSTOOD and launcher.dismiss_outdated(self.places):
+                status, answer = self._exchange(route, body, wait_for_start)
         except TimeoutError:
             raise Error("the memory server is starting or busy, and did not answer in time") from None
         except ConnectionError:
             raise Error(f"the memory server stopped, and {self.places.log} may say why") from None
         except OSError as error:
             raise Error(f"the memory server can't be reached: {error}") from error
+        if status != 200:
+            raise Error(f"the memory server answered {status}: {answer.get('detail')}")
+        return answer
+
+    def _exchange(self, route: str, body: Json, wait_for_start: bool) -> tuple[int, Json]:
+        with self._connected(wait_for_start) as connection:
+            request = self._request(route, json.dumps(body).encode())
+            connection.settimeout(self.seconds_left())
+            connection.sendall(request)
+            return _status_and_body(self._response(connection))
 
     def _connected(self, wait_for_start: bool) -> socket.socket:
         connection = self._try_connecting()
@@ -99,12 +109,9 @@ class ServerLink:
         return b"".join(parts)
 
 
-def _body_of(response: bytes) -> Json:
+def _status_and_body(response: bytes) -> tuple[int, Json]:
     head, _, content = response.partition(b"\r\n\r\n")
     try:
-        status, body = int(head.split()[1]), dict(json.loads(content))
+        return int(head.split()[1]), dict(json.loads(content))
     except (IndexError, TypeError, ValueError):
         raise ConnectionError from None
-    if status != 200:
-        raise Error(f"the memory server answered {status}: {body.get('detail')}")
-    return body

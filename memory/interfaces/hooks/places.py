@@ -22,6 +22,7 @@ class Places:
         self.log = self.server / "log"
         self.held = self.server / "held"
         self.scheduled = self.server / "scheduled"
+        self.protocol = self.server / "protocol"
         self.lock = self.server / "lock"
         """Locked for as long as the server lives. It holds the server's process id."""
 

@@ -57,6 +57,24 @@ def test_a_late_check_is_skipped_aloud_or_denied(hung):
     assert hung.bash("ls", *SOON, env={"MEMORY_HOOK_ON_SKIP": "deny"}) == by_option
 
 
+@pytest.mark.parametrize("is_outdated", [True, False])
+def test_a_server_that_refuses_a_request_is_dismissed_only_if_it_is_outdated(stopped, is_outdated):
+    places = stopped.places
+    places.lock.write_text("7")
+    places.protocol.write_text(f"{launcher.PROTOCOL - is_outdated} 7")
+    with socket.socket(socket.AF_UNIX) as listener, ThreadPoolExecutor() as threads:
+        with launcher.address_of(places.socket) as address:
+            listener.bind(address)
+        listener.listen()
+        listener.settimeout(60)
+        answer = threads.submit(stopped.bash, "ls", "--deadline", "1")
+        with listener.accept()[0] as connection:
+            connection.recv(65536)
+            connection.sendall(b'HTTP/1.0 422 No\r\n\r\n{"detail": "where: unknown"}')
+        assert ("is starting" if is_outdated else "answered 422") in answer.result()["systemMessage"]
+    assert places.socket.exists() is not is_outdated
+
+
 @pytest.mark.parametrize("stdin", [b"", b"[]", b"\xff{", b"{}", b"[" * 100_000], ids=range(5))
 def test_bad_input_is_a_check_that_was_not_made(agent, stdin):
     status, out, _ = agent.run("pre-tool-use", "--on-skip", "deny", stdin=stdin)
