@@ -128,7 +128,8 @@ def _edited_json(text: str, edit: ConfigEdit) -> str | None:
     indent = re.search(r"^[ \t]+", text, re.MULTILINE)
     written = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False, allow_nan=False)
     # Half of a surrogate pair, which JavaScript programs write, goes back as the escape that it was.
-    return written.encode(errors="backslashreplace").decode() + "\n"
+    written = written.encode(errors="backslashreplace").decode() + "\n"
+    return written.replace("\n", "\r\n") if "\r\n" in text else written
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

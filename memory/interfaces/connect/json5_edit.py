@@ -79,6 +79,11 @@ def _changed(text: str, keys: Keys, old: Any, new: Any) -> str:
     if isinstance(old, list) and isinstance(new, list):
         if new[1:] == old:
             return _with_first(text, keys, "", new[0])
+        if new[:-1] == old:
+            end = _members(text, _start_of(text, keys))[len(old) - 1].end
+            return f"{text[:end]}, {json.dumps(new[-1], ensure_ascii=False)}{text[end:]}"
+        if len(new) == len(old):
+            return _changed(text, keys, dict(enumerate(old)), dict(enumerate(new)))
         for place in range(len(old)):
             if old[:place] + old[place + 1 :] == new:
                 return _without(text, keys, place)

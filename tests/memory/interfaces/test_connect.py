@@ -166,7 +166,7 @@ def test_toml_keeps_its_comments(home):
         ("claude-code", ".claude/settings.json", '{"a": 1, "a": 2}'),
         ("cursor", ".cursor/mcp.json", '{"mcpServers": []}'),
         ("cursor", ".cursor/mcp.json", "[]"),
-        ("gemini", ".gemini/settings.json", "// mine\n{}"),
+        ("gemini", ".gemini/settings.json", "/* mine\n{}"),
         ("codex", ".codex/config.toml", "model = "),
     ],
 )

@@ -52,12 +52,34 @@ def test_gemini_gets_milliseconds_and_no_variable_to_expand_and_keeps_its_switch
     settings = {"hooks": {"enabled": True, "disabled": ["lint"]}, "hooksConfig": {"enabled": False}}
     path.write_text(json.dumps(settings))
     assert run(["connect", "gemini", "--store", store]) == 0
-    assert "hooks are off" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "hooks are off" in said and "expands the $" in said
     [hook] = json.loads(path.read_text())["hooks"]["BeforeTool"][0]["hooks"]
     assert hook["timeout"] == 30_000
     assert store in shlex.split(hook["command"]) and "$HOME" not in hook["command"]
     run(["connect", "gemini", "--undo"])
     assert json.loads(path.read_text()) == settings
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_geminis_comments_stay_and_undoing_gives_back_the_very_text(home, newline):
+    path, lint = home / ".gemini/settings.json", '{"hooks": [/* slow */ {"command": "lint"}]}'
+    text = f'// mine\n{{\n  "hooks": {{\n    "BeforeTool": [\n      {lint} // keep\n    ]\n  }}\n}}\n'
+    path.write_bytes(before := text.replace("\n", newline).encode())
+    for deadline in ("5", "9"):
+        assert run(["connect", "gemini", "--deadline", deadline]) == 0
+    bare = path.read_text().replace("// mine", "").replace("// keep", "").replace("/* slow */", "")
+    theirs, ours = json.loads(bare)["hooks"]["BeforeTool"]
+    assert (theirs["hooks"], ours["hooks"][0]["timeout"]) == ([{"command": "lint"}], 34_000)
+    run(["connect", "gemini", "--undo"])
+    assert path.read_bytes() == before
+
+
+def test_a_json_file_keeps_its_line_ends(home):
+    path = home / ".cursor/mcp.json"
+    path.write_bytes(before := b'{\r\n  "theme": "dark"\r\n}\r\n')
+    assert run(["connect", "cursor"]) == run(["connect", "cursor", "--undo"]) == 0
+    assert path.read_bytes() == before
 
 
 def test_cursors_hooks_go_beside_the_users_with_no_groups(home):

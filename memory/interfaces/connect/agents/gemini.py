@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from memory.capturing.own_tools import SERVER_NAME
 from memory.interfaces.connect.entries import ConfigDocument, set_hooks, setting
 from memory.interfaces.connect.files import read_config
 from memory.interfaces.connect.installation import ConfigEdit, Installation, folder_from, server_edit
+from memory.interfaces.connect.json5_edit import Json5Edit, parsed_json5
 
 
 def edits(installation: Installation | None) -> dict[Path, ConfigEdit]:
@@ -21,11 +24,15 @@ def edits(installation: Installation | None) -> dict[Path, ConfigEdit]:
         server_edit(installation, "--project")(document)
         set_hooks(document, handlers=handlers)
 
-    return {_settings(): edit}
+    return {_settings(): Json5Edit(edit)}  # it may hold comments
 
 
 def left_to_do() -> Iterator[str]:
-    if setting(read_config(_settings()), "hooksConfig", "enabled") is False:
+    settings = read_config(_settings(), parsed_json5)
+    words = setting(settings, "mcpServers", SERVER_NAME, "args") or ()
+    if expanded := [word for word in words if os.path.expandvars(str(word)) != str(word)]:
+        yield f"Gemini CLI expands the $ in {expanded[0]} for the MCP server. Use a name that has none."
+    if setting(settings, "hooksConfig", "enabled") is False:
         yield f"Gemini CLI's hooks are off, so no rule is enforced. Set hooksConfig.enabled in {_settings()}."
 
 
