@@ -67,11 +67,11 @@ def _is_prompt(item: Item) -> bool:
 
 
 def _is_typed(record: dict[str, Any]) -> bool:
-    """An origin that we don't know, such as a peer or a channel, is not the user."""
+    """An origin that we don't know, such as a peer or a channel, is not the user. Whoever runs the SDK is."""
     senders = (record.get("origin"), record.get("turnOrigin"))
     kinds = (each.get("kind") if isinstance(each, dict) else each for each in senders)
     return (
-        all(kind in (None, "human") for kind in kinds)
+        all(kind in (None, "human", "sdk") for kind in kinds)
         and record.get("commandMode") != "task-notification"
         and not any(record.get(flag) for flag in _NOT_TYPED)
     )

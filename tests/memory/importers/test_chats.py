@@ -256,6 +256,9 @@ def test_codex_gives_each_message_once_and_none_of_its_own_set_up(read):
     [
         ("Use tabs.", {}, "user"),
         ("Use tabs.", {"origin": {"kind": "human"}}, "user"),
+        ("Use tabs.", {"turnOrigin": "sdk"}, "user"),
+        ("Use tabs.", {"turnOrigin": "sdk", "origin": {"kind": "peer"}}, "agent"),
+        ("Use tabs.", {"turnOrigin": "scheduled"}, "agent"),
         ("<date-picker> is broken.", {}, "user"),
         ("Use tabs.", {"origin": {"kind": "peer"}}, "agent"),
         ("Use tabs.", {"origin": {"kind": "a-new-kind"}}, "agent"),
