@@ -71,8 +71,8 @@ def _with_usual_arguments(event: HookEvent) -> HookEvent:
 
 def _with_result(event: HookEvent, payload: Json) -> HookEvent:
     """A command that exits with an error counts as a success, with the code at the end of its text."""
-    match payload.get("tool_result"):
-        case {"text_result_for_llm": str(text)} | {"textResultForLlm": str(text)} as result:
+    match result := payload.get("tool_result", {}):
+        case {"text_result_for_llm": str(text)} | {"textResultForLlm": str(text)}:
             if ending := _EXIT.search(text):
                 return event._replace(output=text[: ending.start()], failed=int(ending[1]) != 0)
             kind = result.get("result_type") or result.get("resultType") or "success"

@@ -25,6 +25,7 @@ _ADDED = re.compile(
 """The hooks' own context comes before what the user typed, and the files named with @ after it."""
 _NO_ANSWER = "[no response text]"
 _WRAPPER = re.compile(r"\A<untrusted_context[^>]*>\n|\n</untrusted_context>\Z")
+_SHELL_HEAD = re.compile(r"\A(?:Command: .*?\nDirectory: [^\n]*\n)?Output: ", re.DOTALL)
 _SHELL_FIELDS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 _CANCELLED = ("Command was cancelled", "Command was automatically cancelled")
 
@@ -81,9 +82,9 @@ def _text_of(content: Any) -> str:
 
 def _shell_outcome(text: str) -> tuple[str, bool]:
     """Only the fields after the output tell how a command ended. A success may have no exit code."""
-    lines, fields = text.removeprefix("Output: ").split("\n"), {}
+    lines, fields = _SHELL_HEAD.sub("", text).split("\n"), {}
     for field in reversed(_SHELL_FIELDS):
         if len(lines) > 1 and lines[-1].startswith(f"{field}: "):
             fields[field] = lines.pop().removeprefix(f"{field}: ")
     has_failed = any(fields.get(field, "0") not in ("0", "(none)") for field in ("Exit Code", "Signal"))
-    return "\n".join(lines), has_failed or text.startswith(_CANCELLED)
+    return "\n".join(lines).removesuffix("\nError: (none)"), has_failed or text.startswith(_CANCELLED)

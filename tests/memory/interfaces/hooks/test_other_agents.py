@@ -121,7 +121,7 @@ def test_with_no_transcript_a_command_is_kept_and_judged_by_its_output(command, 
         ("Output: oops\nExit Code: 3\nProcess Group PGID: 9", "oops", True),
         ("Output: (empty)\nSignal: 9\nProcess Group PGID: 9", "(empty)", True),
         ("Output: Exit Code: 3\nfine\nProcess Group PGID: 9", "Exit Code: 3\nfine", False),
-        ("Output: fine\nExit Code: 0\nSignal: (none)\nProcess Group PGID: 9", "fine", False),
+        ("Command: make\nDirectory: .\nOutput: ok\nError: (none)\nExit Code: 0\nSignal: (none)", "ok", False),
         ("Command was cancelled by user.", "Command was cancelled by user.", True),
     ],
 )
