@@ -11,7 +11,7 @@ from memory.capturing import spool
 from memory.capturing.captures import Json, new_capture, storable
 from memory.capturing.own_tools import is_own, may_be_own
 from memory.interfaces.hooks.asking import with_asking
-from memory.interfaces.hooks.events import HookEvent, Reply, deciding, name_of, signed
+from memory.interfaces.hooks.events import HookEvent, Reply, deciding, decoded, name_of, signed
 from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.notes import notes_in, with_mirroring
 from memory.interfaces.hooks.project import checkout_of
@@ -23,6 +23,7 @@ MAX_QUERY_CHARACTERS = 2000
 CAPTURE_SECONDS = 0.5
 """The spool is as good as the server for a capture, so the agent isn't kept waiting for one."""
 
+_SHELLS = ("bash", "shell", "run_shell_command")
 _FILE_KEYS = ("file_path", "notebook_path")
 _RUNS_MEMORY = re.compile(r"(?:^|[;&|(/]|-m|\brun)[ \t]{0,8}memory[ \t]+[a-z-]", re.MULTILINE)
 
@@ -70,6 +71,8 @@ def capture_in(event: HookEvent) -> Json | None:
 def _check(link: ServerLink, event: HookEvent) -> Reply:
     if event.is_own_tool or is_own(event.tool):
         return Reply()
+    if event.tool.lower() in _SHELLS and not _has_text(decoded(event.arguments)):
+        raise InvalidInput("the hook's input has no command")
     action = {
         "tool": event.tool.strip(),
         "args": event.arguments,
@@ -86,6 +89,10 @@ def _check(link: ServerLink, event: HookEvent) -> Reply:
         )
     reply = deciding(verdict["decision"], verdict["reasoning"], verdict.get("reminders", ()))
     return reply._replace(notice=verdict["notice"] and signed(verdict["notice"]))
+
+
+def _has_text(arguments: object) -> bool:
+    return isinstance(arguments, dict) and any(isinstance(each, str | list) for each in arguments.values())
 
 
 def _whereabouts(link: ServerLink, event: HookEvent) -> Json:

@@ -221,3 +221,19 @@ def test_claude_codes_hooks_do_nothing_for_an_agent_that_borrows_them(sign, out,
 @pytest.mark.parametrize("payload", [call("MCP:refund", {}), "unreadable"])
 def test_cursor_gets_json_even_when_nothing_is_decided(printed, payload):
     assert printed(payload, "preToolUse", "--agent", "cursor") == "{}\n"
+
+
+@pytest.mark.parametrize("arguments", [None, {}, {"command": 7}, "git push -f"])
+@pytest.mark.parametrize(
+    ("agent", "event", "tool"),
+    [
+        ("claude-code", "PreToolUse", "Bash"),
+        ("codex", "PreToolUse", "Bash"),
+        ("gemini", "BeforeTool", "run_shell_command"),
+        ("copilot", "PreToolUse", "Bash"),
+        ("cursor", "preToolUse", "Shell"),
+    ],
+)
+def test_a_shell_call_with_no_command_is_a_check_that_was_not_made(printed, agent, event, tool, arguments):
+    out = printed(call(tool, arguments), event, "--agent", agent, "--on-skip", "deny", "--namespace", "n")
+    assert '"deny"' in out and "has no command" in out
