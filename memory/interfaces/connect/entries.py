@@ -7,7 +7,7 @@ from collections.abc import Mapping, MutableMapping
 from typing import Any
 
 from graph.errors import InvalidInput
-from memory.interfaces.hooks.events import SERVER_NAME
+from memory.capturing.own_tools import SERVER_NAME
 
 ConfigDocument = MutableMapping[str, Any]
 Handlers = Mapping[str, Mapping[str, Any]]

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 
 from graph.errors import InvalidInput
 from memory.capturing.captures import Json, storable
-from memory.capturing.own_tools import SERVER_NAME as SERVER_NAME
 
 MAX_OUTPUT_CHARACTERS = 10_000
 """Claude Code moves a longer context to a file, and shows the model only its beginning."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from memory.capturing.own_tools import SERVER_NAME
 from memory.interfaces.connect.installation import Installation, OwnFile, folder_from
 from memory.interfaces.connect.plugins import javascript_hook, shipped
-from memory.interfaces.hooks.events import SERVER_NAME
 
 
 def edits(installation: Installation | None) -> dict[Path, OwnFile]:
