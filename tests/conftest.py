@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 _KEPT_VARIABLES = {"MEMORY_ENGINE", "MEMORY_THREADS", "MEMORY_SPACY_MODEL", "MEMORY_MODEL_CACHE"}
 for _name in [name for name in os.environ if name.startswith("MEMORY_") and name not in _KEPT_VARIABLES]:
     del os.environ[_name]
+os.environ.pop("CLAUDE_PROJECT_DIR", None)  # with it, a hook would mirror the notes in the real ~/.claude
 
 
 @pytest.fixture(autouse=True)

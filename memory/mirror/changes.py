@@ -44,7 +44,8 @@ def changes_in(view: View, ledger: Ledger, sheets: Sequence[Sheet]) -> Changes:
         known = changes.lines.get(key) or ledger.shown.get(words_in(key))
         others = (elsewhere.get(key), elsewhere.get(words_in(key)), moved.get(words_in(key)))
         known = known or next((each for each in others if each and each.is_stale(view)), None)
-        if known is None or (known.is_stale(view) and _holds_again(view, note)):
+        is_insisted_on = _is_latest(ledger, sheets) and _left_as_outdated(view, ledger.lines.get(key))
+        if known is None or (known.is_stale(view) and (is_insisted_on or _holds_again(view, note))):
             changes.added[key] = sheet, note
         else:
             changes.lines[key] = known._replace(file=sheet.path.name)
@@ -52,6 +53,15 @@ def changes_in(view: View, ledger: Ledger, sheets: Sequence[Sheet]) -> Changes:
     changes.deleted -= {"", *(link.id for link in changes.lines.values() if link.file)}
     _pair_edits(view, changes)
     return changes
+
+
+def _is_latest(ledger: Ledger, sheets: Sequence[Sheet]) -> bool:
+    """Whether the files are as we wrote them last, or edited since, and not an older copy."""
+    return any(each.page.revision and each.page.revision == ledger.revision for each in sheets)
+
+
+def _left_as_outdated(view: View, link: Link | None) -> bool:
+    return bool(link and not link.file and (memory := view.find(link.id)) and memory.superseded_at)
 
 
 def _holds_again(view: View, note: Note) -> bool:
@@ -62,7 +72,7 @@ def _holds_again(view: View, note: Note) -> bool:
 
 def _follow_ours(view: View, ledger: Ledger, sheets: Sequence[Sheet], changes: Changes) -> None:
     """A missing line counts as deleted only in the revision that we wrote last, and not in an older copy."""
-    is_latest = any(each.page.revision == ledger.revision for each in sheets)
+    is_latest = _is_latest(ledger, sheets)
     still_there = {digest(line) for each in sheets for line in each.page.ours}
     edited = {tag: words for each in sheets for tag, words in each.page.edited.items()}
     texts = {note.entry.request.text: key for key, (_, note) in changes.added.items()}

@@ -13,17 +13,16 @@ from graph.view import Draft
 from memory.importers.options import ImportOptions
 from memory.importers.report import Tally
 from memory.importers.storing import Storer
+from memory.mirror import FROM_NOTES
 from memory.mirror.changes import Changes
 from memory.mirror.ledger import Ledger, Link, all_ledgers, ledger_of
 from memory.mirror.reading import Note, Sheet
 from memory.tiers.long_term import LongTermMemory
 from memory.tiers.long_term.writing import REHEARSED, Admit, Prepared
 from meta.authority import can_bind
+from meta.conflicts.settle import reinstate
 from meta.conflicts.timeline import supersede
 from meta.policies.rules import is_rule
-
-FROM_NOTES = "from_notes"
-"""A key in `Memory.details`: a file was the first to say it."""
 
 
 def take_in(long_term: LongTermMemory, ledger: Ledger, changes: Changes) -> Counter[str]:
@@ -56,6 +55,10 @@ def _take_deletions(ledger: Ledger, changes: Changes, draft: Draft) -> Counter[s
         else:
             dismissed.add(memory.id)
             counts["kept"] += 1
+    withdrawn = changes.deleted - dismissed - set(changes.edits.values())
+    for memory in draft.many({link.id for link in changes.lines.values() if link.file and withdrawn}):
+        if memory.superseded_by in withdrawn:  # its line has outlasted the one that replaced it
+            reinstate(draft, memory.id)
     ledger.replace(lines=changes.lines, shown=changes.shown, dismissed=sorted(dismissed)).save(draft)
     return counts
 
@@ -75,6 +78,8 @@ def _take_lines(
         receipt, old = admit(item), draft.find(changes.edits.get(note.key, ""))
         if draft.deferred:
             continue
+        for each in {*receipt.superseded, *receipt.partly_superseded}.intersection(item.beside):
+            reinstate(draft, each)  # lines that were written together hold together, like a table's rows
         new = draft.get(receipt.id)
         links[note.key] = Link.to(new, sheet.path.name)
         if old and old.archived and old.id != new.id and old.memory_type not in RECORD_TYPES:

@@ -43,6 +43,8 @@ class Ledger(Record):
     revision: str | None = None
     dismissed: list[str] = Field(default_factory=list)
     """Memories whose lines were deleted, and that the file may not retire."""
+    untold: list[str] = Field(default_factory=list)
+    """Memories whose lines were removed, until a hook has told the user."""
 
     def save(self, draft: Draft) -> None:
         """In two parts, since the agent's lines are many and ours change often."""

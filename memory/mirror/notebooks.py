@@ -18,11 +18,16 @@ FULLEST = 0.85
 MOST_LINES = 40
 MOST_CHARACTERS = 4000
 LARGEST_SHARE = 0.35
+_PLACES: dict[str, Agent] = {
+    ".claude/projects/*/memory/MEMORY.md": "claude-code",
+    ".hermes/memories/*.md": "hermes",
+    ".hermes/profiles/*/memories/*.md": "hermes",
+}
 
 
 @dataclass(frozen=True)
 class Notebook:
-    """Our lines go into `path`. The agent's are read from there, and from the files beside it."""
+    """Our lines go into `path`. The agent's are read from there, and from those that it keeps beside it."""
 
     path: Path
     agent: Agent
@@ -33,10 +38,11 @@ class Notebook:
     is_loaded: bool = True
 
     def files(self) -> list[Path]:
-        if self.agent == "claude-code":
+        """Anywhere but in the agent's own folder, the neighbours are somebody else's."""
+        if self.agent == "claude-code" and self.path.match("projects/*/memory/MEMORY.md"):
             topics = sorted(each for each in self.path.parent.glob("*.md") if not each.is_symlink())
             return [self.path, *(each for each in topics if each != self.path)]
-        is_pair = self.agent == "hermes" and self.path.name == "MEMORY.md"
+        is_pair = self.agent == "hermes" and self.path.match("memories/MEMORY.md")
         return [self.path, *[self.path.with_name("USER.md")] * is_pair]
 
     def lock_of(self, file: Path) -> Path | None:
@@ -54,13 +60,14 @@ class Notebook:
 
 
 def notebook_at(path: Path, agent: Agent | None = None) -> Notebook:
-    """With no agent, the file's place tells. Any other file is Markdown, as OpenClaw's is."""
+    """With no agent, a place in an agent's usual home tells. Any other file is Markdown, as OpenClaw's is."""
     path = path.parent.resolve() / path.name
     if path.is_dir():
         raise InvalidInput(f"{path} is a folder. Name its MEMORY.md.")
-    if agent == "hermes" or (agent is None and path.parent.name == "memories"):
+    agent = agent or next((each for place, each in _PLACES.items() if path.match(place)), None)
+    if agent == "hermes":
         return _as_configured(Notebook(path, "hermes", Entries(), 2200))
-    if agent == "claude-code" or (agent is None and path.match("projects/*/memory/MEMORY.md")):
+    if agent == "claude-code":
         return Notebook(path, "claude-code", Markdown(), 25_000, 200)
     return Notebook(path, "openclaw", Markdown(), 20_000)
 

@@ -51,6 +51,11 @@ def is_whole(memory: Memory) -> bool:
     return len(_said(memory)) <= LONGEST_LINE
 
 
+def is_plain(memory: Memory) -> bool:
+    """A line can't say that it is disputed or has partly ended, as a context does. Rules stay there too."""
+    return not (memory.conflicts or memory.outdated or ENDED in memory.details or is_hard_rule(memory))
+
+
 def _said(memory: Memory) -> str:
     """In the agent's file, "I" would be the agent."""
     speaker = memory.speaker or ("user" if memory.authority is Authority.USER else None)
@@ -65,13 +70,7 @@ def _ranked(
         for each in view.index.select(Filters(utc_now(), memory_types=types, tags=tags))
         if each not in but
     ]
-    found = [each for each in view.many(ids[:CANDIDATES]) if _is_settled(each)]
+    found = [each for each in view.many(ids[:CANDIDATES]) if is_plain(each) and can_bind(each)]
     return sorted(
         found, key=lambda each: (each.authority is not Authority.USER, -each.importance, -each.order)
     )
-
-
-def _is_settled(memory: Memory) -> bool:
-    """A line can't say that it is disputed or has partly ended, as a context does. Rules stay there too."""
-    is_plain = not (memory.conflicts or memory.outdated or ENDED in memory.details)
-    return is_plain and can_bind(memory) and not is_hard_rule(memory)

@@ -42,6 +42,17 @@ class Page(NamedTuple):
     revision: str | None
 
 
+class Cut(NamedTuple):
+    """A note as it is written, and where it stands."""
+
+    text: str
+    number: int
+    above: str = ""
+    """The digest of the nearest line above it that is not blank."""
+    gap: int = 0
+    """The blank lines in between."""
+
+
 class Layout(Protocol):
     """An entry's `line` and `last_line` count a layout's own units, from 1."""
 
@@ -50,6 +61,10 @@ class Layout(Protocol):
     def read(self, rest: str, path: PurePath) -> Iterator[Item]: ...
 
     def without(self, rest: str, entries: Collection[Entry]) -> str: ...
+
+    def cut(self, rest: str, entry: Entry) -> Cut: ...
+
+    def put_back(self, rest: str, cut: Cut) -> str: ...
 
     def join(self, rest: str, lines: Sequence[str]) -> str: ...
 
@@ -93,6 +108,24 @@ class Markdown:
         lines = enumerate(_lines(rest.removeprefix(_BOM)), start=1)
         return _BOM * rest.startswith(_BOM) + "".join(line for number, line in lines if number not in gone)
 
+    def cut(self, rest: str, entry: Entry) -> Cut:
+        lines, start = _lines(rest.removeprefix(_BOM)), (entry.line or 1) - 1
+        above = next((number for number in reversed(range(start)) if lines[number].strip()), -1)
+        text = "".join(lines[start : entry.last_line or 0])
+        return Cut(text, start, digest(lines[above]) if above >= 0 else "", start - above - 1)
+
+    def put_back(self, rest: str, cut: Cut) -> str:
+        """At the end, if the line that it stood under is gone."""
+        lines, end = _lines(rest.removeprefix(_BOM)), _line_end(rest)
+        places = [number for number, line in enumerate(lines, start=1) if digest(line) == cut.above]
+        at = min(places, key=lambda each: abs(each - cut.number), default=len(lines) if cut.above else 0)
+        gap = cut.gap if places or not cut.above else 1
+        while gap and at < len(lines) and not lines[at].strip():
+            at, gap = at + 1, gap - 1
+        parts = [*lines[:at], *[end] * gap, cut.text, *lines[at:]]
+        ended = (each if each.endswith(("\r", "\n")) else each + end for each in parts[:-1])
+        return _BOM * rest.startswith(_BOM) + "".join(ended) + parts[-1]
+
     def join(self, rest: str, lines: Sequence[str]) -> str:
         if not lines:
             return rest
@@ -116,12 +149,15 @@ class Entries:
         gone = {each.line for each in entries}
         return _rejoined(rest, [[each] * (n not in gone) for n, each in enumerate(_entries(rest), start=1)])
 
+    def cut(self, rest: str, entry: Entry) -> Cut:
+        number = (entry.line or 1) - 1
+        return Cut(_entries(rest)[number], number)
+
+    def put_back(self, rest: str, cut: Cut) -> str:
+        return _appended(rest, [cut.text])
+
     def join(self, rest: str, lines: Sequence[str]) -> str:
-        if not lines:
-            return rest
-        (head, body, tail), end = _trimmed(rest), _line_end(rest)
-        entries = [*filter(None, [body]), *map(_tagged, lines), _NOTICE.format(revision_of(lines))]
-        return head + f"{end}§{end}".join(entries) + tail
+        return _appended(rest, [*map(_tagged, lines), _NOTICE.format(revision_of(lines))]) if lines else rest
 
 
 class _Finder:
@@ -176,6 +212,11 @@ def _trimmed(text: str) -> tuple[str, str, str]:
 
 def _entries(text: str) -> list[str]:
     return _DIVIDER.split(_trimmed(text)[1])[::2]
+
+
+def _appended(text: str, entries: Sequence[str]) -> str:
+    (head, body, tail), end = _trimmed(text), _line_end(text)
+    return head + f"{end}§{end}".join([*filter(None, [body]), *entries]) + tail
 
 
 def _rejoined(text: str, entries: Sequence[list[str]]) -> str:

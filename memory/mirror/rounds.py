@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from functools import reduce
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,7 +15,7 @@ from graph.namespace import Namespace
 from graph.records import Record
 from graph.view import Draft
 from memory.locations import make_private, run_folder
-from memory.mirror import files, outward
+from memory.mirror import files, outward, removals
 from memory.mirror.changes import changes_in
 from memory.mirror.inward import take_in
 from memory.mirror.ledger import Ledger, Link, ledger_of
@@ -22,7 +23,6 @@ from memory.mirror.notebooks import Agent, Notebook, notebook_at
 from memory.mirror.pages import digest, revision_of
 from memory.mirror.reading import Sheet, left_alone, sheet_of, sheets_of
 from memory.tiers.long_term import LongTermMemory
-from meta.authority import is_hard_rule
 
 TRIES = 4
 TOMBSTONES_READ = 10_000
@@ -39,6 +39,10 @@ class Mirrored(Record):
     """Memories whose lines were deleted, and that the file may not retire, such as the user's."""
     removed: int = 0
     """The agent's lines that left the file, since their memories no longer hold."""
+    restored: int = 0
+    """Those that came back, since their memories were reinstated."""
+    outdated: list[removals.Outdated]
+    """Each that can come back, from this round or an earlier one."""
     shown: int = 0
     """Our lines in the file."""
     problems: list[str]
@@ -64,13 +68,16 @@ def keep_in_step(long_term: LongTermMemory, notebook: Notebook, *, withdraw: boo
                     problems.append(left_alone(sheet.path, error))
                 else:
                     raced += [sheet.path] * (done is None)
-                    counts.update(removed=done or 0)
+                    counts.update(done or {})
             if not raced:
                 break
     problems += [f"{path} kept changing, and was left as it is." for path in raced]
     with namespace.read() as view:
-        shown = len((ledger_of(view, notebook.path) or ledger).shown)
-    return Mirrored(path=notebook.path, problems=problems, shown=shown, **counts)
+        ledger = ledger_of(view, notebook.path) or ledger
+        outdated = removals.outdated_in(view, ledger)
+    return Mirrored(
+        path=notebook.path, problems=problems, shown=len(ledger.shown), outdated=outdated, **counts
+    )
 
 
 def given_by(namespace: Namespace, path: Path, agent: Agent) -> list[Link]:
@@ -90,7 +97,7 @@ def given_by(namespace: Namespace, path: Path, agent: Agent) -> list[Link]:
         return [
             link
             for link in (*own, *ours)
-            if (memory := view.find(link.id)) and not is_hard_rule(memory)
+            if (memory := view.find(link.id)) and outward.is_plain(memory)
             if link in own or outward.is_whole(memory)
         ]
 
@@ -114,17 +121,23 @@ def _ledger(namespace: Namespace, notebook: Notebook, sheets: Sequence[Sheet], p
     return Ledger(path=str(notebook.path), agent=notebook.agent, lines=lines)
 
 
-def _write(namespace: Namespace, notebook: Notebook, sheet: Sheet, *, withdraw: bool) -> int | None:
-    """How many of the agent's lines left the file, or None if someone else wrote to it first."""
+def _write(namespace: Namespace, notebook: Notebook, sheet: Sheet, *, withdraw: bool) -> Counter[str] | None:
+    """What became of the agent's lines, or None if someone else wrote to the file first."""
+    layout, is_main = notebook.layout, sheet.path == notebook.path
     with namespace.read() as view:
         if (ledger := ledger_of(view, notebook.path)) is None:
             return None
-        links = ledger.lines
-        stale = [each.entry for each in sheet.notes if each.key in links and links[each.key].is_stale(view)]
-    rest, is_main = notebook.layout.without(sheet.page.rest, stale), sheet.path == notebook.path
-    but = {*ledger.dismissed, *(link.id for link in links.values() if link.file)}
+        gone, back = removals.leaving(view, ledger, sheet, layout), removals.returning(view, ledger, sheet)
+    if gone:  # before the file loses them
+        namespace.write(lambda draft: removals.keep_copies(draft, ledger, sheet.path, gone))
+    rest = layout.without(sheet.page.rest, [each.entry for each in sheet.notes if each.key in gone])
+    rest = reduce(layout.put_back, sorted(back.values(), key=lambda cut: cut.number), rest)
+    moved = {
+        key: ledger.lines[key]._replace(file=sheet.path.name if key in back else None) for key in gone | back
+    }
+    but = {*ledger.dismissed, *(link.id for link in (ledger.lines | moved).values() if link.file)}
     lines = outward.lines_for(namespace, notebook, rest, but) if is_main and not withdraw else {}
-    text = notebook.layout.join(rest, list(lines))
+    text = layout.join(rest, list(lines))
     if text != (sheet.text or "") and not files.replace(
         sheet.path, sheet.text, text, notebook.lock_of(sheet.path)
     ):
@@ -132,9 +145,14 @@ def _write(namespace: Namespace, notebook: Notebook, sheet: Sheet, *, withdraw: 
 
     def note(draft: Draft) -> None:
         if current := ledger_of(draft, notebook.path):
-            shown = {digest(line): Link.to(memory) for line, memory in lines.items()}
-            current.replace(shown=shown, revision=revision_of(list(lines))).save(draft)
+            removals.keep_copies(draft, ledger, sheet.path, dict.fromkeys(back))
+            untold = sorted({*current.untold, *(moved[key].id for key in gone)})
+            current = current.replace(lines=current.lines | moved, untold=untold)
+            if is_main:
+                shown = {digest(line): Link.to(memory) for line, memory in lines.items()}
+                current = current.replace(shown=shown, revision=revision_of(list(lines)))
+            current.save(draft)
 
-    if is_main:
+    if is_main or moved:
         namespace.write(note)
-    return len(stale)
+    return Counter(removed=len(gone), restored=len(back))

@@ -14,6 +14,7 @@ from graph.records import Record
 from graph.validation import Name, Request
 from memory.capturing import spool
 from memory.interfaces.hooks.replay import Replayer
+from memory.mirror import removals
 from memory.mirror.ledger import Link
 from memory.mirror.notebooks import Agent, notebook_at
 from memory.mirror.rounds import given_by, keep_in_step
@@ -29,14 +30,16 @@ class Notes(Request):
     agent: Agent
     session: Name
     is_start: bool = False
+    is_end: bool = False
+    """No notice would be seen."""
 
     @field_validator("path")
     @classmethod
     def _is_an_agents_notes(cls, path: Path) -> Path:
-        """A round rewrites this file and those beside it."""
+        """A round rewrites this file. It is known by its real folder."""
         if not path.is_absolute() or path.name != "MEMORY.md":
             raise ValueError("must be the full path of a MEMORY.md")
-        return path
+        return path.parent.resolve() / path.name
 
 
 class Troubles(Record):
@@ -63,18 +66,23 @@ class Mirroring:
             return frozenset(link.id for link in self._loaded.get(key, ()) if not link.is_stale(view))
 
     def ask(self, namespace: str, notes: Notes) -> Troubles:
-        """Start a round. What went wrong in the last is told once, and again when a session starts."""
+        """Start a round. Removals are told once, and what went wrong is told again when a session starts."""
         problems = self._problems.get(notes.path, [])
         news = [each for each in problems if notes.is_start or each not in self._told.get(notes.path, ())]
         self._told[notes.path] = problems
         if self._manager.settings.mirror_notes:
-            self._manager.background.start(f"\0{notes.path}", partial(self._round, namespace, notes))
+            with self._manager.scope(namespace).long_term.namespace.read() as view:
+                told, notice = ([], "") if notes.is_end else removals.news_of(view, notes.path, namespace)
+            news += filter(None, [notice])
+            self._manager.background.start(f"\0{notes.path}", partial(self._round, namespace, notes, told))
         return Troubles(problems=news)
 
-    def _round(self, namespace: str, notes: Notes) -> None:
+    def _round(self, namespace: str, notes: Notes, told: list[str]) -> None:
         try:
-            self._replayer.wait_for(namespace, spool.KINDS, CAPTURE_PATIENCE)  # they may teach something
             long_term = self._manager.scope(namespace).long_term
+            if told:
+                long_term.namespace.write(partial(removals.mark_told, notes.path, told))
+            self._replayer.wait_for(namespace, spool.KINDS, CAPTURE_PATIENCE)  # they may teach something
             problems = keep_in_step(long_term, notebook_at(notes.path, notes.agent)).problems
         except Exception as error:  # noqa: BLE001 - the user must hear of it, and later rounds must run
             # Another library's message may quote the file, and a purge doesn't reach the log.

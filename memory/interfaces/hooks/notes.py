@@ -23,13 +23,13 @@ LONGEST_FOLDER_NAME = 200
 
 
 def notes_in(event: HookEvent) -> Json | None:
-    """A subagent doesn't load the file."""
+    """A subagent doesn't load the file. Claude Code names the project, which a hook run by hand lacks."""
     if not event.home or event.subagent or not Path(event.home).is_absolute():
         return None
     home = Path(event.home)
     match event.agent:
         case "claude-code":
-            folder = _claude_codes(home, event.project or event.folder or ".")
+            folder = _claude_codes(home, event.project) if event.project and _is_in_use(home) else None
         case "hermes":
             folder = home / "memories"
         case "openclaw":
@@ -38,8 +38,8 @@ def notes_in(event: HookEvent) -> Json | None:
             folder = None
     if folder is None:
         return None
-    file = {"path": str(folder / "MEMORY.md"), "agent": event.agent}
-    return file | {"session": event.session, "is_start": event.moment == "start"}
+    file = {"path": str(folder / "MEMORY.md"), "agent": event.agent, "session": event.session}
+    return file | {"is_start": event.moment == "start", "is_end": event.moment == "end"}
 
 
 def with_mirroring(link: ServerLink, event: HookEvent, reply: Reply) -> Reply:
@@ -65,6 +65,13 @@ def _owner(link: ServerLink, event: HookEvent) -> str:
         return link.namespace  # the user has named one for all sessions
     home = Path(event.home or "")
     return f"hermes:{home.name}" if home.parent.name == "profiles" else "default"
+
+
+def _is_in_use(home: Path) -> bool:
+    """A recorded payload may name another's, such as the real one in a trial with a scratch HOME."""
+    with suppress(OSError, RuntimeError, ValueError):
+        return home.samefile(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return False
 
 
 def _claude_codes(home: Path, project: str) -> Path | None:

@@ -16,13 +16,40 @@ from memory.interfaces.hooks.replay import Replayer
     [({}, True), ({"autoMemoryEnabled": False}, False), ({"autoMemoryDirectory": "~/all"}, False)],
 )
 def test_claude_codes_file_is_found_unless_it_is_off_or_shared(tmp_path, monkeypatch, settings, is_found):
-    for name in ("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"):
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY", raising=False)
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", "/my_shop/api.v2")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     (tmp_path / "settings.json").write_text(json.dumps(settings))
     payload = {"cwd": "/my_shop/api.v2", "transcript_path": str(tmp_path / "projects/any/s.jsonl")}
     notes = notes_in(claude_code.read("SessionStart", payload)._replace(agent="claude-code"))
     wanted = str(tmp_path / "projects/-my-shop-api-v2/memory/MEMORY.md")
     assert (notes and notes["path"]) == (wanted if is_found else None)
+
+
+def test_a_hook_that_is_run_by_hand_leaves_claude_codes_folder_alone(tmp_path, monkeypatch):
+    event = HookEvent("start", "s", folder="/api", project="/api", agent="claude-code", home=str(tmp_path))
+    monkeypatch.delenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY", raising=False)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    assert notes_in(event)
+    assert (
+        notes_in(event._replace(project=None)) is notes_in(event._replace(home=str(tmp_path.parent))) is None
+    )
+
+
+def test_a_removal_is_told_once_even_by_a_later_server(space, tmp_path):
+    (file := tmp_path / "MEMORY.md").write_text("- The office is in Porto.\n- Logs go to Loki.\n")
+    space.mirror(file)
+    ids = {each.text.split()[-1]: each.id for each in space.list()}
+    space.remember("The office is in Lisbon now.")
+    space.forget(ids["Loki."])
+    told = []
+    for is_end in (True, True, False, False):
+        notes = Notes(path=file, agent="openclaw", session="s", is_end=is_end)
+        told.append("".join(Mirroring(Replayer(space)).ask(space.namespace, notes).problems))
+        space.background.wait()
+    assert [bool(each) for each in told] == [False, False, True, False]
+    assert f"{ids['Porto.']}  The office is in Porto." in told[2]
+    assert "Loki" not in told[2]
 
 
 def test_an_assistants_file_is_in_its_home_and_a_subagent_has_none():

@@ -84,7 +84,7 @@ def test_what_has_ended_leaves_the_file_and_no_old_copy_brings_it_back(space, fi
         if end == "update":
             space.update(id, f"Ticket {id} is open.")
         elif end == "supersede":
-            space.resolve(keep=id_of(space, "Typst"), retire=id)
+            space.resolve(keep=space.remember(f"Ticket {id} is open.").id, retire=id)
         else:
             space.forget(id, purge=end == "purge")
     for _ in range(2):
@@ -92,6 +92,71 @@ def test_what_has_ended_leaves_the_file_and_no_old_copy_brings_it_back(space, fi
         assert not any(word in f"{file.read_text()} {texts(space)}" for word in ("heron", "Porto"))
         assert "Typst" in file.read_text()
         file.write_bytes(before)
+
+
+@pytest.mark.parametrize(
+    ("place", "agent"),
+    [("api", "claude-code"), ("api", "hermes"), ("projects/api/memory", None), ("memories", None)],
+)
+def test_a_files_neighbours_are_not_read(space, tmp_path, place, agent):
+    (folder := tmp_path / place).mkdir(parents=True)
+    (folder / "USER.md").write_text("Logs go to Loki.\n")
+    space.mirror(folder / "MEMORY.md", agent=agent)
+    assert texts(space) == []
+
+
+def test_one_line_never_removes_another(space, file):
+    together = "- The office is in Porto.\n- The office is in Lisbon now.\n"
+    file.write_text(together)
+    space.mirror(file)
+    assert len(texts(space)) == 2
+    file.write_text(later := together + "- The office has moved to Faro.\n")
+    space.mirror(file)
+    assert (file.read_text(), "The office is in Lisbon now." in texts(space)) == (later, False)
+    file.write_text(together)
+    space.mirror(file)
+    assert (file.read_text(), len(texts(space))) == (together, 2)
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [
+        (
+            "openclaw",
+            "# Memory\r\n\r\n* The **office** is\r\n  in Porto. <!-- ask -->\r\n* Logs go to Loki.\r\n",
+        ),
+        ("openclaw", "Logs go to Loki.\n\nThe office is in Porto.\n\nThat is all."),
+        ("hermes", "Logs go to Loki.\n§\nThe office is in Porto."),
+    ],
+)
+def test_a_line_that_was_wrongly_retired_is_listed_and_comes_back_as_it_was(space, file, agent, text):
+    file.write_bytes(text.encode())
+    space.mirror(file, agent=agent)
+    old = id_of(space, "Porto")
+    space.remember("The office is in Lisbon now.")
+    assert [each.id for each in space.mirror()[0].outdated] == [old]
+    assert "Porto" not in file.read_text()
+    space.reinstate(old)
+    assert [space.mirror(withdraw=True)[0].restored for _ in range(2)] == [1, 0]
+    assert (file.read_bytes().decode(), id_of(space, "Porto")) == (text, old)
+
+
+def test_an_outdated_line_that_is_typed_again_stays(space, file):
+    space.mirror(file)
+    space.resolve(keep=space.remember("Logs go to Loki.").id, retire=id_of(space, "heron"))
+    space.mirror(file)
+    edit(file, "- Invoices", "- The staging database is called heron.\r\n- Invoices")
+    assert [space.mirror(file)[0].remembered for _ in range(2)] == [1, 0]
+    assert file.read_bytes().startswith(NOTES.encode())
+
+
+def test_a_purge_reaches_the_copy_of_a_removed_line(mem, file, store, files_holding):
+    mem.mirror(file)
+    old = id_of(mem, "heron")
+    mem.resolve(keep=mem.remember("Logs go to Loki.").id, retire=old)
+    mem.mirror(file)
+    mem.forget(old, purge=True)
+    assert files_holding(store, "heron") == []
 
 
 def test_nothing_comes_back_after_an_erase(space, file):
@@ -150,7 +215,7 @@ def test_an_edit_during_a_round_is_kept_and_taken_in(space, file, monkeypatch):
 
 
 def test_claude_codes_topic_files_are_read_and_its_index_is_not_overfilled(space, tmp_path):
-    (folder := tmp_path / "projects" / "-api" / "memory").mkdir(parents=True)
+    (folder := tmp_path / ".claude" / "projects" / "-api" / "memory").mkdir(parents=True)
     (index := folder / "MEMORY.md").write_text("# Index\n" + "\n" * 165)
     (topic := folder / "ci.md").write_text(
         "---\nname: ci\n---\n\nBuilds run\non Jenkins.\n\nLogs go to Loki.\n"
@@ -164,8 +229,8 @@ def test_claude_codes_topic_files_are_read_and_its_index_is_not_overfilled(space
 
 
 def test_hermess_entries_stay_within_its_limit_and_its_form(space, tmp_path):
-    (folder := tmp_path / "memories").mkdir()
-    (tmp_path / "config.yaml").write_text("memory:\n  memory_char_limit: 400\n")
+    (folder := tmp_path / ".hermes" / "memories").mkdir(parents=True)
+    (folder.parent / "config.yaml").write_text("memory:\n  memory_char_limit: 400\n")
     (file := folder / "MEMORY.md").write_text("Builds run on Jenkins.\nIt is slow.\n§\nLogs go to Loki.\n")
     (folder / "USER.md").write_text("The user lives in Porto.\n§\nThe user has a cat.")
     space.remember_many([{"text": "Invoices are rendered by Typst."}, {"text": "The office has a red door."}])

@@ -28,15 +28,19 @@ def mirror(arguments: Arguments) -> int:
     if arguments.json:
         print_json(reports)
     else:
-        say("\n".join(map(_told, reports)) or "This namespace has mirrored no file yet. Name one.")
+        told = "\n".join(_told(each, mem.namespace) for each in reports)
+        say(told or "This namespace has mirrored no file yet. Name one.")
     return int(any(each.problems for each in reports))
 
 
-def _told(report: Mirrored) -> str:
+def _told(report: Mirrored, namespace: str) -> str:
+    from memory.mirror.removals import listed
+
     lines = [
         str(report.path),
         f"Store: {report.remembered} remembered, {report.updated} updated, {report.retired} retired",
-        f"File: {report.shown} of our lines, {report.removed} outdated notes removed",
+        f"File: {report.shown} of our lines, {report.removed} notes removed, {report.restored} put back",
+        *listed(report.outdated, namespace),
         *[f"{report.kept} deleted lines stay in the store: `memory forget` removes them"] * bool(report.kept),
         *report.problems,
     ]
