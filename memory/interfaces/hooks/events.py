@@ -49,6 +49,8 @@ class HookEvent(NamedTuple):
     """Its name, as `--agent` gives it. A translation leaves this out."""
     home: str | None = None
     """The folder of an assistant's own files: Hermes's home, OpenClaw's workspace, or ~/.claude."""
+    home_namespace: str | None = None
+    """For a MEMORY.md that all projects share, which must not carry one's memory to the next."""
     namespace: str | None = None
     """For a session that belongs to no project. A namespace that the user has named wins."""
 

@@ -58,13 +58,11 @@ def with_mirroring(link: ServerLink, event: HookEvent, reply: Reply) -> Reply:
 
 
 def _owner(link: ServerLink, event: HookEvent) -> str:
-    """Hermes has one file for all its sessions, which must not carry one project's memory to the next."""
-    if event.agent != "hermes" or event.namespace:
+    """A namespace that the user has named wins here too."""
+    if not event.home_namespace or event.namespace:
         return link.namespace
-    if link.namespace != namespace_for(event.project or event.folder or ".", link.places.store):
-        return link.namespace  # the user has named one for all sessions
-    home = Path(event.home or "")
-    return f"hermes:{home.name}" if home.parent.name == "profiles" else "default"
+    is_named = link.namespace != namespace_for(event.project or event.folder or ".", link.places.store)
+    return link.namespace if is_named else event.home_namespace
 
 
 def _is_in_use(home: Path) -> bool:

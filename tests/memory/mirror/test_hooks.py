@@ -5,9 +5,12 @@ import json
 import pytest
 
 from memory.interfaces.hooks.agents import claude_code
-from memory.interfaces.hooks.events import HookEvent
+from memory.interfaces.hooks.events import HookEvent, Reply
+from memory.interfaces.hooks.link import ServerLink
 from memory.interfaces.hooks.mirroring import Mirroring, Notes
-from memory.interfaces.hooks.notes import notes_in
+from memory.interfaces.hooks.notes import notes_in, with_mirroring
+from memory.interfaces.hooks.places import Places
+from memory.interfaces.hooks.project import namespace_for
 from memory.interfaces.hooks.replay import Replayer
 
 
@@ -50,6 +53,19 @@ def test_a_removal_is_told_once_even_by_a_later_server(space, tmp_path):
     assert [bool(each) for each in told] == [False, False, True, False]
     assert f"{ids['Porto.']}  The office is in Porto." in told[2]
     assert "Loki" not in told[2]
+
+
+@pytest.mark.parametrize(("named", "wanted"), [(None, "default"), ("team", "team")])
+def test_a_file_that_all_projects_share_gets_no_projects_memory(tmp_path, store, monkeypatch, named, wanted):
+    asked = []
+    monkeypatch.setattr(
+        ServerLink, "post", lambda link, *_, **__: asked.append(link.namespace) or {"problems": []}
+    )
+    event = HookEvent(
+        "answer", "s", folder=str(tmp_path), agent="hermes", home="/h", home_namespace="default"
+    )
+    with_mirroring(ServerLink(Places(store), named or namespace_for(str(tmp_path)), 0), event, Reply())
+    assert asked == [wanted]
 
 
 def test_an_assistants_file_is_in_its_home_and_a_subagent_has_none():

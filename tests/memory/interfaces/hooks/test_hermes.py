@@ -131,6 +131,7 @@ def test_a_repository_has_its_own_namespace_and_a_subagent_its_parents(hermes, h
     assert prompts(hermes) == [("Hello", "user")]
     hermes.say("Hello", session_id="next")
     assert (hermes.sent[-1].namespace, hermes.sent[-1].folder) == (None, str(tmp_path))
+    assert hermes.sent[-1].home_namespace == "default"
 
 
 def test_the_opening_comes_once_with_or_without_the_provider(hermes):

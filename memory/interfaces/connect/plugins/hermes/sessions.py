@@ -68,8 +68,9 @@ def joined(*texts: str | None) -> str:
 def _place() -> dict[str, str]:
     """In a repository Hermes is a coding agent. Elsewhere, even among dotfiles, it is an assistant."""
     folder, home = resolve_agent_cwd().resolve(), get_hermes_home().resolve()
-    place = {"folder": str(folder), "home": str(home)}
+    own = f"hermes:{home.name}" if home.parent.name == "profiles" else "default"
+    place = {"folder": str(folder), "home": str(home), "home_namespace": own}
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
     if root and root not in (Path.home().resolve(), home, home / "hermes-agent"):
         return place
-    return place | {"namespace": f"hermes:{home.name}" if home.parent.name == "profiles" else "default"}
+    return place | {"namespace": own}
