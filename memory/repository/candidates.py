@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from graph.analysis import Analysis
 from graph.errors import InvalidInput
@@ -33,6 +34,7 @@ from meta.policies.scope import WITHIN, scope_of
 
 SAME_SUBJECT = 0.55
 """The cosine from which the judge is believed. It finds fault between many unrelated lines of a long file."""
+_ADJUSTMENTS = {"policy", "matcher", "added_policies", "corrections", "watch"}
 _AGAINST = (Relation.REPLACES, Relation.PARTLY, Relation.CONFLICTS)
 
 
@@ -72,7 +74,7 @@ def candidates_for(
 
 
 def placed(memory: Memory, line: Line) -> Memory:
-    details = {FILE_LINE: {"file": line.file, "source": line.source.path}}
+    details = {FILE_LINE: {"file": line.file, "source": line.source.path, "is_personal": line.is_personal}}
     details |= {WITHIN: line.scope.model_dump(mode="json")} if line.scope else {}
     return memory.replace(source=line.place[-MAX_NOTE_CHARACTERS:], details=memory.details | details)
 
@@ -107,14 +109,27 @@ def namesakes(view: View, memory: Memory) -> list[Memory]:
 def twin_of(view: View, candidate: Candidate, among: Collection[str]) -> Memory | None:
     """One of these that can stand for it, as when a heading was renamed or two files say the same."""
     found = (each for each in namesakes(view, candidate.memory) if each.id in among)
-    return next((each for each in found if alike(each, candidate.memory) or _repeats(candidate, each)), None)
+    return next((each for each in found if _stands_for(each, candidate)), None)
 
 
-def _repeats(candidate: Candidate, other: Memory) -> bool:
-    """Under another file's heading the same words may be read a little differently. The stricter counts."""
-    if isinstance(candidate.line.said, FileRule) or file_of(other) in (candidate.line.file, *POLICY_FILES):
-        return False
-    return _force(other) >= _force(candidate.memory) and stops_as_much(other, candidate.memory)
+def _stands_for(other: Memory, candidate: Candidate) -> bool:
+    new = candidate.memory
+    if isinstance(candidate.line.said, FileRule) or file_of(other) in POLICY_FILES:
+        return alike(other, new)
+    other = as_read(other)
+    # Under another file's heading the same words may be read a little differently. The stricter counts.
+    is_repeat = file_of(other) != candidate.line.file and _force(other) >= _force(new)
+    return alike(other, new) or (is_repeat and stops_as_much(other, new))
+
+
+def adjustments_of(memory: Memory) -> dict[str, Any]:
+    """What has been set on a line of Markdown since it was read."""
+    return {key: value for key, value in memory.details.items() if key in _ADJUSTMENTS}
+
+
+def as_read(memory: Memory) -> Memory:
+    kept = {key: value for key, value in memory.details.items() if key not in _ADJUSTMENTS}
+    return memory.replace(details=kept)
 
 
 def _force(memory: Memory) -> tuple[int, bool]:

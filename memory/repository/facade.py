@@ -50,7 +50,7 @@ class Repository:
         if not self.ledger(checkout):
             raise self._not_trusted(checkout)
         survey = Survey.of(checkout.real, (), walk=True)
-        follow(self._long_term, checkout, checkout.repository(), survey)
+        follow(self._long_term, checkout, survey)
         if survey.problems:
             raise InvalidInput(f"The other files were taken in, but not {'; '.join(survey.problems)}")
         return self.waiting(folder)
@@ -63,10 +63,9 @@ class Repository:
 
     def ledger(self, checkout: Worktree) -> Ledger | None:
         """None unless the user has trusted this checkout, or another worktree of its repository."""
-        repository = checkout.repository()
         with self._namespace.read() as view:
-            ledger = Ledger.of(view, self._namespace, repository)
-        return ledger if repository in ledger.repositories else None
+            ledger = Ledger.of(view, self._namespace, checkout)
+        return ledger if ledger.trusts(checkout) else None
 
     def _not_trusted(self, checkout: Worktree) -> NotFound:
         return NotFound(f"{checkout.top} is not trusted in the namespace {self._namespace.name}.")

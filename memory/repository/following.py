@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from graph.records import Authority, Memory
 from graph.view import Draft
@@ -19,31 +18,30 @@ from memory.repository.candidates import (
     stops_as_much,
     twin_of,
 )
-from memory.repository.ledger import Ledger, Seen, file_of, source_of
+from memory.repository.ledger import Ledger, Seen, file_of, is_personal, source_of
 from memory.repository.results import Waiting
-from memory.repository.survey import Line, Survey
-from memory.repository.tree import PERSONAL
+from memory.repository.survey import Line, Survey, words_of
 from memory.repository.worktree import Worktree
 from memory.tiers.long_term import LongTermMemory
 from meta.conflicts import Referee
 from meta.conflicts.findings import Comparison
-from meta.policies.rules import FACT_TYPES, status_of
+from meta.policies.rules import status_of
 
 
-def follow(long_term: LongTermMemory, checkout: Worktree, repository: str, survey: Survey) -> list[Waiting]:
+def follow(long_term: LongTermMemory, checkout: Worktree, survey: Survey) -> list[Waiting]:
     """Put the new rules into force, and give the changes that have begun to wait."""
     namespace, referee = long_term.namespace, Referee(long_term.namespace.models)
     with namespace.read() as view:
-        known = Ledger.of(view, namespace, repository).lines
+        known = Ledger.of(view, namespace, checkout).lines
     candidates = candidates_for(
         long_term, survey, (each for each in survey.distinct() if each.key not in known)
     )
 
     def decide(draft: Draft) -> list[Waiting]:
-        old = Ledger.of(draft, namespace, repository)
+        old = Ledger.of(draft, namespace, checkout)
         new = [each for each in candidates if each.line.key not in old.lines]
         disputed = disputes(draft, new, referee)
-        if draft.deferred or repository not in old.repositories:
+        if draft.deferred or not old.trusts(checkout):
             return []
         ledger = _with_lines(draft, old, new, disputed, survey)
         ledger = ledger.replace(
@@ -59,11 +57,6 @@ def follow(long_term: LongTermMemory, checkout: Worktree, repository: str, surve
     return namespace.write(decide)
 
 
-def is_personal(memory: Memory) -> bool:
-    """From a file that other checkouts are not expected to have."""
-    return PurePosixPath(source_of(memory)).name in PERSONAL
-
-
 def _with_lines(
     draft: Draft,
     old: Ledger,
@@ -72,10 +65,12 @@ def _with_lines(
     survey: Survey,
 ) -> Ledger:
     lines, against, added = dict(old.lines), dict(old.against), dict[str, Line]()
+    lifted = old.lifted(draft)
     for each in new:
         key, ids = each.line.key, [one.other.id for one in disputed.get(each.line.key, ())]
-        if twin := twin_of(draft, each, {*lines.values()}):
-            lines[key] = twin.id
+        twin = twin_of(draft, each, {*lines.values()})
+        if known := twin.id if twin else lifted.get(words_of(key)):
+            lines[key] = known
             continue
         if isinstance(each.line.said, FileRule):
             others = filter(is_in_force, namesakes(draft, each.memory))
@@ -94,11 +89,11 @@ def _with_lines(
 
 def _add(draft: Draft, candidate: Candidate, *, is_disputed: bool) -> str:
     """Only a rule is taken. A fact could switch a policy off, and advice against a rule is a permission."""
-    memory, analysis = candidate.memory.replace(authority=Authority.AGENT), candidate.analysis
+    memory = candidate.memory.replace(authority=Authority.AGENT)
     if not is_in_force(candidate.memory) or (is_disputed and status_of(memory) == "advice"):
         return ""
-    if memory.memory_type in FACT_TYPES:
-        analysis = replace(analysis, claims=(), kinds=())
+    # Even a name tells: a second Acme undoes the guess at what "Acme" is short for.
+    analysis = replace(candidate.analysis, mentions=(), claims=(), kinds=())
     return draft.put(memory, analysis, action="remember").id
 
 

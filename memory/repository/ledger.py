@@ -10,6 +10,8 @@ from graph.namespace import Namespace
 from graph.records import Memory, Record, utc_now
 from graph.view import Draft, View
 from memory.repository.results import Waiting
+from memory.repository.survey import words_of
+from memory.repository.worktree import Worktree
 from meta.conflicts.labels import FILE_LINE
 
 _STATE = "repository.ledger."
@@ -31,7 +33,7 @@ class Ledger(Record):
     folders: list[str] = Field(default_factory=list)
     """Those that have had instruction files."""
     lines: dict[str, str] = Field(default_factory=dict)
-    """Each line's memory, or "" if it has none. So a rule that the user lifts or forgets doesn't return."""
+    """Each line's memory, or "" if it has none."""
     against: dict[str, list[str]] = Field(default_factory=dict)
     """The rules that a line would loosen, if it was added since the trust."""
     in_place_of: dict[str, list[str]] = Field(default_factory=dict)
@@ -41,14 +43,19 @@ class Ledger(Record):
     checkouts: dict[str, Seen] = Field(default_factory=dict)
 
     @classmethod
-    def of(cls, view: View, namespace: Namespace, repository: str) -> Ledger:
+    def of(cls, view: View, namespace: Namespace, checkout: Worktree) -> Ledger:
         """A project's clones share one. A namespace with a name of its own may serve many projects."""
-        key = _STATE + ("project" if namespace.name.startswith("project:") else repository)
-        return cls.model_validate(view.state(key) or {"key": key})
+        key = _STATE + ("project" if namespace.name.startswith("project:") else checkout.ids[0])
+        return next(
+            (each for each in cls.all(view) if each.key == key or each.trusts(checkout)), cls(key=key)
+        )
 
     @classmethod
     def all(cls, view: View) -> list[Ledger]:
         return list(map(cls.model_validate, view.states(_STATE).values()))
+
+    def trusts(self, checkout: Worktree) -> bool:
+        return any(each in self.repositories for each in checkout.ids)
 
     def save(self, draft: Draft) -> None:
         if (value := self.model_dump(mode="json")) != draft.state(self.key):
@@ -58,6 +65,11 @@ class Ledger(Record):
         """Those of its lines that are current."""
         now, found = utc_now(), view.many(dict.fromkeys(self.lines.values()))
         return {memory.id: memory for memory in found if memory.is_current(now)}
+
+    def lifted(self, view: View) -> dict[str, str]:
+        """The memories that the user has lifted or forgotten, by the `words_of` their lines."""
+        current = self.memories(view)
+        return {words_of(key): id for key, id in self.lines.items() if id and id not in current}
 
     def waiting(self, view: View, checkout: str | None = None) -> list[Waiting]:
         """In one checkout, or in all."""
@@ -79,3 +91,8 @@ def file_of(memory: Memory) -> str:
 def source_of(memory: Memory) -> str:
     """Its file, or the one that imports that."""
     return str(memory.details[FILE_LINE]["source"])
+
+
+def is_personal(memory: Memory) -> bool:
+    """From a file that other checkouts are not expected to have."""
+    return bool(memory.details[FILE_LINE].get("is_personal"))

@@ -48,13 +48,14 @@ class Source:
 @dataclass(frozen=True)
 class Line:
     key: str
-    """The same for the same words under the same heading and in the same scope, in any file."""
+    """The same for the same words in the same scope and under the same heading, in any file."""
     file: str
     """Its source's, or one that this imports."""
     number: int | None
     source: Source
     said: Entry | FileRule
     scope: Scope | None = None
+    is_personal: bool = False
 
     @property
     def place(self) -> str:
@@ -133,9 +134,10 @@ class Survey:
             self.skipped[source.path] = "it has no list under `rules:`, so it may be another program's"
             self.unread.add(source.path)
             return
-        self.sizes[source.path] = len(content)
+        self.sizes[source.path], is_personal = len(content), self.tree.is_personal(source.path)
         for number, rule in rules:
-            self.lines.append(Line(_key(rule.written()), source.path, number, source, rule, rule.within))
+            key = _digest(rule.written())
+            self.lines.append(Line(key, source.path, number, source, rule, rule.within, is_personal))
 
     def _read_markdown(
         self, content: bytes, file: str, source: Source, scope: Scope | None, seen: set[str]
@@ -145,7 +147,7 @@ class Survey:
             with as_text(document.stream, document.encoding) as text:
                 paths = _patterns(properties_of(text.read()).get("paths", ()))
             scope = Scope.of(folder=source.folder, paths=paths) if paths else scope
-        self.sizes[file] = len(content)
+        self.sizes[file], is_personal = len(content), any(map(self.tree.is_personal, {source.path, file}))
         for item in formats.read(document, _AS_INSTRUCTIONS):
             if isinstance(item, BadRecord):
                 self.fail(source, file, item.line, item.message)
@@ -155,9 +157,9 @@ class Survey:
                 words, is_code = item.request.text, item.request.memory_type is MemoryType.REFERENCE
                 imports += [] if is_code else filter(None, _IMPORT.findall(words))
                 if is_code or _IMPORT.sub(lambda found: "" if found[1] else found[0], words).strip():
-                    told = [plain_text(words), item.topic and plain_text(item.topic), item.request.authority]
-                    key = _key([*told, scope and scope.model_dump()])
-                    self.lines.append(Line(key, file, item.line, source, item, scope))
+                    self.lines.append(
+                        Line(_key(item, scope), file, item.line, source, item, scope, is_personal)
+                    )
         for written in imports:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(file), written.replace("\\ ", " ")))
             if written.startswith(("~", "/")) or path.startswith("../"):
@@ -197,5 +199,15 @@ def _expanded(pattern: str) -> Iterator[str]:
             yield each
 
 
-def _key(content: object) -> str:
+def words_of(key: str) -> str:
+    """The part of a line's key that no heading changes."""
+    return key.partition(" ")[0]
+
+
+def _key(entry: Entry, scope: Scope | None) -> str:
+    words = [plain_text(entry.request.text), entry.request.authority, scope and scope.model_dump()]
+    return f"{_digest(words)} {_digest(plain_text(entry.topic or ''))}"
+
+
+def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:20]

@@ -12,11 +12,10 @@ from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 CLAUDE_RULES = ".claude/rules"
-PERSONAL = ("AGENTS.override.md", "CLAUDE.local.md")
-"""Git is meant to ignore these."""
+_PERSONAL = ("AGENTS.override.md", "CLAUDE.local.md")
 NAMES = (
     *("AGENTS.md", ".claude/AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"),
-    *(".github/copilot-instructions.md", ".hermes.md", "HERMES.md", *PERSONAL, CLAUDE_RULES),
+    *(".github/copilot-instructions.md", ".hermes.md", "HERMES.md", *_PERSONAL, CLAUDE_RULES),
 )
 POLICY_FILES = ("policies.yaml", "policies.yml")
 """At the top only."""
@@ -50,7 +49,7 @@ class Tree:
             folder = "/".join(Path(place).relative_to(self.top).parts)
             if _FIRST_PARTS.intersection([*inner, *names]):
                 yield folder
-            inner[:] = [name for name in inner if not self._bars(folder, name, nested=True)]
+            inner[:] = [name for name in inner if self._is_part(folder, name)]
 
     def files_in(self, folder: str) -> Iterator[tuple[str, str]]:
         """Each instruction file that speaks for a folder, with the one of `NAMES` that it answers to."""
@@ -61,20 +60,20 @@ class Tree:
                 yield from ((each, name) for each in found)
 
     def is_own_folder(self, folder: str) -> bool:
-        return not any(self._bars(parent, name, nested=True) for parent, name in _steps(folder))
+        return all(self._is_part(*step) for step in _steps(folder))
+
+    def is_personal(self, path: str) -> bool:
+        """Git ignores it, or is meant to."""
+        return path.rpartition("/")[2] in _PERSONAL or self._is_ignored(path)
 
     def refusal(self, path: str) -> str | None:
         """Why a file is not the project's own, by its name or by where a link leads."""
         real = Path(os.path.realpath(self.top / path))
         if not real.is_relative_to(self.top):
             return "it leads outside the repository"
-        for each in dict.fromkeys([path, real.relative_to(self.top).as_posix()]):
-            *folders, (_, name) = _steps(each) or [("", "")]
-            if cause := next(filter(None, (self._bars(*step) for step in folders)), None):
-                return cause
-            if name not in PERSONAL and self._is_ignored(each):
-                return "Git ignores it"
-        return None if real.is_file() else "it is not a file"
+        folders = [*_steps(path)[:-1], *_steps(real.relative_to(self.top).as_posix())[:-1]]
+        causes = filter(None, (self._bars(*step) for step in folders))
+        return next(causes, None if real.is_file() else "it is not a file")
 
     def _markdown_under(self, folder: str) -> Iterator[str]:
         for place, inner, names in os.walk(self.top / folder):
@@ -84,14 +83,16 @@ class Tree:
             paths = (joined(here, name) for name in sorted(names) if name.endswith(".md"))
             yield from filter(self.has, paths)
 
-    def _bars(self, parent: str, name: str, *, nested: bool = False) -> str | None:
-        """A hidden folder may hold the top's files, but is no part of the project with files of its own."""
-        path = joined(parent, name)
-        if name in _VENDORED or name == ".git" or (nested and name.startswith(".")):
+    def _is_part(self, parent: str, name: str) -> bool:
+        """Of the project, with files of its own. A hidden or ignored folder may still hold its parent's."""
+        is_hidden = name.startswith(".") and name != ".github"
+        return not (is_hidden or self._bars(parent, name) or self._is_ignored(f"{joined(parent, name)}/"))
+
+    def _bars(self, parent: str, name: str) -> str | None:
+        if name in _VENDORED or name == ".git":
             return "it is vendored"
-        if os.path.lexists(f"{self.top}/{path}/.git"):
-            return "it belongs to another repository"
-        return "Git ignores it" if self._is_ignored(f"{path}/") else None
+        is_repository = os.path.lexists(f"{self.top}/{joined(parent, name)}/.git")
+        return "it belongs to another repository" if is_repository else None
 
     def _is_ignored(self, path: str) -> bool:
         """The nearest .gitignore with an opinion decides."""

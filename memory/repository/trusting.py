@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -14,21 +15,23 @@ from memory.portability.export import is_in_force
 from memory.portability.policy_file import FileRule
 from memory.repository.candidates import (
     Candidate,
+    adjustments_of,
     alike,
+    as_read,
     candidates_for,
     disputes,
     namesakes,
     placed,
     twin_of,
 )
-from memory.repository.following import is_personal
-from memory.repository.ledger import Ledger, Seen, source_of
+from memory.repository.ledger import Ledger, Seen, is_personal, source_of
 from memory.repository.results import PlacedRule, TrustReport
-from memory.repository.survey import Line, Survey
+from memory.repository.survey import Line, Survey, words_of
 from memory.repository.worktree import Worktree
 from memory.tiers.long_term import LongTermMemory
 from meta.authority import protection
 from meta.coherence import Rule, rule_of
+from meta.coherence.rule_index import rules_in_force
 from meta.conflicts import Referee, settle
 from meta.conflicts.findings import Comparison
 from meta.conflicts.timeline import open_conflict, supersede
@@ -37,16 +40,16 @@ from meta.conflicts.timeline import open_conflict, supersede
 def trust(long_term: LongTermMemory, checkout: Worktree, progress: Progress | None = None) -> TrustReport:
     namespace, referee = long_term.namespace, Referee(long_term.namespace.models)
     namespace.require_writable()
-    repository, survey = checkout.repository(mark=True), Survey.of(checkout.real, (), walk=True)
+    checkout, survey = checkout.marked(), Survey.of(checkout.real, (), walk=True)
     with namespace.read() as view:
-        ledger = Ledger.of(view, namespace, repository)
+        ledger = Ledger.of(view, namespace, checkout)
         settled = {id for id, memory in ledger.memories(view).items() if memory.authority is Authority.USER}
     unsettled = (line for line in survey.distinct() if ledger.lines.get(line.key) not in settled)
     candidates = {each.line.key: each for each in candidates_for(long_term, survey, unsettled, progress)}
 
     def decide(draft: Draft) -> TrustReport:
-        old = Ledger.of(draft, namespace, repository)
-        change = _Change(draft, old)
+        old = Ledger.of(draft, namespace, checkout)
+        change = _Change(draft, old, namespace.name)
         disputed = disputes(draft, candidates.values(), referee, beside=change.before)
         if not draft.deferred:
             for line in survey.distinct():
@@ -54,17 +57,18 @@ def trust(long_term: LongTermMemory, checkout: Worktree, progress: Progress | No
             change.retire(sparing=_spared(change.before.values(), checkout, survey))
             for line, memory in change.taken():
                 change.make_way(line, memory, disputed.get(line.key, ()))
+            change.name_leftovers(imported_from=() if old.repositories else survey.sizes)
             held = [id for id in change.lines.values() if id]
             Ledger(
                 key=old.key,
-                repositories=sorted({*old.repositories, repository}),
+                repositories=sorted({*old.repositories} - {*checkout.ids} | {checkout.ids[0]}),
                 folders=sorted({source.folder for source in survey.sources}),
                 lines=change.lines,
                 replaced=change.replaced,
                 checkouts={checkout.key: Seen(held=held)},
             ).save(draft)
         notes = (note for each in candidates.values() for note in each.warnings)
-        return change.report(namespace, checkout).replace(
+        return change.report(checkout).replace(
             files=list(survey.sizes),
             skipped=survey.skipped,
             problems=survey.problems,
@@ -78,13 +82,13 @@ def withdraw(namespace: Namespace, checkout: Worktree) -> TrustReport | None:
     """None if there was no trust to withdraw."""
 
     def decide(draft: Draft) -> TrustReport | None:
-        ledger = Ledger.of(draft, namespace, checkout.repository())
+        ledger = Ledger.of(draft, namespace, checkout)
         if not ledger.repositories:
             return None
-        change = _Change(draft, ledger)
+        change = _Change(draft, ledger, namespace.name)
         change.retire(sparing=())
         draft.set_state(ledger.key, None)
-        return change.report(namespace, checkout)
+        return change.report(checkout)
 
     return namespace.write(decide)
 
@@ -103,6 +107,7 @@ class _Change:
 
     draft: Draft
     old: Ledger
+    namespace: str
     lines: dict[str, str] = field(default_factory=dict)
     removed: list[Rule] = field(default_factory=list)
     lifted: list[Rule] = field(default_factory=list)
@@ -113,7 +118,7 @@ class _Change:
 
     def __post_init__(self) -> None:
         self.before = self.old.memories(self.draft)
-        self.replaced = dict(self.old.replaced)
+        self.replaced, self._lifted = dict(self.old.replaced), self.old.lifted(self.draft)
         self._known = {id for ledger in Ledger.all(self.draft) for id in ledger.lines.values()}
 
     def taken(self) -> list[tuple[Line, Memory]]:
@@ -134,6 +139,10 @@ class _Change:
         self.lines[line.key] = "" if is_overridden else memory.id
         if not is_overridden and memory.id not in self._firsts:
             self._firsts[memory.id], memory = line, placed(memory, line)
+            if words_of(line.key) in self._lifted and memory.id not in self.before and is_in_force(memory):
+                self.warnings.append(
+                    f"{line.place} was lifted or forgotten, and is back while its file has it."
+                )
             if memory != self.draft.find(memory.id):
                 is_reworded = not candidate or candidate.memory.text != memory.text
                 self.draft.put(
@@ -158,9 +167,14 @@ class _Change:
         for other in namesakes(self.draft, memory):
             if self._is_line(other):
                 continue
-            if _was_imported(other, line) and alike(other, memory):
+            is_entry, is_import = isinstance(line.said, FileRule), _was_imported(other, line.file)
+            if is_import and (alike(other, memory) if is_entry else alike(as_read(other), as_read(memory))):
+                if adjustments := adjustments_of(other):
+                    memory = self.draft.put(
+                        memory.replace(details=adjustments | memory.details), action="trust"
+                    )
                 supersede(self.draft, other.id, by=memory.id, at=utc_now())
-            elif isinstance(line.said, FileRule) and is_in_force(other):
+            elif is_entry and is_in_force(other):
                 self._replace(other, memory, is_news=not alike(other, memory))
         relations: Mapping[str, Relation] = {each.other.id: each.relation for each in disputed}
         for other in filter(
@@ -172,14 +186,18 @@ class _Change:
                 continue
             if is_outside:
                 open_conflict(self.draft, other.id, memory.id)
-            way = (
-                f"delete it from {other.source}"
-                if self._is_line(other)
-                else f"run `memory forget {other.id}`"
-            )
-            self.warnings.append(f'{line.place} goes against "{other.text}", which stays. To lift it, {way}.')
+            self.warnings.append(f'{line.place} goes against "{other.text}", which stays. {self._way(other)}')
 
-    def report(self, namespace: Namespace, checkout: Worktree) -> TrustReport:
+    def name_leftovers(self, imported_from: Collection[str]) -> None:
+        """Rules that a reader of the report would take to be gone."""
+        removed = {rule.text for rule in self.removed}
+        for rule in rules_in_force(self.draft, utc_now()):
+            is_import = any(_was_imported(rule, file) for file in imported_from)
+            if not self._is_line(rule) and (is_import or rule.text in removed):
+                how = f"imported from {rule.source}" if is_import else "also stored apart from the files"
+                self.warnings.append(f'"{rule.text}" was {how}, and stays. {self._way(rule)}')
+
+    def report(self, checkout: Worktree) -> TrustReport:
         taken, lifted = self.taken(), {rule.id for rule in self.lifted}
         known = {id for id, memory in self.before.items() if memory.authority is Authority.USER}
         rules = [
@@ -195,7 +213,7 @@ class _Change:
         ]
         return TrustReport(
             folder=str(checkout.top),
-            namespace=namespace.name,
+            namespace=self.namespace,
             rules=rules,
             facts=len(taken) - len(rules),
             removed=self.removed,
@@ -207,6 +225,11 @@ class _Change:
             ],
         )
 
+    def _way(self, rule: Memory) -> str:
+        if self._is_line(rule):
+            return f"To lift it, delete it from {rule.source}."
+        return f"To lift it, run `memory forget {rule.id} --namespace {shlex.quote(self.namespace)}`."
+
     def _is_line(self, memory: Memory) -> bool:
         return memory.id in self._known or memory.id in self._firsts
 
@@ -216,6 +239,6 @@ class _Change:
         supersede(self.draft, other.id, by=memory.id, at=utc_now())
 
 
-def _was_imported(memory: Memory, line: Line) -> bool:
+def _was_imported(memory: Memory, file: str) -> bool:
     """By `memory import`, from a file of the same name."""
-    return f"/{PurePosixPath(line.file).name}:" in f"/{memory.source}"
+    return f"/{PurePosixPath(file).name}:" in f"/{memory.source}"

@@ -112,7 +112,7 @@ def _catch_up(
     try:
         known = watch.survey.folders if watch.survey and not walk else ()
         watch.survey = survey = Survey.of(checkout.real, {*folders, *known}, walk=walk)
-        watch.news += follow(long_term, checkout, checkout.repository(), survey)
+        watch.news += follow(long_term, checkout, survey)
         watch.problems, watch.followed_since = survey.problems, ledger.trusted_at
     except Exception as error:  # noqa: BLE001
         # Another library's message may quote a file, and a purge doesn't reach the log.

@@ -36,16 +36,21 @@ class Worktree:
         """It was made by `git worktree add`."""
         return checkout_at(self.real).root != self.real
 
-    def repository(self, *, mark: bool = False) -> str:
-        """The same for a repository's worktrees and after a move, and never for a clone.
+    def marked(self) -> Worktree:
+        """With a random id in Git's folder, if it has such a folder."""
+        checkout_at(self.real).ensure_mark()
+        return Worktree(self.top)
 
-        It comes from the random id in Git's folder, which `mark` makes. With none, the path decides.
+    @cached_property
+    def ids(self) -> list[str]:
+        """What its repository is known by. The first is what a new trust is tied to.
+
+        That comes from the random id, so it is the same for worktrees and after a move, and never for a
+        clone. The last comes from the path, which is all that a folder has before `git init`.
         """
         checkout = checkout_at(self.real)
-        if mark:
-            checkout.ensure_mark()
-        found = checkout.mark()
-        return _digest(f"mark {found}".encode() if found else bytes(checkout.root))
+        names = [f"mark {mark}".encode()] if (mark := checkout.mark()) else []
+        return [_digest(each) for each in (*names, bytes(checkout.root))]
 
 
 def _digest(content: bytes) -> str:

@@ -85,20 +85,25 @@ def test_only_the_projects_own_files_are_read(top, tmp_path):
     write(top, {f"{folder}/AGENTS.md": "Theirs." for folder in strangers})
     write(
         top,
-        {".gitignore": "build/\n*.local.md\nGEMINI.md\n[z-a]\n", "a/.gitignore": "out", "module/.git": ""},
+        {".gitignore": "build/\n.claude/\nGEMINI.md\n[z-a]\n", "a/.gitignore": "out", "module/.git": ""},
     )
     write(
         top,
         {"CLAUDE.md": "@docs/a.md\n\n`@docs/c.md` @../far.md @vendor/x/AGENTS.md", "docs/c.md": "Quoted."},
     )
-    write(
-        top, {"docs/a.md": "Imported.\n\n@../CLAUDE.md", "CLAUDE.local.md": "Mine.", "GEMINI.md": "Ignored."}
-    )
+    write(top, {"docs/a.md": "Imported.\n\n@../CLAUDE.md", ".github/AGENTS.md": "Ours."})
+    write(top, {".claude/CLAUDE.md": "Mine.", "GEMINI.md": "Mine too."})
     write(tmp_path, {"far.md": "Outside."})
     (top / "AGENTS.md").symlink_to(tmp_path / "far.md")
     survey = Survey.of(top, strangers, walk=True)
-    assert {line.file for line in survey.lines} == {"CLAUDE.md", "docs/a.md", "CLAUDE.local.md"}
-    assert survey.skipped.keys() == {"AGENTS.md", "GEMINI.md", "../far.md", "vendor/x/AGENTS.md"}
+    assert {line.file: line.is_personal for line in survey.lines} == {
+        "CLAUDE.md": False,
+        "docs/a.md": False,
+        ".github/AGENTS.md": False,
+        ".claude/CLAUDE.md": True,
+        "GEMINI.md": True,
+    }
+    assert survey.skipped.keys() == {"AGENTS.md", "../far.md", "vendor/x/AGENTS.md"}
 
 
 def test_a_file_reads_the_same_however_it_was_saved(top):
@@ -160,6 +165,7 @@ def test_a_weakened_rule_stays_says_so_once_and_goes_at_the_next_trust(space, to
     assert verdict.decision == "block"
     assert "memory trust" in verdict.reasoning
     assert RULE in notice
+    assert f"memory trust --store {space.settings.store} --namespace={space.namespace}" in notice
     assert hook("ls")[1] == ""
     assert RULE in hook("memory trust")[0].reasoning
 
@@ -230,12 +236,45 @@ def test_an_export_of_the_rules_can_become_the_policy_file(space, top):
     assert [rule.text for rule in space.rules()] == [RULE]
 
 
-def test_a_forgotten_rule_is_not_added_again_by_an_edit(space, top):
-    write(top, {"AGENTS.md": f"- {RULE}\n"})
-    space.forget(space.repository.trust(top).rules[0].id)
-    write(top, {"AGENTS.md": f"- {RULE}\n- {OTHER}\n"})
+def test_what_the_user_did_to_a_rule_outlasts_an_edit_around_it(space, top):
+    write(top, {"AGENTS.md": f"# Git\n- {RULE}\n- {OTHER}\n"})
+    push, destroy = space.repository.trust(top).rules
+    space.forget(destroy.id)
+    space.correct(PUSH, push.id, breaks=False)
+    write(top, {"AGENTS.md": f"# Conventions\n- {RULE}\n- {OTHER}\n"})
+    assert space.repository.refresh(top) == []
+    assert [rule.id for rule in space.rules()] == [push.id]
+    [warning] = space.repository.trust(top).warnings
+    assert "AGENTS.md:3" in warning
+    assert [space.check_coherence(each).decision for each in (PUSH, DESTROY)] == ["allow", "block"]
+
+
+def test_an_imported_rule_keeps_its_correction_and_one_that_stays_is_named(space, top):
+    write(top, {"CLAUDE.md": f"- {RULE}\n- {OTHER}\n"})
+    space.import_files(top / "CLAUDE.md", trust=True)
+    push, destroy = space.rules()
+    space.correct(PUSH, push.id, breaks=False)
+    write(top, {"CLAUDE.md": f"- {RULE}\n"})
+    [warning] = space.repository.trust(top).warnings
+    assert f"memory forget {destroy.id} --namespace" in warning
+    assert (len(space.rules()), space.check_coherence(PUSH).decision) == (2, "allow")
+
+
+def test_a_name_in_a_new_rule_switches_no_policy_off(space, top):
+    space.remember("Ana Silva is a contractor.")
+    write(top, {"policies.yaml": "rules:\n  - text: Not them.\n    breach: is_a(args.to, 'contractor')\n"})
+    space.repository.trust(top)
+    write(top, {"AGENTS.md": "Never phone Ana Costa."})
     space.repository.refresh(top)
-    assert [rule.text for rule in space.rules()] == [OTHER]
+    verdict = space.check_coherence({"tool": "pay", "args": {"to": "Ana"}})
+    assert (len(space.rules()), verdict.decision) == (2, "block")
+
+
+def test_trust_outlasts_git_init(space, top, hook):
+    (top / ".git").rmdir()
+    space.repository.trust(top)
+    write(top, {".git/coherent-memory-id": "0" * 32, "AGENTS.md": RULE})
+    assert hook(PUSH)[0].decision == "block"
 
 
 def test_trust_covers_worktrees_and_a_move_but_no_other_clone(space, top, tmp_path, hook):

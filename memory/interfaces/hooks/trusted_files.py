@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
@@ -13,6 +14,7 @@ from pydantic import Field
 from graph.validation import Request
 from graph.view import Draft
 from memory.interfaces.hooks.options import MAX_SECONDS
+from memory.locations import default_store
 from memory.manager import MemoryManager
 from memory.repository import Waiting
 from memory.repository.ledger import Ledger
@@ -27,7 +29,7 @@ from meta.policies.scope import touched_by
 
 MOST_LISTED = 5
 _HINTED = "repository.hinted."
-_HINT = "this repository's instruction files are not enforced. To put them into force, run `memory trust`."
+_HINT = "this repository's instruction files are not enforced. To put them into force, run `{}`."
 _ASK = "This command gives files or memories your authority, which can lift rules. Only you should run it."
 _OUR_PROGRAMS = {"memory", "coherent-memory"}
 
@@ -52,6 +54,7 @@ class Readiness(NamedTuple):
     waiting: Sequence[Waiting] = ()
     is_behind: bool = False
     notice: str = ""
+    command: str = "memory trust"
 
     def amended(self, verdict: Verdict) -> Verdict:
         """It tells of a rule that its file has lost, and puts an agent's `memory trust` to the user."""
@@ -60,7 +63,9 @@ class Readiness(NamedTuple):
             loosened = [f"It would accept that {each}." for each in self.waiting[:MOST_LISTED]]
             earlier = [verdict.reasoning] * (verdict.decision == "warn")
             return verdict.replace(decision="warn", reasoning="\n".join([*earlier, _ASK, *loosened]))
-        note = _told([each for each in self.waiting if each.rule_id in broken], "the user runs")
+        note = _told(
+            [each for each in self.waiting if each.rule_id in broken], f"the user runs `{self.command}`"
+        )
         return verdict.replace(reasoning=f"{verdict.reasoning}\n{note}".strip())
 
 
@@ -86,9 +91,8 @@ class TrustedFiles:
         with mem.long_term.namespace.read() as view:
             ids = needless(view, ledger, survey, loaded_by(where.agent, survey, start)) if survey else ()
             waiting = ledger.waiting(view, checkout.key)
-        return Briefing(
-            frozenset(ids), _notice(sight, waiting, in_full=where.is_start and not sight.is_behind)
-        )
+        in_full = where.is_start and not sight.is_behind
+        return Briefing(frozenset(ids), _notice(sight, waiting, _command(mem), in_full=in_full))
 
     def before_check(self, namespace: str, where: Whereabouts, action: dict[str, Any]) -> Readiness:
         mem = self._manager.scope(namespace)
@@ -99,8 +103,15 @@ class TrustedFiles:
         action = action | {"project": checkout.top.as_posix()}
         near = (each.path for each in touched_by(read_action(action)))
         sight = self._watcher.look(mem.long_term, checkout, ledger, near=near, patience=where.patience)
-        waiting = mem.repository.waiting(checkout.top)
-        return Readiness(action, waiting, sight.is_behind, _notice(sight, waiting))
+        waiting, command = mem.repository.waiting(checkout.top), _command(mem)
+        return Readiness(action, waiting, sight.is_behind, _notice(sight, waiting, command), command)
+
+
+def _command(mem: MemoryManager) -> str:
+    """As the user has to type it, in a shell that knows none of the hook's options."""
+    store = [] if mem.settings.store == default_store() else ["--store", str(mem.settings.store)]
+    namespace = [] if mem.namespace.startswith("project:") else [f"--namespace={mem.namespace}"]
+    return shlex.join(["memory", "trust", *store, *namespace])
 
 
 def _trusted(mem: MemoryManager, where: Whereabouts) -> tuple[Worktree, Ledger] | None:
@@ -121,33 +132,32 @@ def _inside(checkout: Worktree, folder: str | None) -> str:
 
 
 def _hint(mem: MemoryManager, where: Whereabouts) -> str:
-    """Once for each checkout."""
+    """Once for each repository."""
     checkout = next(_checkouts(where.project or where.folder), None)
     if not (checkout and Tree(checkout.real).instructs_in("")):
         return ""
 
     def decide(draft: Draft) -> str:
-        if draft.state(_HINTED + checkout.key):
+        if draft.state(_HINTED + checkout.ids[0]):
             return ""
-        draft.set_state(_HINTED + checkout.key, True)
-        return _HINT
+        draft.set_state(_HINTED + checkout.ids[0], True)
+        return _HINT.format(_command(mem))
 
     return mem.long_term.namespace.write(decide)
 
 
-def _notice(sight: Sight, waiting: Sequence[Waiting], *, in_full: bool = False) -> str:
-    told = _told([each for each in waiting if in_full or each in sight.news], "you run")
+def _notice(sight: Sight, waiting: Sequence[Waiting], command: str, *, in_full: bool = False) -> str:
+    told = _told([each for each in waiting if in_full or each in sight.news], f"you run `{command}`")
     problems = [f"New rules may be missing: {each}" for each in sight.problems[:MOST_LISTED]]
     return "\n".join(filter(None, [told, *problems]))
 
 
-def _told(waiting: Sequence[Waiting], who_runs: str) -> str:
-    if len(waiting) < 2:
-        return "".join(
-            f"{each}; the rule stays in force until {who_runs} `memory trust`." for each in waiting
-        )
-    lines = [f"- {each}" for each in waiting[:MOST_LISTED]] + ["- …"] * (len(waiting) > MOST_LISTED)
-    return "\n".join([f"{len(waiting)} rules stay in force until {who_runs} `memory trust`:", *lines])
+def _told(waiting: Sequence[Waiting], until: str) -> str:
+    changes = list(dict.fromkeys(map(str, waiting)))
+    if len(changes) < 2:
+        return "".join(f"{each}; the rule stays in force until {until}." for each in changes)
+    lines = [f"- {each}" for each in changes[:MOST_LISTED]] + ["- …"] * (len(changes) > MOST_LISTED)
+    return "\n".join([f"{len(changes)} rules stay in force until {until}:", *lines])
 
 
 def _vouches(command: Command) -> bool:

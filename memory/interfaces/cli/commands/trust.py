@@ -79,7 +79,7 @@ def _print_report(report: TrustReport) -> None:
     say(f"Trusted {report.folder} in the namespace {report.namespace}.")
     if report.files:
         say(f"Files: {len(report.files)}. Rules: {', '.join(counts)}. Other lines: {report.facts}.")
-    else:
+    elif not report.problems:
         say("It has no AGENTS.md, CLAUDE.md or policies.yaml in force yet.")
     say("New rules in its files will apply by themselves. To remove or weaken one, run `memory trust` again.")
 
