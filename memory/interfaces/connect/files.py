@@ -149,6 +149,8 @@ def _edited_toml(text: str, edit: ConfigEdit) -> str | None:
     document = tomlkit.parse(text)
     edit(document)
     written = tomlkit.dumps(document)
+    if text.strip():  # a table that is removed leaves the blank line that came before it
+        written = written.rstrip() + text[len(text.rstrip()) :]
     if tomllib.loads(written) != expected:
         raise ValueError("its layout can't be kept")
     return written

@@ -150,6 +150,12 @@ def test_claude_desktops_msix_build_gets_the_file_that_it_reads(home, monkeypatc
     assert [read(path) for path in paths.values() if path.exists()] == [{"theme": "dark"}] * len(present)
 
 
+def test_undoing_leaves_no_blank_line_at_the_end_of_toml(home):
+    path = write(home / ".codex" / "config.toml", 'model = "small"\n')
+    assert run(["connect", "codex"]) == run(["connect", "codex", "--undo"]) == 0
+    assert path.read_text() == 'model = "small"\n'
+
+
 def test_toml_keeps_its_comments(home):
     path = write(home / ".codex" / "config.toml", TOML)
     run(["connect", "codex"])
