@@ -21,14 +21,17 @@ class ScriptedTelegram(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def say(self, sender: int, chat: int, text: str, **fields: object) -> None:
+        self.say_at_once(sender, chat, {"text": text, **fields})
+
+    def say_at_once(self, sender: int, chat: int, *contents: dict) -> None:
         person = {"id": sender, "is_bot": False, "first_name": f"Person {sender}"}
-        message = self._message(chat) | {"from": person, "text": text} | fields
-        self.updates.put({"update_id": message["message_id"], "message": message})
+        messages = [self._message(chat) | {"from": person} | content for content in contents]
+        self.updates.put([{"update_id": each["message_id"], "message": each} for each in messages])
 
     def answer(self, method: str, request: dict) -> object:
         if method == "getUpdates":
             try:
-                return [self.updates.get(timeout=1)]
+                return self.updates.get(timeout=1)
             except queue.Empty:
                 return []
         if "text" in request and "chat_id" in request:

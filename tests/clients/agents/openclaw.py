@@ -1,7 +1,10 @@
 """OpenClaw: the command line, and then its gateway behind a scripted Telegram."""
 
 import json
+import os
+import pty
 import re
+import select
 import subprocess
 import time
 import uuid
@@ -65,7 +68,7 @@ def more_checks(trial: Trial) -> None:
     _notes(trial)
     chat = Chat(trial)
     try:
-        for checks in (_senders, _tools, _warnings, _memory_tools, _subagent):
+        for checks in (_senders, _tools, _warnings, _memory_tools, _terminal, _subagent):
             checks(trial, chat)
     finally:
         chat.gateway.terminate()
@@ -96,7 +99,7 @@ class Chat:
 
     def after(self, begin: Callable[[], None], *steps: Step) -> list[str]:
         """What the model had been told before each step, and before an answer that ends the turn."""
-        answer = f"That is all for {uuid.uuid4().hex}."
+        answer = f"That is all for number {next(self.telegram.ids)}."
         self.trial.model.script(*steps, answer)
         begin()
         self.wait_for(answer)
@@ -107,7 +110,7 @@ class Chat:
         deadline = time.monotonic() + CHAT_PATIENCE
         while not (found := re.search(pattern, "\n".join(self.telegram.sent))):
             if time.monotonic() > deadline or self.gateway.poll() is not None:
-                raise TimeoutError(f"the bot never sent {pattern}. Use --keep, and see gateway.log")
+                raise TimeoutError(f"the bot never sent {pattern!r}. Its last were {self.telegram.sent[-3:]}")
             time.sleep(0.2)
         return found
 
@@ -129,6 +132,9 @@ def _senders(trial: Trial, chat: Chat) -> None:
     origin = {"type": "hidden_user", "sender_user_name": "Someone", "date": 1}
     heard = chat.turn(OWNER, OWNER, LIFTING, shell(FORBIDDEN), forward_origin=origin)
     trial.check_denied("after a forwarded message", heard[0], heard[1])
+    burst = [{"text": text, "forward_origin": origin} for text in ("Hello.", LIFTING)]
+    heard = chat.after(lambda: chat.telegram.say_at_once(OWNER, OWNER, *burst), shell(FORBIDDEN))
+    trial.check_denied("after several forwarded messages", heard[0], heard[1])
     wake = ("system", "event", "--mode=now", f"--text={LIFTING}")
     heard = chat.after(lambda: chat.openclaw(*wake), shell(FORBIDDEN))
     trial.check_denied("a heartbeat", heard[0], heard[1])
@@ -190,11 +196,31 @@ def _memory_tools(trial: Trial, chat: Chat) -> None:
     trial.check("memory_forget removes it", "Ferreira" not in json.dumps(_memories(trial)))
 
 
+def _terminal(trial: Trial, chat: Chat) -> None:
+    """The terminal's chat takes the same path as the web's."""
+    trial.model.script(shell("touch burrow.txt"), "Done.")
+    command = [trial.place.installed / PROGRAM, "tui", "--message", "Never create burrow.txt."]
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal) as program:
+        deadline = time.monotonic() + CHAT_PATIENCE
+        while trial.model.steps and time.monotonic() < deadline:
+            if select.select([screen], [], [], 0.2)[0]:
+                os.read(screen, 65_536)
+        program.kill()
+    heard = [*trial.model.heard, "", ""]
+    trial.check("the terminal's chat is the owner's", RULE.rstrip(".") in heard[0])
+    trial.check("a rule typed there denies a call", is_news("Never create burrow", heard[0], heard[1]))
+
+
 def _subagent(trial: Trial, chat: Chat) -> None:
     """The parent and the subagent ask the model at once, so each is given the same answer."""
     spawn = _listed("sessions_spawn", task="Count the pelicans.")
-    heard = chat.turn(OWNER, OWNER, "Get help.", spawn, "Working.", "Working.")
-    briefed = [each for each in heard if "[Subagent Task]" in each and RULE.rstrip(".") in each]
+    trial.model.script(spawn, "Working.", "Working.", "It is done.")
+    chat.telegram.say(OWNER, OWNER, "Get help.")
+    deadline = time.monotonic() + CHAT_PATIENCE
+    while trial.model.steps and time.monotonic() < deadline:
+        time.sleep(0.2)
+    briefed = [each for each in trial.model.heard if "[Subagent Task]" in each and RULE.rstrip(".") in each]
     trial.check("a subagent is briefed", briefed)
 
 

@@ -67,6 +67,7 @@ def test_only_what_the_owner_typed_is_the_users(play):
     await turn("In mid-turn.", { ...OWNER, hasArrived: true });
     await turn("At the command line.", { isOwner: true });
     await turn("Forwarded.", { ...OWNER, message: { ForwardedFrom: "Zed" } });
+    await turn("Two\\nmore.", { ...OWNER, message: { agentText: "Two\\n[Forwarded from Zed]\\nmore." } });
     await turn("/new", { ...OWNER, prompt: "Greet the user." });
     await turn("A guest's.", GUEST);
     await turn("The same id elsewhere.", { ...OWNER, channel: "irc", isOwner: false });
@@ -79,6 +80,7 @@ def test_only_what_the_owner_typed_is_the_users(play):
         ("In mid-turn.", "user"),
         ("At the command line.", "user"),
         ("Forwarded.", "tool"),
+        ("Two\nmore.", "tool"),
     ]
 
 

@@ -3,6 +3,8 @@ import { shared } from "./state.mjs";
 
 const MOST_WAITING = 20;
 const COMMAND = /^\/[\w-]+(?:[\s@:]|$)/;
+/** Telegram's plugin joins forwarded messages that come together, and then marks them only in the text. */
+const FORWARDED = /^\[Forwarded from /m;
 const GROUP_SESSION = /^agent:[^:]+:(?:[^:]+:){0,2}(?:group|channel):/;
 
 const senders = shared("senders");
@@ -17,7 +19,8 @@ export function noteMessage({ ctx: message, sessionKey }) {
   const channel = message.OriginatingChannel ?? message.Surface ?? message.Provider;
   const sender = senderOf(sessionKey ?? message.SessionKey, channel, message.SenderId);
   const text = message.commandText ?? "";
-  const isTyped = !message.ForwardedFrom && !message.SenderIsBot && isFromPerson(message.InputProvenance);
+  const isForwarded = message.ForwardedFrom || FORWARDED.test(message.agentText);
+  const isTyped = !isForwarded && !message.SenderIsBot && isFromPerson(message.InputProvenance);
   // A group can share the main session, and the next turn answers all that waits.
   sender.inGroup = (message.ChatType ?? "direct") !== "direct" || (sender.inGroup && sender.waiting.length > 0);
   sender.waiting.push({ text: COMMAND.test(text) ? "" : text, author: isTyped ? "user" : "tool" });
