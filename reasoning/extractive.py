@@ -50,7 +50,9 @@ def reason(
         return chain.answer
     if last.answer:
         return _answered(steps, chain.answer, k, namespace.zone)
-    return chain.answer if _holds_the_unread(chain) else Answer(text=UNSUPPORTED)
+    # A question of several steps that the answerer can't follow may still have its chain.
+    is_traced = chain.length >= LONG_CHAIN or (last.is_nested and not chain.gaps.words)
+    return chain.answer if is_traced or _holds_the_unread(chain) else Answer(text=UNSUPPORTED)
 
 
 def _learned(namespace: Namespace, question: str, filters: Filters) -> Answer | None:
