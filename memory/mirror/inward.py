@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
-from graph.records import RECORD_TYPES, Authority, Memory, MemoryStability, utc_now
+from graph.records import RECORD_TYPES, Authority, Memory, MemoryStability, Receipt, utc_now
 from graph.view import Draft
 from memory.importers.options import ImportOptions
 from memory.importers.report import Tally
@@ -18,8 +17,10 @@ from memory.mirror.changes import Changes
 from memory.mirror.ledger import Ledger, Link, all_ledgers, ledger_of
 from memory.mirror.reading import Note, Sheet
 from memory.tiers.long_term import LongTermMemory
+from memory.tiers.long_term.quoting import STATED
 from memory.tiers.long_term.writing import REHEARSED, Admit, Prepared
 from meta.authority import can_bind
+from meta.conflicts.labels import are_labelled_apart
 from meta.conflicts.settle import reinstate
 from meta.conflicts.timeline import supersede
 from meta.policies.rules import is_rule
@@ -28,16 +29,15 @@ from meta.policies.rules import is_rule
 def take_in(long_term: LongTermMemory, ledger: Ledger, changes: Changes) -> Counter[str]:
     """Each append holds its part of the ledger, so a round that is cut short repeats nothing."""
     counts = long_term.namespace.write(partial(_take_deletions, ledger, changes))
-    for _, group in groupby(changes.added.values(), key=lambda pair: pair[0].path):
-        added, storer = list(group), Storer(long_term, ImportOptions(), Tally())
-        # In small batches, since a prompt that may hold a rule waits for the one under way.
-        for batch in (added[start : start + REHEARSED] for start in range(0, len(added), REHEARSED)):
-            entries = [
-                note.entry.with_request(source=_source(sheet), authority=_authority(note))
-                for sheet, note in batch
-            ]
-            items = [replace(each, memory=_marked(each.memory)) for each in storer.prepared(entries)]
-            counts.update(long_term.writer.commit(items, partial(_take_lines, ledger.path, changes, batch)))
+    added, storer = list(changes.added.values()), Storer(long_term, ImportOptions(), Tally())
+    # In small batches, since a prompt that may hold a rule waits for the one under way.
+    for batch in (added[start : start + REHEARSED] for start in range(0, len(added), REHEARSED)):
+        entries = [
+            note.entry.with_request(source=_source(sheet), authority=_authority(note))
+            for sheet, note in batch
+        ]
+        items = [replace(each, memory=_noting(each.memory, FROM_NOTES)) for each in storer.prepared(entries)]
+        counts.update(long_term.writer.commit(items, partial(_take_lines, ledger.path, changes, batch)))
     return counts
 
 
@@ -75,7 +75,8 @@ def _take_lines(
     if (ledger := ledger_of(draft, path)) is None:  # the namespace has just been erased
         return counts
     for (sheet, note), item in zip(batch, items, strict=True):
-        receipt, old = admit(item), draft.find(changes.edits.get(note.key, ""))
+        receipt = _as_repeat(draft, item.memory) or admit(item)
+        old = draft.find(changes.edits.get(note.key, ""))
         if draft.deferred:
             continue
         for each in {*receipt.superseded, *receipt.partly_superseded}.intersection(item.beside):
@@ -92,6 +93,20 @@ def _take_lines(
     return counts
 
 
+def _as_repeat(draft: Draft, line: Memory) -> Receipt | None:
+    """A line that copies a memory stands for it, so it is shown once, and forgotten with it."""
+    for twin in draft.many(draft.index.same_text(line.text)):
+        is_alike = twin.speaker in (None, "user") and not are_labelled_apart(twin, line)
+        is_lasting = (
+            twin.is_current(utc_now()) and not twin.expires_at and twin.memory_type not in RECORD_TYPES
+        )
+        if is_alike and is_lasting and can_bind(twin) and FROM_NOTES not in twin.details:
+            if twin.derived_from:  # or a second reading of its turn could withdraw it, and the line too
+                draft.put(_noting(twin, STATED))
+            return Receipt(id=twin.id, outcome="duplicate", memory_type=twin.memory_type)
+    return None
+
+
 def _may_retire(memory: Memory) -> bool:
     is_guarded = memory.stability is MemoryStability.CORE or (is_rule(memory) and can_bind(memory))
     return memory.authority is not Authority.USER and not is_guarded
@@ -105,5 +120,5 @@ def _source(sheet: Sheet) -> str:
     return sheet.path.name.encode(errors="replace").decode()
 
 
-def _marked(memory: Memory) -> Memory:
-    return memory.replace(details=memory.details | {FROM_NOTES: True})
+def _noting(memory: Memory, detail: str) -> Memory:
+    return memory.replace(details=memory.details | {detail: True})

@@ -62,7 +62,8 @@ class Layout(Protocol):
 
     def without(self, rest: str, entries: Collection[Entry]) -> str: ...
 
-    def cut(self, rest: str, entry: Entry) -> Cut: ...
+    def cut(self, rest: str, entry: Entry) -> Cut | None:
+        """None if other notes stand under it."""
 
     def put_back(self, rest: str, cut: Cut) -> str: ...
 
@@ -105,11 +106,21 @@ class Markdown:
 
     def without(self, rest: str, entries: Collection[Entry]) -> str:
         gone = {line for each in entries for line in range(each.line or 0, (each.last_line or 0) + 1)}
-        lines = enumerate(_lines(rest.removeprefix(_BOM)), start=1)
-        return _BOM * rest.startswith(_BOM) + "".join(line for number, line in lines if number not in gone)
+        lines = _lines(rest.removeprefix(_BOM))
+        bare = {
+            each.line: bullet + _line_end(rest)
+            for each in entries
+            if (bullet := _leading_bullet(lines, each))
+        }
+        kept = (
+            bare.get(number, "") if number in gone else line for number, line in enumerate(lines, start=1)
+        )
+        return _BOM * rest.startswith(_BOM) + "".join(kept)
 
-    def cut(self, rest: str, entry: Entry) -> Cut:
+    def cut(self, rest: str, entry: Entry) -> Cut | None:
         lines, start = _lines(rest.removeprefix(_BOM)), (entry.line or 1) - 1
+        if _leading_bullet(lines, entry):
+            return None
         above = next((number for number in reversed(range(start)) if lines[number].strip()), -1)
         text = "".join(lines[start : entry.last_line or 0])
         return Cut(text, start, digest(lines[above]) if above >= 0 else "", start - above - 1)
@@ -188,6 +199,13 @@ def _is_marked(line: str) -> bool:
     """Whether it is ours and unchanged."""
     finder, bullet = _Finder(), _BULLET.match(line)
     return not finder.left_of(line, line[bullet.end() if bullet else 0 :])
+
+
+def _leading_bullet(lines: Sequence[str], entry: Entry) -> str:
+    """Its bullet, if lines are nested in it. Without that, they would join another note or turn into code."""
+    bullet = _BULLET.match(lines[(entry.line or 1) - 1])
+    below = next((each.expandtabs(4) for each in lines[entry.last_line or 0 :] if each.strip()), "")
+    return bullet[0].rstrip() if bullet and below.startswith(" " * len(bullet[0].expandtabs(4))) else ""
 
 
 def _tagged(line: str) -> str:

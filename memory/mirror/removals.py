@@ -26,15 +26,18 @@ class Outdated(Record):
     text: str
 
 
-def leaving(view: View, ledger: Ledger, sheet: Sheet, layout: Layout) -> dict[str, Cut]:
-    """By the lines' keys."""
-    found, said = {}, {link.id for link in ledger.lines.values() if link.file}
+def leaving(view: View, ledger: Ledger, sheet: Sheet, layout: Layout) -> dict[str, Cut | None]:
+    """By their keys, with the copies to keep. A superseded line leaves only if it can be given back."""
+    found: dict[str, Cut | None] = {}
+    said = {link.id for link in ledger.lines.values() if link.file}
     for note in sheet.notes:
         if (link := ledger.lines.get(note.key)) and link.is_stale(view):
-            cut, memory = layout.cut(sheet.page.rest, note.entry), _as_linked(view, link)
-            # The store keeps no secret, so it could not give such a line back.
-            if memory is None or (_is_overruled(view, memory, said) and not redact(cut.text)[1]):
-                found[note.key] = cut
+            if (memory := _as_linked(view, link)) is None:
+                found[note.key] = None
+            elif _is_overruled(view, memory, said):
+                cut = layout.cut(sheet.page.rest, note.entry)
+                if cut and not redact(cut.text)[1]:  # the store keeps no secret
+                    found[note.key] = cut
     return found
 
 

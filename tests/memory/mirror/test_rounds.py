@@ -141,6 +141,32 @@ def test_a_line_that_was_wrongly_retired_is_listed_and_comes_back_as_it_was(spac
     assert (file.read_bytes().decode(), id_of(space, "Porto")) == (text, old)
 
 
+def test_a_line_that_copies_a_memory_stands_for_it(space, file):
+    said = space.remember("The staging database is called heron.").id
+    space.mirror(file)
+    assert (len(texts(space)), file.read_bytes()) == (2, NOTES.encode())
+    space.forget(said)
+    space.mirror(file)
+    assert "heron" not in file.read_text()
+
+
+def test_nested_notes_keep_their_place_and_a_secret_is_not_lost(space, file):
+    secret = f"- The deploy token is ghp_{'a1B2' * 9}.\n"
+    file.write_text(text := f"- The office is in Porto.\n    - The door is red.\n{secret}")
+    space.mirror(file)
+    newer, retired = (
+        space.remember("Builds run on Jenkins.").id,
+        [id_of(space, "Porto"), id_of(space, "token")],
+    )
+    for each in retired:
+        space.resolve(keep=newer, retire=each)
+    space.mirror(withdraw=True)
+    assert file.read_text() == text
+    space.forget(retired[0])
+    space.mirror(withdraw=True)
+    assert file.read_text() == f"-\n    - The door is red.\n{secret}"
+
+
 def test_an_outdated_line_that_is_typed_again_stays(space, file):
     space.mirror(file)
     space.resolve(keep=space.remember("Logs go to Loki.").id, retire=id_of(space, "heron"))
