@@ -69,7 +69,9 @@ def outdated_in(view: View, ledger: Ledger) -> list[Outdated]:
 
 def listed(lines: Iterable[Outdated], namespace: str) -> list[str]:
     rows = [f"  {each.id}  {' '.join(each.text.split())}" for each in lines]
-    title = f"Removed as outdated. `memory reinstate ID --namespace {quote(namespace)}` puts one back:"
+    title = (
+        f"Removed as outdated. `memory conflicts reinstate ID --namespace {quote(namespace)}` puts one back:"
+    )
     return [title, *rows] if rows else []
 
 
@@ -78,7 +80,7 @@ def news_of(view: View, path: Path, namespace: str) -> tuple[list[str], str]:
     if not (ledger := ledger_of(view, path)) or not ledger.untold:
         return [], ""
     outdated = [each for each in outdated_in(view, ledger) if each.id in ledger.untold]
-    told = f"{len(ledger.untold)} of the notes in {path.parent} no longer held, and left their file."
+    told = f"notes that no longer hold were removed from {path.parent}: {len(ledger.untold)}."
     return ledger.untold, "\n".join([told, *listed(outdated[:MOST_TOLD], namespace)])
 
 
