@@ -17,6 +17,8 @@ from memory.projects.checkout import Checkout
 class Cached(NamedTuple):
     namespace: str
     stamp: str
+    had_git: bool
+    """If not, its origin and commits are still to be learnt."""
 
 
 def read(store: Path, checkout: Checkout) -> Cached | None:

@@ -54,15 +54,20 @@ def holds_any(checkout: Checkout, commits: Collection[str]) -> bool:
     return "commit" in _git(checkout, "cat-file", "--batch-check=%(objecttype)", given=given).split()
 
 
+def program() -> str | None:
+    """A relative entry of PATH could find the repository's own file."""
+    found = shutil.which("git")
+    return found if found and Path(found).is_absolute() else None
+
+
 def _git(checkout: Checkout, *words: str, given: str = "") -> str:
     """Empty where Git has no answer, as before the first commit, and where there is no Git."""
-    program = shutil.which("git")
-    if checkout.git is None or program is None or not Path(program).is_absolute():
+    if checkout.git is None or not (git := program()):
         return ""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
-            [program, "--no-pager", "--no-replace-objects", f"--git-dir={checkout.git}", *words],
+            [git, "--no-pager", "--no-replace-objects", f"--git-dir={checkout.git}", *words],
             input=given.encode(),
             capture_output=True,
             check=False,

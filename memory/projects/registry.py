@@ -10,7 +10,7 @@ from pathlib import Path
 from graph.folder import open_journal
 from graph.journal.log import Journal
 from memory.capturing import spool
-from memory.projects import cache, history, records
+from memory.projects import cache, history, records, unlinked
 from memory.projects.checkout import Checkout, checkout_at
 from memory.projects.records import Known
 from memory.settings import Settings
@@ -45,7 +45,7 @@ class Registry:
         # The path alone gives a plain folder its first name, so that needs no record.
         is_implied = not checkout.git and namespace == next(checkout.names()) and namespace not in self._known
         self._record(seen, None if is_implied else namespace)
-        self._settled[checkout] = cache.Cached(namespace, stamp)
+        self._settled[checkout] = cache.Cached(namespace, stamp, bool(history.program()))
         return namespace
 
     def save(self) -> None:
@@ -90,25 +90,39 @@ class Registry:
 
     def _of_sibling(self, checkout: Checkout, seen: Known) -> str | None:
         """The namespace of a checkout with the same origin and a commit in common."""
-        self._catch_up()
+        self._catch_up(checkout)
         for namespace, known in self._oldest_first():
             if _share_origin(seen, known) and _share_history(checkout, seen, known, known.present()):
                 return namespace
         return None
 
-    def _catch_up(self) -> None:
-        """A checkout may have gained its remote or its first commit since its last hook."""
+    def _catch_up(self, checkout: Checkout) -> None:
+        """Another may have gained a remote or a first commit since its last hook, or have no record."""
+        if self._journal.database.read_only:
+            return
         for namespace, known in self._oldest_first():
-            if (other := known.present()) and other.git and not self._journal.database.read_only:
+            if (other := known.present()) and other.git:
                 cached = cache.read(self._store, other)
-                if cached is None or cached.stamp != other.stamp():
+                if cached is None or cached.stamp != other.stamp() or not cached.had_git:
                     self.settle(other, namespace)
+        for folder in unlinked.folders(self._journal, self._known, checkout.root).values():
+            if (
+                folder
+                and (other := checkout_at(folder)).git
+                and other.root == folder
+                and other not in self._settling
+            ):
+                self.settle(other)
 
     def _describe(self, checkout: Checkout) -> Known:
         origin, commits = records.digest_of(history.origin_of(checkout)), history.commits_of(checkout)
         path, mark = records.spelt(checkout.root), checkout.mark()
-        since = min((each.since for _, each in self._oldest_first() if mark and each.mark == mark), default=0)
-        return Known(path, checkout.git is not None, mark, origin, commits, since or time.time())
+        first = next((each for _, each in self._oldest_first() if mark and each.mark == mark), None)
+        if first and not history.program():  # an agent may be started with a bare PATH
+            origin, commits = first.origin, first.commits
+        return Known(
+            path, checkout.git is not None, mark, origin, commits, first.since if first else time.time()
+        )
 
     def _record(self, seen: Known, namespace: str | None) -> None:
         def is_replaced(each: Known) -> bool:

@@ -14,6 +14,7 @@ from memory.capturing.captures import with_outcome
 from memory.interfaces.hooks.events import MAX_OUTPUT_CHARACTERS
 from memory.interfaces.hooks.lessons import offered
 from memory.interfaces.hooks.mirroring import Mirroring, Notes, Troubles
+from memory.interfaces.hooks.moved import if_moved
 from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.hooks.trusted_files import TrustedFiles, Whereabouts
@@ -110,7 +111,7 @@ def hook_router(replayer: Replayer) -> APIRouter:
         context = partial(mem.context, query, session=body.session, leave_out=leave_out)
         while len(text := context(budget=budget)) > MAX_OUTPUT_CHARACTERS:
             budget = budget * 3 // 4
-        return HookContext(text=text, notice=notice)
+        return HookContext(text=text, notice="\n".join(filter(None, [notice, if_moved(mem, body.where)])))
 
     @router.post("/hooks/check")
     def hook_check(body: ToolCall, mem: ReadAccess) -> HookVerdict:

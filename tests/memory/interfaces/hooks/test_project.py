@@ -15,7 +15,9 @@ from memory import MemoryManager
 from memory.capturing import spool
 from memory.capturing.captures import new_capture
 from memory.interfaces.cli.app import run
+from memory.interfaces.hooks.moved import if_moved
 from memory.interfaces.hooks.project import namespace_for
+from memory.interfaces.hooks.trusted_files import Whereabouts
 from memory.projects.history import address_of
 
 URL = "https://example.com/shop/api.git"
@@ -164,6 +166,32 @@ def test_namespaces_named_by_path_carry_over_and_then_follow(of, api, tmp_path, 
     assert of(tmp_path / "local") == by_path(api)
     for each in (api, one, two, three):
         assert of(each) == by_path(each) == of(each.rename(tmp_path / f"{each.name}-moved"))
+
+
+def test_a_clone_finds_a_checkout_that_has_had_no_hook_since_it_was_named_by_path(of, api, tmp_path, store):
+    git(api, "remote", "add", "origin", URL)
+    with MemoryManager(store, namespace=by_path(api)) as mem:
+        mem.long_term.namespace.write(lambda draft: draft.set_state("edited", f"Edit {api}/src/api/a.py"))
+    assert of(clone(api, tmp_path / "second")) == by_path(api)
+
+
+def test_a_folder_that_was_moved_before_it_was_linked_is_told_of_its_old_namespace(of, api, store):
+    fill(store, by_path(api))
+    moved, other = api.rename(api.with_name("service")), repository(store.parent / "other")
+    with MemoryManager(store) as mem:
+        told = [
+            if_moved(mem.scope(of(each)), Whereabouts(folder=str(each), is_start=True))
+            for each in (moved, other)
+        ]
+    assert (f"--use {by_path(api)}`" in told[0], told[1]) == (True, "")
+
+
+def test_a_hook_with_no_git_on_its_path_hides_the_checkout_from_no_clone(of, api, tmp_path, monkeypatch):
+    git(api, "remote", "add", "origin", URL)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        name = of(api)
+    assert of(clone(api, tmp_path / "second")) == name
 
 
 def test_a_submodule_has_its_own_and_moves_with_its_parent(of, api, tmp_path):
