@@ -11,7 +11,7 @@ import numpy as np
 from graph.language.fitted.layout import Token
 from graph.language.fitted.roles import GOES_ON, KINDS, OPENS_CLAUSE, ROLES
 from graph.language.models import Models
-from graph.language.passages import split_passages
+from graph.language.passages import split_passages, split_sentences
 from graph.namespace import FORGETTERS
 from meta.actions.quantities import find_quantities
 
@@ -26,6 +26,7 @@ _UNIT = re.compile(r"`[^`\n]{1,300}`|[^\s`,;]+(?:,\d{3}[^\s`,;]*)*")
 """A code span is one unit, and so is any other run of characters between spaces."""
 _AMOUNTS = ("max", "min", "from")
 _NAMES = ("if", "unless", "field", "other")
+_BANNED = frozenset({"cmd", "code", "msg", "path", "hidden", "uncommitted", "act"})
 _BETWEEN_ITEMS = re.compile(r"[,;`]|[.!?:]\s")
 
 
@@ -80,12 +81,25 @@ def _read(models: Models, place: str, text: str) -> RuleReading:
             elif role:
                 parts.append((role, unit.start(), unit.end(), opening == OPENS_CLAUSE))
             last = role
+        openers = _openers(models, each, parts)
         for role, start, end, opens_clause in parts:
-            if opens_clause and clauses[-1]:
+            if (opens_clause or start in openers) and clauses[-1]:
                 clauses.append({})
             if words := _trimmed(each[start:end]):
                 clauses[-1].setdefault(role, []).append(words)
     return RuleReading(dict(zip(KINDS, np.exp(kinds).tolist(), strict=True)), list(filter(None, clauses)))
+
+
+def _openers(models: Models, text: str, parts: list[tuple[str, int, int, bool]]) -> list[int]:
+    """Where a second rule starts. If the tagger missed that, two bans would share their conditions."""
+    banning = {}
+    for start, end in split_sentences(text):
+        own = [each for each in parts if start <= each[1] < end]
+        if any(role in _BANNED for role, *_ in own):
+            banning[own[0][1]] = text[start:end]
+    if len(banning) < 2:
+        return []
+    return [start for start, sentence in banning.items() if _read(models, "", sentence).kind == "rule"][1:]
 
 
 def _first(inside: list[int], tokens: list[Token], start: int) -> int:
