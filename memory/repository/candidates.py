@@ -8,6 +8,7 @@ from typing import Any
 
 from graph.analysis import Analysis
 from graph.errors import InvalidInput
+from graph.language.passages import split_sentences
 from graph.namespace import Progress
 from graph.reading.statements import Reading, Relation, Rulings
 from graph.records import Memory, utc_now
@@ -142,6 +143,18 @@ def stops_as_much(rule: Memory, other: Memory) -> bool:
     examples = [example for policy in policies_of(other) for example in policy.blocks]
     breaches = [policy.breach for policy in policies_of(rule)]
     return all(any(outcome_of(breach, example).is_breach for breach in breaches) for example in examples)
+
+
+def extends(longer: Memory, rule: Memory) -> bool:
+    """It is the rule with more sentences, and has all of its tests: a line was added to its paragraph."""
+    if not longer.text.startswith(rule.text) or scope_of(longer) != scope_of(rule):
+        return False
+    is_whole = any(end == len(rule.text) for _, end in split_sentences(longer.text)[:-1])
+    return is_whole and _force(longer) >= _force(rule) and _tests(rule) <= _tests(longer)
+
+
+def _tests(memory: Memory) -> set[str]:
+    return {test for policy in policies_of(memory) for test in policy.breach.split("\n|| ")}
 
 
 def alike(one: Memory, other: Memory) -> bool:

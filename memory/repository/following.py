@@ -14,6 +14,7 @@ from memory.repository.candidates import (
     alike,
     candidates_for,
     disputes,
+    extends,
     namesakes,
     stops_as_much,
     twin_of,
@@ -40,7 +41,8 @@ def follow(long_term: LongTermMemory, checkout: Worktree, survey: Survey) -> lis
     def decide(draft: Draft) -> list[Waiting]:
         old = Ledger.of(draft, namespace, checkout)
         new = [each for each in candidates if each.line.key not in old.lines]
-        disputed = disputes(draft, new, referee)
+        ids = {*old.lines.values()}
+        disputed = disputes(draft, (each for each in new if not twin_of(draft, each, ids)), referee)
         if draft.deferred or not old.trusts(checkout):
             return []
         ledger = _with_lines(draft, old, new, disputed, survey)
@@ -111,7 +113,8 @@ def _seen(draft: Draft, ledger: Ledger, checkout: Worktree, survey: Survey) -> S
         # To put a reworded line back loosens nothing, unless the rewording was the stricter.
         originals = filter(is_in_force, draft.many(ledger.in_place_of.get(rule.id, ())))
         back = (each for each in originals if each.id in present or each.id not in memories)
-        if not any(stops_as_much(each, rule) for each in back):
+        is_extended = any(extends(each, rule) for each in rules if each.id in present)
+        if not (is_extended or any(stops_as_much(each, rule) for each in back)):
             waiting[rule.id] = None
     return Seen(held=[rule.id for rule in rules], waiting=waiting)
 

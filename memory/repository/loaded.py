@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from graph.view import View
+from memory.importers.items import Entry
 from memory.portability.export import is_in_force
-from memory.portability.policy_file import FileRule
 from memory.repository.ledger import Ledger
 from memory.repository.survey import Line, Source, Survey
 from memory.repository.tree import CLAUDE_RULES, with_parents
@@ -58,11 +58,13 @@ def needless(view: View, ledger: Ledger, survey: Survey, loaded: list[Line]) -> 
     memories = ledger.memories(view)
     present = {ledger.lines.get(line.key) for line in survey.lines}
     ids = {id for id, memory in memories.items() if id not in present and not is_in_force(memory)}
-    for line in loaded:
-        ids.add(ledger.lines.get(line.key, ""))
-        if not (line.scope or isinstance(line.said, FileRule)):
-            ids.update(view.index.same_text(line.said.request.text))
-    return ids - {""}
+    return ids | {*filter(None, (ledger.lines.get(line.key) for line in loaded))} | repeated(view, loaded)
+
+
+def repeated(view: View, loaded: list[Line]) -> set[str]:
+    """The memories with these lines' words, however they were stored."""
+    said = (line.said for line in loaded if not line.scope)
+    return {id for each in said if isinstance(each, Entry) for id in view.index.same_text(each.request.text)}
 
 
 def _loads(habit: Habit, source: Source, survey: Survey, start: str) -> bool:

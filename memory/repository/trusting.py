@@ -24,7 +24,7 @@ from memory.repository.candidates import (
     placed,
     twin_of,
 )
-from memory.repository.ledger import Ledger, Seen, is_personal, source_of
+from memory.repository.ledger import Ledger, Seen, file_of, is_personal, source_of
 from memory.repository.results import PlacedRule, TrustReport
 from memory.repository.survey import Line, Survey, words_of
 from memory.repository.worktree import Worktree
@@ -153,6 +153,10 @@ class _Change:
         """The lines that were not taken. What one of them had replaced comes back."""
         spared = {key: id for key, id in self.old.lines.items() if id in sparing and key not in self.lines}
         self.lines |= spared
+        stay = (self.before[id] for id in spared.values() if id not in self._firsts)
+        self.warnings += [
+            f"The earlier rules of {file_of(each)} stay in force." for each in stay if is_in_force(each)
+        ]
         for memory in self.before.values():
             if memory.id in self.lines.values():
                 continue

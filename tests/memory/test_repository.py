@@ -157,6 +157,16 @@ def test_a_new_rule_holds_from_the_next_call_and_a_nested_one_in_its_folder(spac
     assert hook(DESTROY)[0].decision == "block"
 
 
+def test_a_rule_appended_to_a_paragraph_holds_and_weakens_nothing(space, top, hook):
+    write(top, {"AGENTS.md": RULE})
+    space.repository.trust(top)
+    write(top, {"AGENTS.md": f"{RULE}\n{OTHER}\n"})
+    verdict, notice = hook(DESTROY)
+    assert (verdict.decision, notice) == ("block", "")
+    space.repository.trust(top)
+    assert [hook(each)[0].decision for each in (PUSH, DESTROY)] == ["block", "block"]
+
+
 def test_a_weakened_rule_stays_says_so_once_and_goes_at_the_next_trust(space, top, hook):
     write(top, {"AGENTS.md": RULE})
     space.repository.trust(top)
@@ -200,7 +210,8 @@ def test_a_loosened_or_broken_policy_file_changes_nothing_by_itself(space, top):
     write(top, {"policies.yaml": REFUNDS.format("(")})
     with pytest.raises(InvalidInput, match=r"policies\.yaml:2"):
         space.repository.refresh(top)
-    assert space.repository.trust(top).removed == []
+    report = space.repository.trust(top)
+    assert (report.removed, report.warnings) == ([], ["The earlier rules of policies.yaml stay in force."])
     write(top, {"policies.yaml": REFUNDS.format(900)})
     assert len(space.repository.refresh(top)) == 1
     assert decisions() == ["allow", "block"]
@@ -300,6 +311,8 @@ def test_a_context_leaves_out_only_what_this_agent_has_loaded(space, top, files)
 
     write(top, {"AGENTS.md": RULE, "CLAUDE.md": OTHER})
     assert ["memory trust" in shown("codex")[1] for _ in range(2)] == [True, False]
+    space.import_files(top / "AGENTS.md", trust=True)
+    assert [shown(agent)[0] for agent in ("codex", "gemini")] == [[], [RULE]]
     space.repository.trust(top)
     assert [shown(agent)[0] for agent in ("codex", "claude-code", "gemini")] == [
         [OTHER],

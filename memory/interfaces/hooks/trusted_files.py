@@ -18,8 +18,9 @@ from memory.locations import default_store
 from memory.manager import MemoryManager
 from memory.repository import Waiting
 from memory.repository.ledger import Ledger
-from memory.repository.loaded import loaded_by, needless
-from memory.repository.tree import Tree
+from memory.repository.loaded import loaded_by, needless, repeated
+from memory.repository.survey import Survey
+from memory.repository.tree import with_parents
 from memory.repository.watching import Sight, Watcher
 from memory.repository.worktree import Worktree
 from meta.actions import read_action
@@ -72,6 +73,7 @@ class Readiness(NamedTuple):
 class TrustedFiles:
     def __init__(self, manager: MemoryManager) -> None:
         self._manager, self._watcher = manager, Watcher()
+        self._untrusted: dict[tuple[str, str], Survey] = {}
 
     @asynccontextmanager
     async def lifespan(self, app: object) -> AsyncIterator[None]:
@@ -81,7 +83,8 @@ class TrustedFiles:
     def before_context(self, namespace: str, where: Whereabouts) -> Briefing:
         mem = self._manager.scope(namespace)
         if not (trusted := _trusted(mem, where)):
-            return Briefing(notice=_hint(mem, where) if where.is_start else "")
+            checkout = next(_checkouts(where.project or where.folder), None)
+            return self._before_trust(mem, checkout, where) if checkout else Briefing()
         checkout, ledger = trusted
         start = _inside(checkout, where.project or where.folder)
         sight = self._watcher.look(
@@ -93,6 +96,16 @@ class TrustedFiles:
             waiting = ledger.waiting(view, checkout.key)
         in_full = where.is_start and not sight.is_behind
         return Briefing(frozenset(ids), _notice(sight, waiting, _command(mem), in_full=in_full))
+
+    def _before_trust(self, mem: MemoryManager, checkout: Worktree, where: Whereabouts) -> Briefing:
+        """Its lines may be stored all the same: by an import, or by the trust in another clone."""
+        start = _inside(checkout, where.project or where.folder)
+        survey = self._untrusted.get((checkout.key, start))
+        if survey is None or survey.tree.has_changed():
+            survey = self._untrusted[checkout.key, start] = Survey.of(checkout.real, with_parents(start))
+        with mem.long_term.namespace.read() as view:
+            ids = repeated(view, loaded_by(where.agent, survey, start))
+        return Briefing(frozenset(ids), _hint(mem, checkout) if where.is_start and survey.lines else "")
 
     def before_check(self, namespace: str, where: Whereabouts, action: dict[str, Any]) -> Readiness:
         mem = self._manager.scope(namespace)
@@ -131,11 +144,8 @@ def _inside(checkout: Worktree, folder: str | None) -> str:
     return "/".join(path.relative_to(checkout.top).parts) if path.is_relative_to(checkout.top) else ""
 
 
-def _hint(mem: MemoryManager, where: Whereabouts) -> str:
+def _hint(mem: MemoryManager, checkout: Worktree) -> str:
     """Once for each repository."""
-    checkout = next(_checkouts(where.project or where.folder), None)
-    if not (checkout and Tree(checkout.real).instructs_in("")):
-        return ""
 
     def decide(draft: Draft) -> str:
         if draft.state(_HINTED + checkout.ids[0]):
