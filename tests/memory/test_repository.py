@@ -310,7 +310,7 @@ def test_a_context_leaves_out_only_what_this_agent_has_loaded(space, top, files)
         return [rule for rule in (RULE, OTHER) if rule in space.context(leave_out=leave_out)], notice
 
     write(top, {"AGENTS.md": RULE, "CLAUDE.md": OTHER})
-    assert ["memory trust" in shown("codex")[1] for _ in range(2)] == [True, False]
+    assert ["memory trust" in shown("codex")[1] for _ in range(4)] == [True, True, True, False]
     space.import_files(top / "AGENTS.md", trust=True)
     assert [shown(agent)[0] for agent in ("codex", "gemini")] == [[], [RULE]]
     space.repository.trust(top)

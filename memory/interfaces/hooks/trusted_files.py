@@ -29,6 +29,8 @@ from meta.coherence import Verdict
 from meta.policies.scope import touched_by
 
 MOST_LISTED = 5
+MOST_HINTS = 3
+"""For each repository. The first session meets a cold server, whose answer may come too late to be shown."""
 _HINTED = "repository.hinted."
 _HINT = "this repository's instruction files are not enforced. To put them into force, run `{}`."
 _ASK = "This command gives files or memories your authority, which can lift rules. Only you should run it."
@@ -145,12 +147,12 @@ def _inside(checkout: Worktree, folder: str | None) -> str:
 
 
 def _hint(mem: MemoryManager, checkout: Worktree) -> str:
-    """Once for each repository."""
+    key = _HINTED + checkout.ids[0]
 
     def decide(draft: Draft) -> str:
-        if draft.state(_HINTED + checkout.ids[0]):
+        if (shown := draft.state(key) or 0) >= MOST_HINTS:
             return ""
-        draft.set_state(_HINTED + checkout.ids[0], True)
+        draft.set_state(key, shown + 1)
         return _HINT.format(_command(mem))
 
     return mem.long_term.namespace.write(decide)
