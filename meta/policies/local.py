@@ -149,7 +149,11 @@ class _Clause:
             pattern = pattern.lower()  # it opened a sentence
         if pattern.startswith("-") and (hosts := self._literal_acts()):
             return [f"{host} {pattern}" for host in hosts]
-        return [f"git {pattern}"] if pattern.partition(" ")[0] in GIT_COMMANDS else [pattern] * bool(pattern)
+        verb, space, rest = pattern.partition(" ")
+        named = (
+            each for each in GIT_COMMANDS if verb == each or ("`" not in given and stems(verb) == stems(each))
+        )
+        return [f"git {each}{space}{rest}" for each in named] or [pattern] * bool(pattern)
 
     def _literal_acts(self) -> list[str]:
         """Those that are commands."""
