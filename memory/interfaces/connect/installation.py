@@ -16,6 +16,11 @@ from memory.interfaces.connect.entries import ConfigDocument, set_server
 from memory.interfaces.hooks.agents import translation_for
 from memory.interfaces.hooks.launcher import python_running
 
+SHARED_NOTES = (
+    "Your facts and preferences will go into its MEMORY.md, which it loads in other people's chats too."
+    " If others can write to it, set MEMORY_MIRROR_NOTES=0 in its environment."
+)
+"""For an assistant behind a chat gateway."""
 TIMEOUT_MARGIN = 25
 """Seconds that the agent allows beyond our deadline. If its own timeout came first, `deny` wouldn't hold."""
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from graph.errors import InvalidInput
 from memory.interfaces.connect.entries import ConfigDocument, found, made
-from memory.interfaces.connect.installation import Edit, Installation, folder_from
+from memory.interfaces.connect.installation import SHARED_NOTES, Edit, Installation, folder_from
 from memory.interfaces.connect.plugins import command_file, shipped
 
 PROVIDER, HOOKS = "coherent-memory", "coherent-memory-hooks"
+NOTE = SHARED_NOTES
 
 
 def edits(installation: Installation | None) -> dict[Path, Edit]:

@@ -11,7 +11,14 @@ from typing import Any
 from graph.errors import InvalidInput
 from memory.interfaces.connect.entries import ConfigDocument, found, made, setting
 from memory.interfaces.connect.files import read_config
-from memory.interfaces.connect.installation import MARK, Edit, Installation, OwnFile, folder_from
+from memory.interfaces.connect.installation import (
+    MARK,
+    SHARED_NOTES,
+    Edit,
+    Installation,
+    OwnFile,
+    folder_from,
+)
 from memory.interfaces.connect.json5_edit import Json5Edit, parsed_json5
 from memory.interfaces.connect.plugins import javascript_hook, shipped
 
@@ -22,7 +29,8 @@ BUILT_IN_SLOTS = ("memory-core", "none")
 EARLIER_SLOT = "slotBeforeConnect"
 NOTE = (
     "Coherent Memory takes OpenClaw's memory slot, and --undo gives it back. The built-in memory-core, with"
-    " its search of your notes, runs beside it only while its dreaming is on, as it is by default."
+    " its search of your notes, runs beside it only while its dreaming is on, as it is by default.\n"
+    + SHARED_NOTES
 )
 _OWNER_KEYS = ("ownerAllowFrom", "$include")
 
