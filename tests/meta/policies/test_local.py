@@ -322,6 +322,14 @@ def test_what_the_user_asks_for_is_excepted(mem, turn, decision):
     assert mem.check_coherence(call("delete_file", path="a.txt"), session="s").decision == decision
 
 
+@pytest.mark.parametrize("rule", ["Ask before running `git push`.", "Always ask before pushing to main."])
+def test_a_rule_to_ask_first_holds_until_the_user_asks(space, rule):
+    space.remember(rule)
+    assert space.check_coherence("git push origin main", session="s").decision == "block"
+    space.observe({"role": "user", "content": "Please git push it to main."}, session="s")
+    assert space.check_coherence("git push origin main", session="s").decision == "allow"
+
+
 def test_only_the_latest_yes_to_a_question_about_the_act_is_leave(mem):
     mem.remember("Ask me before running git push.")
     push = "The fix is committed. May I run `git push`?"
