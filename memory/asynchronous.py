@@ -76,6 +76,7 @@ class AsyncMemoryManager:
     reindex = _threaded(MemoryManager.reindex)
     namespaces = _threaded(MemoryManager.namespaces)
     import_files = _threaded(MemoryManager.import_files)
+    mirror = _threaded(MemoryManager.mirror)
     backup = _threaded(MemoryManager.backup)
     restore = _threaded(MemoryManager.restore)
     conflicts = _threaded(MemoryManager.conflicts)
@@ -104,4 +105,5 @@ class AsyncMemoryManager:
     procedures = _part("procedures")
     questions = _part("questions")
     events = _part("events")
+    work = _part("work")
     repository = _part("repository")

@@ -9,6 +9,8 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any, Literal
 
+from memory.capturing.cuts import CUT, shortened
+
 CaptureKind = Literal["prompt", "tool", "remark", "end"]
 Json = dict[str, Any]
 
@@ -20,7 +22,6 @@ MAX_OUTPUT = 1200
 """Characters of a tool's output that are kept, half from each end."""
 MAX_RECORD = 4000
 MAX_REMARK = 8000
-CUT = " […] "
 
 
 def new_capture(kind: CaptureKind, session: str, **content: Any) -> Json:
@@ -48,7 +49,7 @@ def message_of(capture: Json) -> Json | None:
         return {
             "role": capture["role"],
             "name": name,
-            "content": _shortened(text, MAX_REMARK),
+            "content": shortened(text, MAX_REMARK),
             "is_final": is_final,
         }
     capture = with_outcome(capture)
@@ -57,8 +58,8 @@ def message_of(capture: Json) -> Json | None:
     # Redaction comes before any cut, because half of a secret is no longer recognised as one.
     output = record or capture["output"]
     tool, arguments, output = redact_json([capture["tool"], capture["arguments"], output])[0]
-    call = f"{tool} {_shortened(_as_text(arguments), MAX_CALL)}".strip()
-    result = (_around_error if capture["failed"] else _shortened)(_as_text(output), MAX_OUTPUT)
+    call = f"{tool} {shortened(_as_text(arguments), MAX_CALL)}".strip()
+    result = (_around_error if capture["failed"] else shortened)(_as_text(output), MAX_OUTPUT)
     content = f"{call}\n{'Failed' if capture['failed'] else 'Done'}. {result}".strip()
     given: Json = {"arguments": arguments} if isinstance(arguments, dict) else {}
     given |= {"result": fields} if record and (fields := _shortest_fields(output)) else {}
@@ -140,15 +141,11 @@ def _as_text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
-def _shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit // 2] + CUT + text[-limit // 2 :]
-
-
 def _around_error(text: str, limit: int) -> str:
-    """As `_shortened`, and with the line that names the error, wherever it stands."""
+    """As `shortened`, and with the line that names the error, wherever it stands."""
     if len(text) <= limit:
         return text
     from memory.work.signatures import error_in
 
-    error, short = error_in(text, failed=True), _shortened(text, limit)
+    error, short = error_in(text, failed=True), shortened(text, limit)
     return short if not error or error in short else short.replace(CUT, f"{CUT}\n{error}\n{CUT}", 1)

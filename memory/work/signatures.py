@@ -6,7 +6,7 @@ import re
 
 from click import unstyle
 
-from memory.capturing.captures import CUT
+from memory.capturing.cuts import CUT
 from memory.work.fitted import error_odds
 
 LINES_READ = 200

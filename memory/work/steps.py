@@ -14,7 +14,7 @@ from typing import Any
 from graph.errors import InvalidInput
 from graph.patches import patched_paths
 from graph.records import Memory
-from memory.capturing.captures import CUT
+from memory.capturing.cuts import CUT
 from memory.tiers.long_term.quoting import without_forgotten
 from memory.tiers.messages import DETAILS, role_of
 from memory.work import signatures

@@ -211,7 +211,7 @@ def test_what_an_editor_adds_to_a_prompt_is_not_the_users_word(mem, monkeypatch)
     assert texts(mem) == ["What does this mean?"]
 
     with monkeypatch.context() as as_release_one:
-        as_release_one.setattr(claude_code, "_FROM_EDITOR", re.compile("(?!)"))
+        as_release_one.setattr(claude_code, "FROM_EDITOR", re.compile("(?!)"))
         load(old := mem.scope("old"), "a.jsonl", transcript)
     assert load(old, "a.jsonl", transcript).already_there == 1
 

@@ -72,7 +72,7 @@ def test_the_async_manager_awaits_the_same_calls(store):
 
     assert asyncio.run(main()) == ("The gate is green.", "Paint the fence")
     unwrapped = {name for name in set(dir(MemoryManager)) - set(dir(AsyncMemoryManager)) if name[0] != "_"}
-    assert unwrapped == {"export", "guard", "meta_memory", "rulebook", "short_term"}
+    assert unwrapped == {"background", "export", "guard", "meta_memory", "rulebook", "short_term"}
 
 
 def test_a_missing_extra_says_how_to_install_it():
