@@ -81,7 +81,8 @@ def _answer(arguments: argparse.Namespace) -> None:
 
 
 def _handled(arguments: argparse.Namespace, event: HookEvent) -> Reply:
-    deadline = time.monotonic() + options.deadline_of(arguments)
+    default = options.START_DEADLINE if event.moment == "start" else options.DEFAULT_DEADLINE
+    deadline = time.monotonic() + options.deadline_of(arguments, default)
     namespace = options.namespace_of(arguments, event.project or event.folder, event.namespace)
     return handle(ServerLink(Places(options.store_of(arguments)), namespace, deadline), event)
 

@@ -13,6 +13,8 @@ from memory.interfaces.hooks.project import namespace_for
 from memory.locations import default_store
 
 DEFAULT_DEADLINE = 5.0
+START_DEADLINE = 15.0
+"""A session mostly begins after a pause, so its first hook must wait for a new server."""
 DEFAULT_IDLE = 1800.0
 MAX_SECONDS = 86_400.0
 MAX_NAMESPACE_CHARACTERS = 256
@@ -63,10 +65,8 @@ def namespace_of(arguments: argparse.Namespace, folder: str | None = None, chose
     )
 
 
-def deadline_of(arguments: argparse.Namespace) -> float:
-    return seconds_in(
-        "deadline", arguments.deadline or os.environ.get("MEMORY_HOOK_DEADLINE"), DEFAULT_DEADLINE
-    )
+def deadline_of(arguments: argparse.Namespace, default: float = DEFAULT_DEADLINE) -> float:
+    return seconds_in("deadline", arguments.deadline or os.environ.get("MEMORY_HOOK_DEADLINE"), default)
 
 
 def idle_seconds() -> float:
