@@ -40,13 +40,14 @@ def _environment(root: Path) -> dict[str, str]:
     }
 
 
-def npm_install(folder: Path, *packages: str) -> None:
+def npm_install(folder: Path, *packages: str, scripts: bool = True) -> None:
     """The programs land in `node_modules/.bin`. A package's own install scripts run isolated too."""
     options = ["--prefix", folder, "--no-audit", "--no-fund", "--loglevel=error"]
     subprocess.run(["npm", "install", "--ignore-scripts", *options, *packages], check=True)
-    (scratch := folder / ".scratch").mkdir(exist_ok=True)
-    run_isolated(["npm", "rebuild", *options], scratch, check=True)
-    shutil.rmtree(scratch)
+    if scripts:
+        (scratch := folder / ".scratch").mkdir(exist_ok=True)
+        run_isolated(["npm", "rebuild", *options], scratch, check=True)
+        shutil.rmtree(scratch)
 
 
 def pip_install(folder: Path, *packages: str) -> None:

@@ -14,7 +14,8 @@ DIALECT = gemini
 
 
 def install(folder: Path) -> None:
-    npm_install(folder, f"@google/gemini-cli@{VERSION}")
+    """The script of its optional `node-pty` downloads Node's headers, which it can't do in isolation."""
+    npm_install(folder, f"@google/gemini-cli@{VERSION}", scripts=False)
 
 
 def configure(place: Place) -> None:
