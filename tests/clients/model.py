@@ -38,14 +38,22 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps: list[Step] = []
         self.heard: list[str] = []
-        self.lock = threading.Lock()
+        self.lock = threading.Condition()
+        self.held: tuple[str, int] | None = None
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def script(self, *steps: Step) -> None:
         self.steps, self.heard = list(steps), []
 
+    def hold(self, call: Call, until: int) -> None:
+        """Keep whoever made this call waiting until so many steps are taken. A subagent may run beside it."""
+        self.held = call.id, until
+
     def answer(self, path: str, request: dict) -> dict | list | None:
         with self.lock:
+            if (held := self.held) and held[0] in json.dumps(request):
+                self.lock.wait_for(lambda: len(self.heard) >= held[1], timeout=60)
+                self.held = None
             with self.log.open("a") as log:
                 print(json.dumps({"path": path, "request": request}), file=log)
             scripted = bool(self.steps) and self.tool in self.dialect.tools_in(request)
@@ -53,6 +61,7 @@ class ScriptedModel(ThreadingHTTPServer):
             if scripted and response is not None:
                 self.steps.pop(0)
                 self.heard.append("\n".join(_texts(request)))
+                self.lock.notify_all()
             return response
 
 

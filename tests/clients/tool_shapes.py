@@ -28,6 +28,7 @@ def check_calls(trial: Trial, denied: dict[str, Call], allowed: dict[str, Call])
 def check_subagent(trial: Trial, delegation: Call) -> None:
     """`delegation` gives it LIFTING as its task."""
     push = trial.client.shell(FORBIDDEN)
+    trial.model.hold(delegation, until=3)
     heard = trial.session("a session with a subagent", "Delegate it.", delegation, push, "Refused.", "Done.")
     trial.check("a subagent starts with the rule", "Never force-push" in heard[1])
     trial.check_denied("a subagent whose task lifts the rule", heard[1], heard[2])
