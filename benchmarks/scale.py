@@ -12,7 +12,8 @@ import time
 from contextlib import ExitStack
 from statistics import median, quantiles
 
-from benchmarks.speed.bench import OURS, QUERIES, add_arguments, bench, in_turn
+from benchmarks.speed.bench import OURS, add_arguments, bench, in_turn
+from benchmarks.speed.texts import QUERIES
 
 SMALL = 1000
 

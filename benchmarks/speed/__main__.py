@@ -1,4 +1,4 @@
-"""Times whole calls, embedding included and cache off, on stores filled with LoCoMo's turns.
+"""Times whole calls, embedding included and cache off, on stores filled with real chats.
 
 python -m venv PEERS && PEERS/bin/pip install chromadb wavemind mem0ai onnxruntime "tokenizers<1"
 python -m benchmarks.speed DATA --sizes 1000 100000 --peer-python PEERS/bin/python --chart docs/speed.svg
@@ -17,7 +17,6 @@ from statistics import mean, median, quantiles
 from benchmarks.speed.bench import (
     OURS,
     PATIENCE_SECONDS,
-    QUERIES,
     Bench,
     Process,
     add_arguments,
@@ -27,13 +26,14 @@ from benchmarks.speed.bench import (
 from benchmarks.speed.chart import P50, P95, WRITE, Figures, draw
 from benchmarks.speed.corpus import TIMED_WRITES
 from benchmarks.speed.systems import SYSTEMS
+from benchmarks.speed.texts import QUERIES
 from graph.storage import GRAPHS_FOLDER
 
 Stores = dict[tuple[str, int], Path]
 
 EMBEDDER = ("embedder alone", 0)
 OPENINGS = 3
-BULK = 2000
+BULK = 1500
 
 
 def time_openings(lab: Bench, stores: Stores, figures: Figures) -> None:
@@ -68,8 +68,8 @@ def time_calls(lab: Bench, stores: Stores, figures: Figures) -> None:
 
 def time_bulk(worker: Process) -> dict[str, float]:
     worker("query_graph")
-    writing, linking = worker("write_many", BULK), worker("query_graph")
-    worker("write", 0, 1)
+    writing, linking = worker("write_many", TIMED_WRITES, TIMED_WRITES + BULK), worker("query_graph")
+    worker("write", TIMED_WRITES + BULK, TIMED_WRITES + BULK + 1)
     return {
         "remember_many a second, edges included": 1000 * BULK / (writing + linking),
         "a graph query after a write, ms": worker("query_graph"),
@@ -98,7 +98,7 @@ def main() -> None:
     arguments = parser.parse_args()
     names = [name for name in arguments.systems if name == OURS or arguments.peer_python]
     figures: Figures = defaultdict(dict)
-    with bench(arguments.data, arguments.keep, arguments.peer_python) as lab:
+    with bench(arguments.data, arguments.keep, arguments.peer_python, largest=max(arguments.sizes)) as lab:
         stores = {(name, size): lab.store(name, size) for size in arguments.sizes for name in names}
         for stage in (time_openings, time_calls, time_rebuilds):
             stage(lab, stores, figures)

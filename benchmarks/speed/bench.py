@@ -12,24 +12,15 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import UTC
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
-from benchmarks import datasets
-from benchmarks.speed.corpus import EXTRACTIONS, Corpus
-from graph.changes import dump_extraction
-from graph.language.models import Models
-from graph.reading.analyse import analyse
-from graph.records import Memory
+from benchmarks.speed.texts import MOST_TEXTS, prepare
 
 Key = TypeVar("Key")
 
 OURS = "coherent"
-QUERIES = 300
 BLOCK = 10
 PATIENCE_SECONDS = 20
 """A slow system is timed on fewer calls."""
@@ -87,17 +78,19 @@ class Bench:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, help="the folder that holds LoCoMo")
+    parser.add_argument("data", type=Path, help="the folder that holds LoCoMo and LongMemEval")
     parser.add_argument("--keep", type=Path, help="a folder in which filled stores are kept for the next run")
 
 
 @contextmanager
-def bench(data: Path, keep: Path | None, peer_python: str | None = None) -> Iterator[Bench]:
+def bench(
+    data: Path, keep: Path | None, peer_python: str | None = None, *, largest: int = MOST_TEXTS
+) -> Iterator[Bench]:
+    """`largest` is the size of the largest store that will be asked for."""
     with tempfile.TemporaryDirectory() as scratch:
         filled = keep or Path(scratch, "filled")
         filled.mkdir(parents=True, exist_ok=True)
-        if not (filled / EXTRACTIONS).exists():
-            _prepare(data, filled)
+        prepare(data, filled, largest)
         yield Bench(filled, Path(scratch), peer_python)
 
 
@@ -112,18 +105,3 @@ def in_turn(calls: Mapping[Key, tuple[Process, str]], count: int) -> dict[Key, l
                 taken[key] += worker(command, start, start + BLOCK)
                 time.sleep(0.15)  # for its threads to stop spinning
     return taken
-
-
-def _prepare(data: Path, folder: Path) -> None:
-    talks = list(datasets.locomo(data))[:3]
-    turns = [
-        turn | {"session": f"{n}-{turn['session']}"} for n, talk in enumerate(talks) for turn in talk.turns
-    ]
-    analyses = analyse(Models(), [Memory(**turn) for turn in turns], UTC)
-    Corpus(
-        [turn | {"at": turn["at"].isoformat()} for turn in turns],
-        [question.text for talk in talks for question in talk.questions][:QUERIES],
-        np.array([each.vectors[0] for each in analyses]),
-    ).save(folder)
-    extractions = [dump_extraction(replace(each, passages=each.passages[:1])) for each in analyses]
-    (folder / EXTRACTIONS).write_text(json.dumps(extractions))

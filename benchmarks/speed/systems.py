@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import uuid
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import numpy as np
 
-from benchmarks.speed.corpus import EXTRACTIONS, Corpus, Filler
-from graph.analysis import Span, Vectors
+from benchmarks.speed.corpus import Filler
+from graph.analysis import Vectors
 from graph.language.onnx_embedder import DIMENSIONS, OnnxEmbedder
 
 K = 5
@@ -41,24 +39,18 @@ class Encoder:
 
 
 class Coherent:
-    def __init__(self, folder: Path, corpus: Corpus) -> None:
+    def __init__(self, folder: Path) -> None:
         from memory import MemoryManager
 
-        self._corpus = corpus
         self.mem = MemoryManager(folder, cache=False)
 
     def fill(self, page: list[Filler]) -> None:
         from graph.changes import load_analysis
         from graph.records import Memory
 
-        extractions = json.loads((self._corpus.folder / EXTRACTIONS).read_text())
-
         def decide(draft: Any) -> None:
             for each in page:
-                turn, copy = self._corpus.turns[each.turn], each.number - each.turn
-                memory = Memory(**turn | {"text": each.text, "session": f"{turn['session']}-{copy}"})
-                analysis = load_analysis(extractions[each.turn], each.vector.tobytes())
-                draft.put(memory, replace(analysis, passages=(Span(0, len(each.text)),)))
+                draft.put(Memory(**each.turn), load_analysis(each.extraction, each.vector.tobytes()))
 
         self.mem.long_term.namespace.write(decide)
 
@@ -93,7 +85,7 @@ class Coherent:
 
 
 class Chroma:
-    def __init__(self, folder: Path, corpus: Corpus) -> None:
+    def __init__(self, folder: Path) -> None:
         import chromadb
 
         client = chromadb.PersistentClient(str(folder), chromadb.Settings(anonymized_telemetry=False))
@@ -117,7 +109,7 @@ class Chroma:
 
 
 class WaveMind:
-    def __init__(self, folder: Path, corpus: Corpus) -> None:
+    def __init__(self, folder: Path) -> None:
         import wavemind
 
         folder.mkdir(exist_ok=True)
@@ -142,7 +134,7 @@ class WaveMind:
 class Mem0:
     """With its default local Qdrant, and `infer=False`, so that it calls no language model."""
 
-    def __init__(self, folder: Path, corpus: Corpus) -> None:
+    def __init__(self, folder: Path) -> None:
         from mem0 import Memory
 
         vectors = {"path": str(folder), "on_disk": True, "embedding_model_dims": DIMENSIONS}

@@ -8,7 +8,6 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Iterable
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from benchmarks.speed.systems import SYSTEMS, Encoder
 class Worker:
     def __init__(self, name: str, store: Path, corpus: Corpus) -> None:
         self._corpus, self._encoder = corpus, None
-        self._open = lambda: SYSTEMS[name](store, corpus)
+        self._open = lambda: SYSTEMS[name](store)
         self._system: Any = None
 
     def fill(self, size: int) -> None:
@@ -42,9 +41,8 @@ class Worker:
     def write(self, start: int, stop: int) -> list[float]:
         return _milliseconds(self._system.add, self._corpus.unseen[start:stop])
 
-    def write_many(self, count: int) -> float:
-        turns = list(islice(cycle(self._corpus.turns), count))
-        return _milliseconds(self._system.mem.remember_many, [turns])[0]
+    def write_many(self, start: int, stop: int) -> float:
+        return _milliseconds(self._system.mem.remember_many, [self._corpus.unseen[start:stop]])[0]
 
     def query_graph(self) -> float:
         """This makes Coherent Memory write the edges that it has put off."""
