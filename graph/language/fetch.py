@@ -56,4 +56,5 @@ def model_status(models: Models) -> dict[str, str]:
 def _has_embedder(name: str) -> bool:
     if name != DEFAULT_EMBEDDER:
         return has_weights(name)
-    return all(local_file(name, file) for file in (onnx_embedder.WEIGHTS, onnx_embedder.TOKENIZER))
+    files = (onnx_embedder.WEIGHTS, onnx_embedder.TOKENIZER)
+    return all(local_file(name, file, onnx_embedder.REVISION) for file in files)

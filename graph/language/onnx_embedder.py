@@ -11,6 +11,7 @@ from graph.analysis import Embedding, Vectors
 from graph.language.loading import hub_file, onnx_session
 
 NAME = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
 DIMENSIONS = 384
@@ -29,11 +30,11 @@ class OnnxEmbedder:
     def __init__(self) -> None:
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(str(hub_file(NAME, TOKENIZER)))
+        self._tokenizer = Tokenizer.from_file(str(hub_file(NAME, TOKENIZER, REVISION)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
-        self._session = onnx_session(hub_file(NAME, WEIGHTS))
+        self._session = onnx_session(hub_file(NAME, WEIGHTS, REVISION))
 
     def embed(self, texts: Sequence[str], threads: int) -> Vectors:
         if threads == 1 or len(texts) < BULK:

@@ -8,20 +8,21 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
 from graph.errors import ModelUnavailable
 from graph.language.loading import announce, cache_root
 
 DEFAULT_PIPELINE = "en_core_web_sm"
+VERSION = "3.8.0"
+"""It suits the one minor version of spaCy that pyproject.toml allows."""
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 DOWNLOAD_SECONDS = 300
 
 
 def cache_folder() -> Path:
     """Where our copy of the pipeline goes. A pipeline suits one minor version of spaCy."""
-    return cache_root() / f"{DEFAULT_PIPELINE}-{_spacy_series()}"
+    return cache_root() / f"{DEFAULT_PIPELINE}-{VERSION.rpartition('.')[0]}"
 
 
 def find_pipeline(configured: str | None) -> Path | None:
@@ -76,7 +77,7 @@ def _download(target: Path) -> None:
 
 def _installers(scratch: Path) -> Iterator[tuple[str, list[str], Path]]:
     """Each way to get the pipeline, best first: its name, its command and the folder that it fills."""
-    package = f"spacy-model-{DEFAULT_PIPELINE}={_spacy_series()}"
+    package = f"spacy-model-{DEFAULT_PIPELINE}=={VERSION}"
     for client in CONDA_CLIENTS:
         if program := shutil.which(client):
             prefix = scratch / client
@@ -84,7 +85,7 @@ def _installers(scratch: Path) -> Iterator[tuple[str, list[str], Path]]:
             yield client, [program, "create", *options, "--prefix", str(prefix), package], prefix
             break
     prefix = scratch / "spacy"
-    download = [sys.executable, "-P", "-m", "spacy", "download", DEFAULT_PIPELINE]
+    download = [sys.executable, "-P", "-m", "spacy", "download", "--direct", f"{DEFAULT_PIPELINE}-{VERSION}"]
     yield "spaCy", [*download, "--no-deps", "--target", str(prefix)], prefix
 
 
@@ -100,7 +101,3 @@ def _run(command: list[str]) -> str | None:
         return None
     lines = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
     return lines[-1][:200] if lines else f"exit status {done.returncode}"
-
-
-def _spacy_series() -> str:
-    return ".".join(version("spacy").split(".")[:2])
