@@ -155,9 +155,9 @@ class Namespace:
         """Count a use. It shows here at once, and reaches the disk in the background."""
         if not ids or self.read_only or self.storage.journal.database.read_only:
             return
-        with self.read() as view:
+        with self.storage.replica(self.name, may_lag=True) as replica:
             for key in ids:
-                view.index.set_usage(key, combined(view.index.usage.get(key), increment))
+                replica.index.set_usage(key, combined(replica.index.usage.get(key), increment))
         self.storage.usage.add(self.name, ids, increment)
 
     def record(self, event: Event, *, unless_purged_since: Mapping[str, int] | None = None) -> bool:
@@ -273,7 +273,11 @@ class Namespace:
 def as_hit(memory: Memory, score: float, why: dict[str, float], namespace: str, passage: str) -> Hit:
     """A hit that shares nothing with the stored record, so the caller may change it freely."""
     # Validating copies each list and dict, and is several times as quick as `model_construct`.
-    nested = {name: deepcopy(value) for name in ("metadata", "details") if (value := getattr(memory, name))}
+    nested = {
+        name: deepcopy(fields)
+        for name, fields in (("metadata", memory.metadata), ("details", memory.details))
+        if not all(isinstance(value, str | float | int) for value in fields.values())
+    }
     return Hit(
         **vars(memory) | nested | {"text": passage, "score": score, "why": why, "namespace": namespace}
     )

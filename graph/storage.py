@@ -83,10 +83,10 @@ class Storage:
             self._janitor.start()
 
     @contextmanager
-    def replica(self, namespace: str) -> Iterator[Replica]:
-        """The namespace, caught up with the journal, for this thread alone."""
+    def replica(self, namespace: str, *, may_lag: bool = False) -> Iterator[Replica]:
+        """The namespace for this thread alone, caught up with the journal unless it `may_lag`."""
         with unforked(), self._borrowed(namespace) as slot:
-            if slot.depth and slot.replica:  # a nested call sees the outer one's state, drafts included
+            if slot.replica and (slot.depth or may_lag):  # a nested call sees the outer one's drafts too
                 yield slot.replica
                 return
             replica = self._current(slot, namespace)

@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-import threading
+import os
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar
 
 Result = TypeVar("Result")
 
+MOST_THREADS = 64
+"""Enough that a query never waits behind bulk work. A thread starts only when all others are busy."""
+
 
 def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Result]:
-    """Begin some work, and give the function that waits for its result.
-
-    Not on an executor, which takes no work after a fork or once the main thread has ended.
-    """
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:  # noqa: BLE001 - the waiting thread raises it
-            future.set_exception(error)
-
+    """Begin some work, and give the function that waits for its result."""
     if in_background:
-        with suppress(RuntimeError):  # no thread can be started, so this one does the work
-            # No daemon: one that is still inside the model when the interpreter ends aborts the process.
-            threading.Thread(target=run, name="embed", daemon=False).start()
-            return future.result
+        with suppress(RuntimeError):  # the main thread has ended, or no thread can be started
+            return _threads().submit(work).result
     result = work()
     return lambda: result
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """They are kept, since starting one takes a tenth of a recall."""
+    return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="model")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_threads.cache_clear)
