@@ -36,11 +36,22 @@ def test_every_setting_and_command_is_documented():
     assert [name for name in listed if f"`{name}`" not in commands] == []
 
 
-def test_every_link_between_pages_leads_to_a_file():
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
     links = [
-        page.parent / target
-        for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))
-        for target in re.findall(r"\]\(([\w./-]+\.(?:md|png|py|svg))[#)]", page.read_text())
+        (page.parent / target if target else page, anchor)
+        for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("training/**/*.md"))
+        for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
     ]
     assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [file for file, _ in links if not file.exists()] == []
+    assert [(file.name, anchor) for file, anchor in links if anchor and anchor not in anchors(file)] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
