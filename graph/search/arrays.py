@@ -49,6 +49,11 @@ def firsts(rows: Rows) -> Mask:
     return is_first
 
 
+def among(values: NDArray[Any], rows: Rows) -> Mask:
+    """As `np.isin`, which takes twenty times as long to look for one row."""
+    return values == int(rows[0]) if len(rows) == 1 else np.isin(values, rows)
+
+
 def renumbering(keep: Mask) -> Rows:
     """Each row's number once the others are dropped. A dropped row, and NONE itself, give NONE."""
     return np.append(np.where(keep, np.cumsum(keep) - 1, NONE), NONE)
@@ -104,6 +109,10 @@ class Postings:
         self._lists: dict[str, array[int] | int] = {}
         self._restored = np.zeros(0, np.int32)
         self._bounds = np.zeros(1, np.int64)
+        self._restored_keys: list[str] = []
+        # What each `add` since then was given, so that `wipe` need not try every key. No key has two lines.
+        self._added_rows = array("i")
+        self._added_keys: list[str] = []
 
     def __contains__(self, key: str) -> bool:
         return key in self._lists
@@ -111,8 +120,10 @@ class Postings:
     def __iter__(self) -> Iterator[str]:
         return iter(self._lists)
 
-    def add(self, row: int, entries: Iterable[tuple[str, int]]) -> None:
-        for key, value in entries:
+    def add(self, row: int, entries: Mapping[str, int]) -> None:
+        self._added_rows.append(row)
+        self._added_keys.append("\n".join(entries))
+        for key, value in entries.items():
             pairs = self._lists.get(key)
             if not isinstance(pairs, array):
                 pairs = self._lists[key] = array("i", b"" if pairs is None else self._pairs(pairs).tobytes())
@@ -122,6 +133,29 @@ class Postings:
         """The rows in the order that they were added, removed ones included, and their numbers."""
         pairs = self._pairs(self._lists[key]) if key in self._lists else self._restored[:0]
         return pairs[::2].astype(np.intp), pairs[1::2].astype(np.intp)
+
+    def wipe(self, rows: Rows) -> list[str]:
+        """Take these rows out of every list. Gives the keys that went with them, as no other row has them."""
+        restored = np.flatnonzero(among(self._restored[::2], rows))
+        owners = set((self._bounds.searchsorted(2 * restored, side="right") - 1).tolist())
+        keys = {self._restored_keys[owner] for owner in owners}
+        for place in np.flatnonzero(among(np.array(self._added_rows), rows)).tolist():
+            keys.update(self._added_keys[place].split("\n"))
+            self._added_keys[place] = ""
+        gone = []
+        for key in keys & self._lists.keys():
+            pairs = self._pairs(self._lists[key])
+            kept = pairs.view(np.int64)[~among(pairs[::2], rows)]
+            if len(kept):
+                self._lists[key] = array("i", kept.tobytes())
+            else:
+                del self._lists[key]
+                gone.append(key)
+        self._restored.reshape(-1, 2)[restored] = NONE
+        for owner in owners:
+            if (self._pairs(owner) == NONE).all():
+                self._restored_keys[owner] = ""
+        return gone
 
     def renumber(self, numbers: Rows) -> None:
         state = self.dump()
@@ -142,7 +176,9 @@ class Postings:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         used = state["sizes"] > 0
-        self._lists = dict(zip(compress(state["keys"], used.tolist()), count()))
+        self._restored_keys = list(compress(state["keys"], used.tolist()))
+        self._lists = dict(zip(self._restored_keys, count()))
+        self._added_rows, self._added_keys = array("i"), []
         self._restored, self._bounds = state["pairs"], np.append(0, state["sizes"][used].cumsum())
 
     def _pairs(self, held: array[int] | int) -> NDArray[np.int32]:
@@ -171,6 +207,11 @@ class Codes:
             self._codes[name] = len(self.names)
             self.names.append(name)
         return self._codes[name]
+
+    def wipe(self, code: int) -> None:
+        """Forget a name. Its code is not used again."""
+        self._codes.pop(self.names[code], None)
+        self.names[code] = ""
 
     def pruned(self, column: NDArray[Any]) -> Codes:
         """Only the names that the column uses. The column is rewritten to match."""

@@ -23,9 +23,11 @@ from graph.search.labels import (
     RULE_DETAILS,
     field_labels,
     fingerprint,
+    link_label,
     text_label,
 )
 from graph.search.query import Filters
+from graph.store.schema import links_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -112,6 +114,19 @@ class Catalog:
         self.rivals.pop(id, None)
         return rows
 
+    def wipe(self, rows: Rows) -> None:
+        self._labels.wipe(rows)
+        table = self.table
+        table["labels"][rows] = 0
+        for code in set(table["session"][rows].tolist()) - {NONE}:
+            if not (table["alive"] & (table["session"] == code)).any():
+                self.sessions.wipe(code)
+        if silent := {code for code in table["speaker"][rows].tolist() if not self._spoken[code]} - {NONE}:
+            for code in silent:
+                self.speakers.wipe(code)
+            names = self.speakers.names
+            self._called = {key: codes for key, codes in self._called.items() if any(names[c] for c in codes)}
+
     def turns(self, session: str) -> list[int]:
         """The first row of each of a session's episodes, in the order that they were said."""
         code = self.sessions.find(session)
@@ -185,6 +200,11 @@ class Catalog:
     def with_text(self, text: str) -> Rows:
         rows = self._labelled(text_label(text))
         return np.sort(rows[self.table["alive"][rows]])
+
+    def naming(self, id: str) -> Rows:
+        """The memories whose records link to this one."""
+        rows = self._labelled(link_label(id))
+        return rows.compress(self.table["alive"][rows])
 
     def first_rows(self, mask: Mask) -> Rows:
         """One row for each memory in the mask."""
@@ -291,6 +311,7 @@ class Catalog:
         if rivals := [id for id in others if id]:
             self.rivals[memory.id] = rivals
         labels = [text_label(memory.text), *field_labels(memory.tags, memory.metadata)]
+        labels += [link_label(target) for _, target in links_of(memory)]
         labels += [CORE] if memory.stability is MemoryStability.CORE else []
         labels += [LEARNED] if memory.details.get("insight", {}).get("work") in LEARNED_KINDS else []
         self._label(rows, [*labels, *([RULE] if RULE_DETAILS & memory.details.keys() else ())])
@@ -301,7 +322,7 @@ class Catalog:
         if digest != self.table["labels"][rows.start]:
             edition = int(self.table["edition"][rows.start]) + 1
             self.table.set(rows, labels=digest, edition=edition)
-            self._labels.add(rows.start, ((label, edition) for label in set(labels)))
+            self._labels.add(rows.start, dict.fromkeys(labels, edition))
 
     def _place(self, head: int) -> tuple[list[int], int] | None:
         """The turns of an episode's session, and its position among them."""

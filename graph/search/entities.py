@@ -19,9 +19,20 @@ class _Ties:
 
     def __init__(self) -> None:
         self.links: dict[str, dict[str, list[int]]] = {}
+        self._keys: dict[int, list[str]] = {}
 
     def add(self, key: str, other: str, row: int) -> None:
         self.links.setdefault(key, {}).setdefault(other, []).append(row)
+        self._keys.setdefault(row, []).append(key)
+
+    def wipe(self, row: int) -> None:
+        for key in set(self._keys.pop(row, ())):
+            left = (
+                (other, [each for each in rows if each != row]) for other, rows in self.links[key].items()
+            )
+            self.links[key] = {other: rows for other, rows in left if rows}
+            if not self.links[key]:
+                del self.links[key]
 
     def of(self, key: str, alive: Mask) -> list[str]:
         return [other for other, rows in self.links.get(key, {}).items() if any(alive[row] for row in rows)]
@@ -30,10 +41,10 @@ class _Ties:
         return [(key, other, rows) for key, others in self.links.items() for other, rows in others.items()]
 
     def restore(self, ties: list[tuple[str, str, list[int]]]) -> None:
-        self.links = {}
+        self.links, self._keys = {}, {}
         for key, other, rows in ties:
-            if rows:
-                self.links.setdefault(key, {})[other] = rows
+            for row in rows:
+                self.add(key, other, row)
 
 
 class EntityIndex:
@@ -46,8 +57,8 @@ class EntityIndex:
 
     def add(self, rows: range, analysis: Analysis, *, is_statement: bool) -> None:
         """Only statements give short names. In a pile of documents, "John" is seldom the one John in it."""
-        keys = dict.fromkeys(mention.key for mention in analysis.mentions)
-        self._postings.add(rows.start, ((key, 1) for key in keys))
+        keys = {mention.key: 1 for mention in analysis.mentions}
+        self._postings.add(rows.start, keys)
         self._keys += [_SEPARATOR.join(keys)] + [""] * (len(rows) - 1)
         for claim in analysis.claims:
             ties = {ALIAS: self._aliases, DISTINCT: self._apart}.get(claim.relation)
@@ -60,8 +71,15 @@ class EntityIndex:
             if mention.kind == "person" or (mention.kind != "concept" and " " not in mention.key):
                 self._kinds.add(mention.key, mention.kind, rows.start)
 
+    def wipe(self, rows: Rows) -> None:
+        self._postings.wipe(rows)
+        for row in rows.tolist():
+            self._keys[row] = ""
+            for ties in self._ties:
+                ties.wipe(row)
+
     def __contains__(self, key: str) -> bool:
-        """Whether it was ever mentioned, if only by a memory that has been removed."""
+        """Whether it was ever mentioned, if only by a memory that has been removed and not wiped."""
         return key in self._postings
 
     def of(self, row: int) -> list[str]:

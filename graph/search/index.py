@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -74,6 +74,10 @@ class Index:
         """Remove a memory, if it is there."""
         self._drop(id)
         self.usage.pop(id, None)
+
+    def wipe(self) -> None:
+        """Drop the words, entities and vectors that removed and reworded memories have left behind."""
+        self._parts.wipe()
 
     def search(self, query: Query) -> list[Match]:
         """The best matches, best first, one for each memory."""
@@ -218,6 +222,10 @@ class Index:
     def rivals_of(self, ids: Set[str]) -> list[str]:
         """The memories that one of these replaced, ended in part, or contradicts."""
         return [id for id, others in self._catalog.rivals.items() if not ids.isdisjoint(others)]
+
+    def referrers(self, ids: Iterable[str]) -> list[str]:
+        """The memories whose records name one of these."""
+        return sorted({each for id in ids if id in self for each in self._ids(self._catalog.naming(id))})
 
     def last_order(self) -> int:
         """The highest place in the order of arrival."""

@@ -99,7 +99,7 @@ class KeywordIndex:
         self._enrol(term for term in numbers if term not in self._postings)
         rows = self.table.extend(1)
         self.table.set(rows, length=length + 1, alive=True)
-        self._postings.add(rows.start, numbers.items())
+        self._postings.add(rows.start, numbers)
         self._passages += 1
         self._total_length += length + 1
         return asked / max(length, 1)
@@ -108,6 +108,14 @@ class KeywordIndex:
         self.table.set(rows, alive=False)
         self._passages -= len(rows)
         self._total_length -= int(self.table["length"][rows.start : rows.stop].sum())
+
+    def wipe(self, rows: Rows) -> None:
+        for term in self._postings.wipe(rows):
+            family = self._families.get(root := term[:_SHORTEST_ROOT], [])
+            if term in family:
+                family.remove(term)
+            if not family:
+                self._families.pop(root, None)
 
     def rarity(self, passages: int) -> float:
         """The inverse document frequency of something that so many passages have."""

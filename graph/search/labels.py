@@ -29,6 +29,10 @@ def text_label(text: str) -> str:
     return _digest("text " + " ".join(text.casefold().split()).rstrip(".!?…。！？ "))
 
 
+def link_label(target: str) -> str:
+    return _digest("link " + target)
+
+
 def field_labels(tags: Iterable[str], metadata: Mapping[str, Any]) -> list[str]:
     pairs = (json.dumps([key, _canonical(value)], sort_keys=True) for key, value in metadata.items())
     return [*map(_tag_label, tags), *map(_digest, pairs)]

@@ -25,10 +25,8 @@ class NeighbourGraph:
     def __init__(self, dimensions: int, state: Mapping[str, Any] | None = None) -> None:
         from usearch.index import Index
 
-        self._graph = Index(
-            ndim=dimensions, metric="cos", dtype="i8", connectivity=_LINKS, enable_key_lookups=False
-        )
-        self._nodes = Table({"row": np.intp})
+        self._graph = Index(ndim=dimensions, metric="cos", dtype="i8", connectivity=_LINKS)
+        self._nodes = Table({"row": np.intp, "wiped": np.bool_})
         if state is not None:
             self._graph.load(memoryview(state["links"]))
             self._nodes.restore(state["nodes"])
@@ -46,6 +44,16 @@ class NeighbourGraph:
         """Up to `count` rows that are probably the closest."""
         rows: Rows = self._nodes["row"][self._graph.search(vector, count, threads=1).keys]
         return rows.compress(rows != NONE)
+
+    def wipe(self, alive: Mask, matrix: Vectors) -> None:
+        """Give each dead row's node the vector of a living neighbour, so that it still leads that way."""
+        is_alive = np.append(alive, False)
+        for node in np.flatnonzero(~is_alive[self._nodes["row"]] & ~self._nodes["wiped"]).tolist():
+            near = self.nearest(np.asarray(self._graph.get(node, np.float32)), _BREADTH_TO_SEARCH)
+            near = near[alive[near]]
+            self._graph.remove(node)  # USearch leaves the vector, until the next node takes its place
+            self._graph.add(node, matrix[near[0] if len(near) else alive.argmax()], threads=1)
+            self._nodes["wiped"][node] = True
 
     def keep(self, keep: Mask) -> None:
         self._nodes["row"][:] = renumbering(keep)[self._nodes["row"]]

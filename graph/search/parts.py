@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from graph.analysis import Analysis
 from graph.language.names import entity_key
 from graph.records import CLAIM_TYPES, Memory
@@ -28,6 +30,7 @@ class Parts:
         self.entities = EntityIndex()
         self.traits = Table(TRAITS)
         self._dead = 0
+        self._unwiped: list[int] = []
 
     def add(self, memory: Memory, analysis: Analysis) -> None:
         rows = self.catalog.add(memory, analysis.passages)
@@ -48,15 +51,26 @@ class Parts:
         self.keywords.remove(rows)
         self.vectors.remove(rows)
         self._dead += len(rows)
+        self._unwiped += rows
         if not self.catalog.heads or self._dead > max(_FEWEST_TO_COMPACT, len(self.traits) // 3):
             self.compact()
+
+    def wipe(self) -> None:
+        """Empty the dead rows where they lie, which unlike `compact` touches little else."""
+        rows = np.array(self._unwiped, np.intp)
+        self.vectors.wipe(rows, self.catalog.table["alive"])
+        if len(rows):
+            for part in (self.catalog, self.keywords, self.entities):
+                part.wipe(rows)
+            self.traits["events"][rows] = 0
+        self._unwiped = []
 
     def compact(self) -> None:
         if self._dead:
             keep = self.catalog.table["alive"].copy()
             for part in self._named().values():
                 part.keep(keep)
-            self._dead = 0
+            self._dead, self._unwiped = 0, []
 
     def dump(self) -> dict[str, Any]:
         self.compact()  # so that nothing of a removed memory is written

@@ -58,6 +58,11 @@ class VectorIndex:
         self._sum -= self._matrix[rows.start : rows.stop].sum(axis=0, dtype=np.float64)
         self._living -= len(rows)
 
+    def wipe(self, rows: Rows, alive: Mask) -> None:
+        self._matrix[rows] = 1  # not 0, which has no direction for the neighbour graph to go by
+        if self._graph is not None:
+            self._graph.wipe(alive, self._matrix)
+
     def get(self, rows: Rows) -> Vectors:
         return self._matrix.take(rows, axis=0)
 

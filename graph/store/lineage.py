@@ -26,15 +26,6 @@ def edges_of(engine: Engine, memory_id: str, kinds: Collection[str] = (*LINKS, "
     ]
 
 
-def referrers(engine: Engine, ids: Collection[str]) -> list[str]:
-    """The memories whose records name one of these."""
-    rows = engine.rows(
-        f"MATCH (a:Memory)-[:{'|'.join(LINKS)}]->(b:Memory) WHERE b.id IN $ids RETURN DISTINCT a.id",
-        ids=list(ids),
-    )
-    return sorted(key for (key,) in rows)
-
-
 def disputed(engine: Engine) -> list[str]:
     """The memories that are in an open conflict."""
     return sorted(

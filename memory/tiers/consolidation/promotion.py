@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from graph.namespace import Namespace
 from graph.reading.statements import Reading
 from graph.records import Authority, Memory, MemoryType, Receipt
-from graph.store.lineage import referrers
 from graph.view import Draft, View
 from memory.tiers.consolidation.progress import Promoted, arrivals
 from memory.tiers.consolidation.report import ConsolidationReport, failures_shown, show_failure
@@ -177,11 +176,11 @@ class Promoter:
         """Undo what an earlier reading drew from this turn alone, unless this one has the same words."""
         stale = {
             each.id: each
-            for each in draft.many(referrers(draft.graph, [turn.id]))
+            for each in draft.many(draft.index.referrers([turn.id]))
             if each.derived_from == [turn.id] and each.reason == REASON and STATED not in each.details
             if each.text not in kept or PROVISIONAL in each.details
         }
-        for other in draft.many(referrers(draft.graph, stale) if stale else ()):
+        for other in draft.many(draft.index.referrers(stale)):
             successor = stale.get(other.superseded_by or "")
             if successor and not (other.revision_of or successor.superseded_at):
                 reinstate(draft, other.id)

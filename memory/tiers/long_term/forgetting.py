@@ -7,7 +7,6 @@ from typing import Literal
 
 from graph.namespace import Namespace
 from graph.records import RECORD_TYPES, Authority, Memory, MemoryType, Record
-from graph.store.lineage import referrers
 from graph.summaries import is_extract, without_quotes
 from graph.view import Draft, View
 from memory.tiers.long_term import quoting
@@ -174,7 +173,7 @@ def _turns_marked(
 def _wordings(view: View, memory: Memory) -> list[Memory]:
     if not memory.derived_from:
         return [memory]
-    others = view.many(referrers(view.graph, [memory.id]))
+    others = view.many(view.index.referrers([memory.id]))
     return [memory, *(other for other in others if other.revision_of == memory.id)]
 
 
@@ -199,7 +198,7 @@ def _with_dependants(
     while doomed or turns:
         edited = {memory.revision_of for memory in doomed.values() if memory.revision_of}
         unquotable = {*doomed, *turns, *edited}
-        linked = view.many(sorted({*referrers(view.graph, unquotable), *edited} - doomed.keys()))
+        linked = view.many(sorted({*view.index.referrers(unquotable), *edited} - doomed.keys()))
         dependants = {each.id: each for each in linked if _stands_only_on(each, doomed, unquotable, view)}
         if not dependants:
             return doomed, [memory.id for memory in linked]

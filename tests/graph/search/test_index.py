@@ -1,3 +1,4 @@
+import pickle
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -9,6 +10,7 @@ from graph.errors import EmbedderMismatch, NotFound, StoreError
 from graph.records import Memory, MemoryType
 from graph.search import snapshot
 from graph.search.index import Index
+from graph.search.labels import text_label
 from graph.search.query import Filters, Query
 from graph.search.vectors import VectorIndex
 
@@ -63,6 +65,8 @@ def churned(request):
         if roll < 0.2:
             index.remove(id)
             held.pop(id, None)
+            if roll < 0.05:
+                index.wipe()
         elif roll < 0.5 and id in held:
             held[id] = (held[id][0].replace(**random_fields(rng)), held[id][1])
             index.put(held[id][0], None)
@@ -136,6 +140,34 @@ def test_a_snapshot_keeps_nothing_of_a_removed_memory(shelf, tmp_path):
     shelf.index.remove(shelf.add("zanzibar", speaker="zanzibar", session="zanzibar", mentions=["zanzibar"]))
     shelf.index.save(tmp_path)
     assert [b"zanzibar" in path.read_bytes() for path in tmp_path.iterdir()] == [False]
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_wipe_leaves_nothing_of_a_removed_memory_in_the_live_index(shelf, tmp_path, is_loaded):
+    kept = shelf.add("Plain words about Ana.", speaker="Ana", session="chat", mentions=["ana"])
+    names = {"speaker": "zanzibar", "session": "zanzibar", "mentions": ["ana", "zanzibar team"]}
+    gone = shelf.add("Plain zanzibar words.", claims=(Claim("ana", ALIAS, "zanzibar team"),), **names)
+    traces = [b"zanz", shelf.index.vector(gone).tobytes(), text_label("Plain zanzibar words.").encode()]
+    if is_loaded:
+        shelf.index.save(tmp_path)
+        shelf.index = Index.load(tmp_path)
+    shelf.index.remove(gone)
+    assert all(trace in pickle.dumps(shelf.index) for trace in traces)
+    shelf.index.wipe()
+    assert not any(trace in pickle.dumps(shelf.index) for trace in traces)
+    again = shelf.add("Zanzibar again.", **names)
+    assert shelf.find("plain words", speaker="Ana") == [kept]
+    assert shelf.find("zanzibar", speaker="zanzibar", session="zanzibar") == [again]
+
+
+def test_referrers_follow_the_links_of_the_present_records(shelf):
+    turn, other = shelf.talk("s", "Ana: I sail.", "Ana: I row.")
+    fact = shelf.add("Ana sails.", derived_from=[turn, "missing"])
+    assert (shelf.index.referrers([turn]), shelf.index.referrers([other, "missing"])) == ([fact], [])
+    shelf.change(fact, derived_from=[other])
+    assert (shelf.index.referrers([turn]), shelf.index.referrers([other])) == ([], [fact])
+    shelf.index.remove(fact)
+    assert shelf.index.referrers([other]) == []
 
 
 def test_a_missing_damaged_or_foreign_snapshot_is_refused(tmp_path, monkeypatch):
@@ -228,6 +260,20 @@ def test_a_large_index_survives_removals_a_snapshot_and_more_rows(kept_share, tm
     loaded.add(matrix[4000:])
     left = np.concatenate((matrix[:4000][keep], matrix[4000:]))
     assert share_found(loaded, left, np.ones(len(left), bool)) >= 0.98
+
+
+def test_a_wipe_takes_the_vectors_out_of_the_neighbour_graph_which_still_finds_the_rest(monkeypatch):
+    monkeypatch.setattr("graph.search.vectors.EXACT_UP_TO", 500)
+    matrix, vectors = clustered(2000), VectorIndex()
+    vectors.add(matrix)
+    quantised = [vectors._graph._graph.get(row, np.int8).tobytes() for row in range(400)]
+    assert all(each in vectors.dump()["graph"]["links"].tobytes() for each in quantised)
+    vectors.keep(np.arange(2000) >= 200)  # a compaction leaves the nodes
+    alive = np.arange(1800) >= 200
+    vectors.wipe(np.flatnonzero(~alive), alive)
+    saved = vectors.dump()["graph"]["links"].tobytes()
+    assert not any(each in saved for each in quantised)
+    assert share_found(vectors, matrix[200:], alive) >= 0.98
 
 
 def test_of_type_can_start_after_an_arrival(churned):
