@@ -11,6 +11,7 @@ from memory import Settings
 from memory.interfaces.cli.app import build_parser
 
 ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
@@ -21,11 +22,24 @@ def test_an_example_runs(example, tmp_path, monkeypatch, capfd):
     assert capfd.readouterr().out
 
 
-def test_the_readmes_first_program_prints_what_it_says(tmp_path, monkeypatch, capsys):
+def first_program(page):
+    found = re.search(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    return found[1] if found else ""
+
+
+def promised_output(page):
+    return re.findall(r"print\(.*\)  # (.*)", first_program(page))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if promised_output(page) and "with MemoryManager" in first_program(page)],
+    ids=lambda page: page.name,
+)
+def test_a_pages_first_program_prints_what_it_says(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    program = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    exec(program, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", program)
+    exec(first_program(page), {})
+    assert capsys.readouterr().out.splitlines() == promised_output(page)
 
 
 def test_every_setting_and_command_is_documented():
@@ -44,7 +58,7 @@ def anchors(page):
 def test_every_link_leads_to_a_file_and_its_heading():
     links = [
         (page.parent / target if target else page, anchor)
-        for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("training/**/*.md"))
+        for page in (*PAGES, *ROOT.glob("training/**/*.md"))
         for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
     ]
     assert links

@@ -1,4 +1,8 @@
-"""The ranking signals. Each gives every candidate a number, mostly from 0 to 1; 0 says nothing."""
+"""The ranking signals. Each gives every candidate a number, mostly from 0 to 1; 0 says nothing.
+
+These add nothing on held-out conversations: matching the query to claims, carrying an entity over
+to a pronoun, a small network over the signals, feedback from the best hits, and a push for variety.
+"""
 
 from __future__ import annotations
 
