@@ -36,11 +36,13 @@ class Scrubber:
                 for namespace in set(unswept.values()):
                     self._sweep(namespace)
                 marks.note_swept(unswept)
-            if pending and may_wait and database.scrub_bytes() > LARGE_BYTES and self._put_off():
+            is_large = bool(pending) and database.scrub_bytes() > LARGE_BYTES
+            if is_large and may_wait and self._put_off():
                 database.scrub(thorough=False)
             elif pending:
                 database.scrub()
-                self._rested_at = time.monotonic() + REST_SECONDS
+                if is_large:
+                    self._rested_at = time.monotonic() + REST_SECONDS
                 marks.remove(pending)
         except (StoreError, OSError) as error:
             raise StoreError(

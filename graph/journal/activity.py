@@ -10,10 +10,12 @@ from graph.errors import DamagedStore
 from graph.journal.calls import delete_calls_of
 from graph.journal.checksums import columns, insertion, is_sound, summed
 from graph.journal.database import Connection, Database, stamp
+from graph.journal.tidiness import delete_rows
 from graph.records import Event, Usage
 
 VERDICTS = ("block", "warn", "watch")
 """The kinds of event that may quote another namespace's memories: its shared rules."""
+_BY_ID = "namespace = ? AND id = ?"
 
 
 class Activity:
@@ -88,15 +90,15 @@ class Activity:
 
     def prune_events(self, namespace: str, before: datetime) -> int:
         with self._database.writing(namespace) as db:
-            return db.execute(
-                "DELETE FROM events WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before))
-            ).rowcount
+            return delete_rows(
+                db, "events", "namespace = ? AND happened_at < ?", [(namespace, stamp(before))]
+            )
 
 
 def delete_activity(db: Connection, namespace: str) -> None:
     db.execute("DELETE FROM usage WHERE namespace = ?", (namespace,))
-    db.execute("DELETE FROM events WHERE namespace = ?", (namespace,))
-    db.execute("DELETE FROM calls WHERE namespace = ?", (namespace,))
+    for table in ("events", "calls"):
+        delete_rows(db, table, "namespace = ?", [(namespace,)])
 
 
 def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[str]) -> None:
@@ -109,10 +111,7 @@ def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[st
     )
     wiped = set(memory_ids)
     rows = db.execute("SELECT id, payload FROM events WHERE namespace = ?", (namespace,)).fetchall()
-    db.executemany(
-        "DELETE FROM events WHERE namespace = ? AND id = ?",
-        [(namespace, id) for id, payload in rows if _quoted(payload, wiped)],
-    )
+    delete_rows(db, "events", _BY_ID, [(namespace, id) for id, payload in rows if _quoted(payload, wiped)])
     delete_quotations(db, wiped)
 
 
@@ -127,14 +126,12 @@ def delete_quotations(db: Connection, memory_ids: set[str]) -> None:
     held = (
         "SELECT 1 FROM journal WHERE namespace = ? AND subject = ? AND kind = 'put' AND payload IS NOT NULL"
     )
-    db.executemany(
-        "DELETE FROM events WHERE namespace = ? AND id = ?",
-        [
-            (namespace, id)
-            for namespace, id, payload in rows
-            if not all(db.execute(held, (namespace, key)).fetchone() for key in _quoted(payload, memory_ids))
-        ],
-    )
+    quoting = [
+        (namespace, id)
+        for namespace, id, payload in rows
+        if not all(db.execute(held, (namespace, key)).fetchone() for key in _quoted(payload, memory_ids))
+    ]
+    delete_rows(db, "events", _BY_ID, quoting)
 
 
 def _quoted(payload: str, memory_ids: set[str]) -> set[str]:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from graph.errors import DamagedStore
 from graph.journal.checksums import columns, insertion, is_sound, summed
 from graph.journal.database import Connection, Database, stamp
+from graph.journal.tidiness import delete_rows
 
 State = Literal["asked", "blocked", "running", "done", "failed"]
 RAN = ("running", "done", "failed")
@@ -97,22 +98,17 @@ class Calls:
 
     def remove(self, namespace: str, id: str) -> None:
         with self._database.writing(namespace) as db:
-            db.execute("DELETE FROM calls WHERE namespace = ? AND id = ?", (namespace, id))
+            delete_rows(db, "calls", "namespace = ? AND id = ?", [(namespace, id)])
 
     def prune(self, namespace: str, before: datetime) -> None:
         """Only those that have no turn, since the others go with theirs."""
         with self._database.writing(namespace) as db:
-            db.execute(
-                "DELETE FROM calls WHERE namespace = ? AND happened_at < ? "
-                "AND asked_in IS NULL AND answered_in IS NULL",
-                (namespace, stamp(before)),
-            )
+            where = "namespace = ? AND happened_at < ? AND asked_in IS NULL AND answered_in IS NULL"
+            delete_rows(db, "calls", where, [(namespace, stamp(before))])
 
 
 def delete_calls_of(db: Connection, namespace: str, turn_ids: Collection[str]) -> None:
     rows = db.execute("SELECT id, asked_in, answered_in FROM calls WHERE namespace = ?", (namespace,))
     wiped = set(turn_ids)
-    db.executemany(
-        "DELETE FROM calls WHERE namespace = ? AND id = ?",
-        [(namespace, id) for id, *turns in rows.fetchall() if wiped.intersection(turns)],
-    )
+    made = [(namespace, id) for id, *turns in rows.fetchall() if wiped.intersection(turns)]
+    delete_rows(db, "calls", "namespace = ? AND id = ?", made)

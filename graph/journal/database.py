@@ -43,7 +43,7 @@ class Database(Protocol):
         """Remove overwritten and deleted bytes from the database's files. A quick pass misses a few."""
 
     def scrub_bytes(self) -> int:
-        """How much a thorough scrub would rewrite."""
+        """The most that a thorough scrub would rewrite."""
 
     def close(self) -> None: ...
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from graph.journal.database import Connection, Database
+from graph.journal.names import alias
+from graph.journal.tidiness import JOURNAL, note_untidy
 from graph.records import new_id
 
 _PREFIX = "purge:"
@@ -31,9 +33,12 @@ class Marks:
         with self._database.writing("") as db:
             mark_purge(db, namespace)
 
-    def note_swept(self, keys: Collection[str]) -> None:
+    def note_swept(self, marks: Mapping[str, str]) -> None:
         with self._database.writing("") as db:
-            db.executemany("UPDATE store SET value = ? WHERE key = ?", [(SWEPT, key) for key in keys])
+            for key, namespace in marks.items():
+                db.execute("UPDATE store SET value = ? WHERE key = ?", (SWEPT, key))
+                if db.execute("SELECT 1 FROM heads WHERE namespace = ?", (alias(namespace),)).fetchone():
+                    note_untidy(db, JOURNAL)  # this was the last row with an erased name
 
     def remove(self, keys: Collection[str]) -> None:
         with self._database.writing("") as db:

@@ -17,6 +17,7 @@ from graph.errors import DamagedStore, IncompatibleStore, StoreError
 from graph.files import is_writable, put_in_place
 from graph.forking import BEFORE_FORK, require_process, unforked
 from graph.journal.migrations import latest_format, migrate, stored_format
+from graph.journal.tidiness import JOURNAL, TABLES, note_tidy, note_untidy, refill, tidy_tables
 
 FILE_NAME = "journal.sqlite3"
 APPLICATION_ID = int.from_bytes(b"CMem")
@@ -24,6 +25,8 @@ BUSY_SECONDS = 60.0
 UPKEEP_SECONDS = 900.0
 """How long a writer waits for its turn, which may come after a large journal's upgrade or rewriting."""
 POLL_SECONDS = 0.003
+UNUSED_SHARE = 0.25
+"""Once blanked payloads are this much of the file, it is rewritten to give their space back."""
 START_ANEW = "Restore a backup into a new folder, or remove this folder to start anew."
 
 
@@ -80,18 +83,18 @@ class SqliteDatabase:
                 raise
 
     def scrub(self, *, thorough: bool = True) -> None:
-        # `secure_delete` misses the copies that a row leaves behind when it moves to another page.
         with self._alone() as db:
             try:
                 if thorough:
-                    db.execute("VACUUM")
+                    self._rewrite(db, self._to_rewrite(db))
             finally:
                 (busy, _, _) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise StoreError(f"A long reader keeps old bytes in {self.path}-wal.")
 
     def scrub_bytes(self) -> int:
-        return self.path.stat().st_size
+        with self.reading() as db:
+            return self.path.stat().st_size if self._to_rewrite(db) else 0
 
     def close(self) -> None:
         with unforked(), self._write_lock, self._read_lock:
@@ -109,6 +112,20 @@ class SqliteDatabase:
                     self._read_lock.release()
         finally:
             self._write_lock.release()
+
+    def _to_rewrite(self, db: sqlite3.Connection) -> list[str]:
+        tidy = tidy_tables(db)
+        if JOURNAL not in tidy or tidy[JOURNAL] > UNUSED_SHARE * self.path.stat().st_size:
+            return list(TABLES)
+        return [table for table in TABLES if table not in tidy]
+
+    def _rewrite(self, db: sqlite3.Connection, tables: list[str]) -> None:
+        if JOURNAL in tables:
+            db.execute("VACUUM")
+        with self.writing(""):
+            for table in () if JOURNAL in tables else tables:
+                refill(db, table)
+            note_tidy(db, tables)
 
     def _disconnect(self) -> None:
         connections, self._reader, self._writer = (self._reader, self._writer), None, None
@@ -163,6 +180,7 @@ class SqliteDatabase:
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 db.execute("PRAGMA journal_mode = WAL")
                 migrate(db, blob="BLOB", is_new=True)
+                note_tidy(db, TABLES)
             put_in_place(draft, self.path)
 
     def _upgrade(self) -> None:
@@ -173,6 +191,7 @@ class SqliteDatabase:
             db.execute("PRAGMA journal_mode = WAL")
             with self.writing(""):
                 migrate(db, blob="BLOB")
+                note_untidy(db, JOURNAL)
 
     def _require_same_file(self) -> None:
         """SQLite would go on with a deleted file, and its commits would be lost."""
