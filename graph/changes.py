@@ -37,6 +37,8 @@ class SetState:
 
 
 Change: TypeAlias = Put | Delete | SetState
+REINDEX = "reindex"
+"""The action of the entries that give every memory new vectors."""
 
 
 def encode(change: Change, action: str, idempotency_key: str | None = None) -> Entry:
@@ -67,6 +69,11 @@ def decode(entry: Entry) -> Change | None:
         return Put(Memory.model_validate_json(record), analysis)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise DamagedStore.of(f"Journal entry {entry.seq}") from error
+
+
+def decode_record(entry: Entry) -> Memory:
+    """The memory of a put that is whole, without the cost of its analysis."""
+    return Memory.model_validate_json((entry.payload or b"").partition(b"\n")[0])
 
 
 def _dump_record(memory: Memory) -> bytes:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any, TypeVar
 
 from graph.analysis import Analysis, Embedding
+from graph.changes import REINDEX
 from graph.definitions import Definition, definitions_in
 from graph.errors import PermissionDenied, StoreError
 from graph.journal.entries import ConnectionLost, Diverged, Head, HeadMoved, ReplyLost
@@ -98,6 +99,7 @@ class Namespace:
                 with self._writers_excluded(replica):
                     count = len(replica.index)
                     self.storage.journal.erase(self.name, replica.head)
+                self.storage.discard(self.name)
                 self._sweep()
                 return count
         raise self._gave_up()
@@ -145,10 +147,11 @@ class Namespace:
             return self._search(query)
 
     def hits(self, view: View, matches: Sequence[Match]) -> list[Hit]:
-        memories = view.many(match.id for match in matches)
+        memories = {memory.id: memory for memory in view.many(match.id for match in matches)}
         return [
             as_hit(memory, match.score, match.why, self.name, memory.text[slice(*match.passage)])
-            for memory, match in zip(memories, matches, strict=True)
+            for match in matches
+            if (memory := memories.get(match.id))
         ]
 
     def reinforce(self, ids: Collection[str], increment: Usage) -> None:
@@ -208,18 +211,36 @@ class Namespace:
             draft = Draft(replica, self.models.embedder, prepared)
             try:
                 result, head = self._commit(replica, draft, decide, locked=locked)
-            except Exception:
+            except Exception as error:
                 draft.roll_back()
+                if not isinstance(error, StoreError) and replica.is_overtaken():
+                    raise HeadMoved(self.name) from error
                 raise
             except BaseException:  # an interrupt can land in the middle of a change
                 self.storage.discard(self.name)
                 raise
-            replica.head = head
+            if head.epoch == replica.head.epoch:
+                replica.head = head
+            else:
+                self._follow_purge(replica, draft, head)
             if draft.deferred:
                 draft.roll_back()
             elif draft.is_purge:
                 self._sweep()
         return result, draft.deferred
+
+    def _follow_purge(self, replica: Replica, draft: Draft, head: Head) -> None:
+        if any(entry.action == REINDEX for entry in draft.entries):
+            return self.storage.discard(self.name)
+        try:
+            replica.follow_purge(head)
+            replica.forgotten &= {entry.subject for entry in draft.entries}
+            for key in draft.purged & replica.index.usage.keys():
+                replica.index.set_usage(key, Usage())
+        except BaseException as error:
+            self.storage.discard(self.name)
+            if not isinstance(error, OSError):  # the sweep that follows meets it again, and reports it
+                raise
 
     def _commit(
         self, replica: Replica, draft: Draft, decide: Callable[[Draft], Result], *, locked: bool
@@ -230,7 +251,7 @@ class Namespace:
                 follow_sources(draft, self.analysis_for)
                 if (draft.entries or draft.is_purge) and not draft.deferred:
                     with self.storage.journal.locked(self.name):
-                        head = self._append(draft)
+                        head = self._append(draft, replica.forgotten)
         except ReplyLost as error:
             if not self._was_applied(head):
                 raise ConnectionLost("The database went away during the commit. Nothing changed.") from error
@@ -251,11 +272,11 @@ class Namespace:
             replica.catch_up()
             yield
 
-    def _append(self, draft: Draft) -> Head:
+    def _append(self, draft: Draft, forgotten: set[str]) -> Head:
         journal, gone = self.storage.journal, set()
         if draft.is_purge:
             # What was only forgotten goes too: it may be an earlier wording of what is purged now.
-            gone = {key for key in journal.unwiped_deletions(self.name) if key not in draft.index}
+            gone = journal.unwiped_deletions(self.name, forgotten)
         if not draft.entries and not gone:
             return draft.head
         return journal.append(self.name, draft.head, draft.entries, draft.wiped | gone, draft.purged | gone)

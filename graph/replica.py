@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import logging
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from graph.analysis import Analysis
-from graph.changes import Change, Delete, Put, SetState, decode, load_analysis
+from graph.changes import REINDEX, Change, Delete, Put, SetState, decode, load_analysis
 from graph.errors import StoreError
 from graph.journal.entries import Diverged, Head
 from graph.journal.log import Journal
+from graph.journal_records import JournalRecords
+from graph.records import Memory
 from graph.search.index import Index
 from graph.store.copies import Copy, Seal, sweep
 from graph.store.database import GraphDatabase
-from graph.store.engine import GraphFailure
+from graph.store.engine import Engine, GraphFailure
 
 log = logging.getLogger("memory")
 
+Result = TypeVar("Result")
+
 LAST_ARRIVAL_STATE = "last_arrival"
+STATES_FILE = "states.json"
 
 # About 400 short memories. An empty graph file is already several megabytes, and this much replays at once.
 FILE_FROM_BYTES = 1 << 20
@@ -33,7 +39,11 @@ BLOAT_ALLOWANCE_BYTES = 128 << 20
 
 
 class Replica:
-    """Not thread-safe: `Storage` lends it to one thread at a time. With no `folder`, it touches no file."""
+    """Not thread-safe: `Storage` lends it to one thread at a time. With no `folder`, it touches no file.
+
+    A purge takes the graph and leaves the index. Records then come from the journal, until a query about
+    structure has the graph built again.
+    """
 
     def __init__(
         self, journal: Journal, namespace: str, folder: Path | None, engine: str, *, may_use_disk: bool
@@ -41,12 +51,17 @@ class Replica:
         self._journal, self._namespace, self._folder, self._engine = journal, namespace, folder, engine
         self._copy: Copy | None = None
         self._seal: Seal | None = None
-        self._may_use_disk = may_use_disk
+        self._may_use_disk, self._disk_has_failed = may_use_disk, False
+        self._database: GraphDatabase | None = None
+        self._records = JournalRecords(journal, namespace)
+        self._reads_journal = True
         self.head = journal.head(namespace)
         self.memo: dict[Hashable, Any] = {}
         self.summarised: dict[str, frozenset[str]] = {}
         self.index = Index()
         self.states: dict[str, Any] = {}
+        self.forgotten: set[str] = set()
+        """It includes every deleted memory whose text is still in the journal."""
         self.last_arrival = 0
         self._open_graph(self._load)
         try:
@@ -58,21 +73,47 @@ class Replica:
 
     def catch_up(self) -> None:
         """Apply what other writers appended. Raises `Diverged` when only a rebuild will do."""
-        head = self._journal.head(self._namespace)
-        if head.epoch != self.head.epoch or not self.database.is_intact():
+        # Again after a purge: a later one may have swept the folder before this made it.
+        while (head := self._journal.head(self._namespace)).epoch != self.head.epoch:
+            self._drop_graph()
+            self._advance(head)
+            self.follow_purge(head)
+        if not self._is_intact():
             raise Diverged(self._namespace)
         if head != self.head:
-            self._replay(self.head, head, self.apply)
+            self._advance(head)
             self.head = head
+        if self._reads_journal:
+            self._records.flush()
+            if self._database is not None:  # no purge cut across its building
+                self._records, self._reads_journal = JournalRecords(self._journal, self._namespace), False
+
+    def follow_purge(self, head: Head) -> None:
+        """Drop all that holds the purged text. The changes up to `head` have been applied."""
+        self._drop_graph()
+        self.head, self._seal, self._disk_has_failed = head, None, False
+        self.memo.clear()
+        self.index.wipe()
+        if self._copy is not None:
+            self._open_graph(lambda copy: copy.renew(head.epoch) if copy else None)
+
+    def is_overtaken(self) -> bool:
+        """Whether another process's purge may have blanked records that this reads."""
+        return self._reads_journal and self._journal.head(self._namespace).epoch != self.head.epoch
 
     def apply(self, change: Change) -> None:
-        self.database.apply(change)
+        if self._database is not None:
+            self._database.apply(change)
+        if self._reads_journal:
+            self._records.apply(change)
         match change:
             case Put(memory, analysis):
                 self.index.put(memory, analysis)
+                self.forgotten.discard(memory.id)
                 self.last_arrival = max(self.last_arrival, memory.order)
-            case Delete(memory_id) if memory_id in self.index:
+            case Delete(memory_id):
                 self.index.remove(memory_id)
+                self.forgotten.add(memory_id)
             case SetState(key, None):
                 self.states.pop(key, None)
             case SetState(key, value):
@@ -80,37 +121,59 @@ class Replica:
                 if key == LAST_ARRIVAL_STATE:
                     self.last_arrival = max(self.last_arrival, value)
 
+    def memories(self, ids: Iterable[str]) -> list[Memory]:
+        if self._reads_journal or self._database is None:
+            return self._records.memories(ids, self.head.seq)
+        return self._database.memories(ids)
+
     def analysis(self, memory_id: str) -> Analysis:
-        return load_analysis(self.database.extraction(memory_id), self.index.vectors(memory_id).tobytes())
+        if self._reads_journal or self._database is None:
+            extraction = self._records.extraction(memory_id, self.head.seq)
+        else:
+            extraction = self._database.extraction(memory_id)
+        return load_analysis(extraction, self.index.vectors(memory_id).tobytes())
+
+    def graph(self) -> Engine:
+        """The engine, with every change and edge written."""
+        if self._database is not None:
+            return self._database.settled()
+        self._seal = None
+        database = self._open_graph(self._build_graph)
+        for change in self._records.unflushed():
+            database.apply(change)
+        return database.settled()
 
     def tidy(self) -> None:
-        """Write a full backlog, and move a graph that has outgrown memory into a file."""
+        """Write a full backlog, and move a namespace that has outgrown memory into files."""
+        database = self._database
         if self._copy is None and self._wants_file():
-            outgrown = self.database
-            self._open_graph(lambda copy: self._build_graph(copy, self._apply_to_graph))
-            outgrown.close()
-        elif self.database.unwritten >= max(FLUSH_CHANGES, len(self.index) // FLUSH_SHARE):
-            self.database.flush()
+            self._open_graph(self._move_into)
+        elif database and database.unwritten >= max(FLUSH_CHANGES, len(self.index) // FLUSH_SHARE):
+            database.flush()
 
     def close(self) -> None:
         """Seal the files, so that the next owner replays only what comes after them."""
         copy, sealed = self._copy, False
         try:
-            if copy is not None and self.database.is_intact() and self._is_worth_keeping(copy):
+            if copy is not None and self._is_intact() and self._is_worth_keeping(copy):
                 copy.seal(self._unchanged_seal() or self._save(copy))
                 sealed = self._is_worth_keeping(copy)  # a purge may have swept the folder meanwhile
         except (StoreError, OSError) as error:
             log.warning("The graph file was not saved, and will be rebuilt from the journal: %s", error)
         finally:
-            self.database.close()
+            self._drop_graph()
             self._release_copy(keep=sealed)
 
     def discard(self) -> None:
-        self.database.close()
+        self._drop_graph()
         self._release_copy(keep=False)
 
+    def _is_intact(self) -> bool:
+        return self._database is None or self._database.is_intact()
+
     def _wants_file(self) -> bool:
-        return self._may_use_disk and self._folder is not None and self.head.size >= FILE_FROM_BYTES
+        may_use_disk = self._may_use_disk and not self._disk_has_failed
+        return may_use_disk and self._folder is not None and self.head.size >= FILE_FROM_BYTES
 
     def _is_worth_keeping(self, copy: Copy) -> bool:
         is_bloated = copy.size() > BLOAT_FACTOR * self.head.size + BLOAT_ALLOWANCE_BYTES
@@ -118,80 +181,105 @@ class Replica:
 
     def _unchanged_seal(self) -> Seal | None:
         """The seal that the files came with, while a short replay is cheaper than saving them again."""
-        if self._seal is None or self.database.has_written:
+        if self._seal is None or (self._database and self._database.has_written):
             return None
         return self._seal if self.head.seq - self._seal.head.seq < FLUSH_CHANGES else None
 
     def _save(self, copy: Copy) -> Seal:
-        self.database.save()
-        self.database.close()
+        if self._database is not None:
+            self._database.save()
+        self._drop_graph()
         self.index.save(copy.folder)
+        (copy.folder / STATES_FILE).write_text(json.dumps([self.states, list(self.forgotten)]))
         return copy.measure(self.head)
 
-    def _open_graph(self, fill: Callable[[Copy | None], None]) -> None:
+    def _open_graph(self, fill: Callable[[Copy | None], Result]) -> Result:
         """Have `fill` set up the graph: in a copy on disk where one is wanted and works, else in memory."""
         if self._folder:
             sweep(self._folder, self.head.epoch)
         if self._folder and self._wants_file():
             try:
-                self._copy = Copy(self._folder, self.head.epoch, self._engine)
+                self._copy = self._copy or Copy(self._folder, self.head.epoch, self._engine)
                 return fill(self._copy)
             except BaseException as error:
                 self._release_copy(keep=False)
                 if not isinstance(error, GraphFailure | OSError):
                     raise
                 log.warning("Can't keep the graph in a file, so it is held in memory: %s", error)
-                self._may_use_disk = False
+                self._disk_has_failed = True
         return fill(None)
 
     def _load(self, copy: Copy | None) -> None:
         if copy is None or not self._reuse(copy):
-            self.index, self.states = Index(), {}
+            self.index, self.states, self.forgotten, self._reads_journal = Index(), {}, set(), False
+            if copy is not None:
+                copy.clear()
             self._build_graph(copy, self.apply)
 
     def _reuse(self, copy: Copy) -> bool:
         """Take up sealed files. That sets the head back to theirs, for `catch_up` to advance."""
-        if (seal := copy.unseal()) is None:
+        if (seal := copy.unseal()) is None or STATES_FILE not in seal.checksums:
             return False
         try:
             self.index = Index.load(copy.folder)
         except StoreError as error:
             log.info("Building the graph again: %s", error)
             return False
-        self.database = GraphDatabase(self._engine, copy.graph_path)
-        try:
-            self.states = self.database.states()
-        except BaseException:
-            self.database.close()
-            raise
+        self.states, forgotten = json.loads((copy.folder / STATES_FILE).read_bytes())
+        if copy.graph_path.exists():
+            database = GraphDatabase(self._engine, copy.graph_path)
+            database.start()
+            self._database, self._reads_journal = database, False
         self.last_arrival = max(self.index.last_order(), self.states.get(LAST_ARRIVAL_STATE, 0))
-        self.head, self._seal = seal.head, seal
+        self.head, self._seal, self.forgotten = seal.head, seal, set(forgotten)
         return True
 
-    def _build_graph(self, copy: Copy | None, apply: Callable[[Change], None]) -> None:
+    def _move_into(self, copy: Copy | None) -> None:
         if copy is not None:
             copy.clear()
+        if (outgrown := self._database) is not None:
+            try:
+                self._build_graph(copy)
+            except BaseException:
+                self._database = outgrown
+                raise
+            outgrown.close()
+
+    def _build_graph(self, copy: Copy | None, apply: Callable[[Change], None] | None = None) -> GraphDatabase:
         path = None if copy is None else copy.graph_path
-        self.database = GraphDatabase(self._engine, path, expected_bytes=self.head.size)
+        database = self._database = GraphDatabase(self._engine, path, expected_bytes=self.head.size)
         try:
-            self._replay(Head(), self.head, apply)
+            self._replay(Head(), self.head, apply or database.apply, database.flush)
             if copy is not None:
-                self.database.flush()  # now, while a failure can still fall back to memory
+                database.flush()  # now, while a failure can still fall back to memory
         except BaseException:
-            self.database.close()
+            self._database = None
+            database.close()
             raise
+        return database
 
-    def _apply_to_graph(self, change: Change) -> None:
-        self.database.apply(change)
+    def _drop_graph(self) -> None:
+        database, self._database = self._database, None
+        self._records, self._reads_journal = JournalRecords(self._journal, self._namespace), True
+        if database is not None:
+            database.close()
 
-    def _replay(self, start: Head, end: Head, apply: Callable[[Change], None]) -> None:
+    def _advance(self, head: Head) -> None:
+        self._replay(self.head, head, self.apply, (self._database or self._records).flush)
+
+    def _replay(
+        self, start: Head, end: Head, apply: Callable[[Change], None], flush: Callable[[], None]
+    ) -> None:
         unwritten = 0
         for entry in self._journal.between(self._namespace, start, end):
-            if change := decode(entry):
+            if start.seq and entry.action == REINDEX:  # its vectors may not fit the index
+                raise Diverged(self._namespace)
+            # A purge blanks a deletion with the rest, and this may hold the memory from before.
+            if change := Delete(entry.subject) if entry.kind == "delete" else decode(entry):
                 apply(change)
             unwritten += len(entry.payload or b"")
             if unwritten >= REPLAY_BYTES:
-                self.database.flush()
+                flush()
                 unwritten = 0
 
     def _release_copy(self, *, keep: bool) -> None:

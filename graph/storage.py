@@ -112,8 +112,7 @@ class Storage:
             slot.drop()
 
     def sweep(self, namespace: str) -> None:
-        """After a purge, remove every copy of the old text that this machine holds."""
-        self.discard(namespace)
+        """After a purge, remove every copy of the old text that this machine holds outside a replica."""
         try:
             self._sweep_to_head(namespace)
         finally:
@@ -131,6 +130,10 @@ class Storage:
         """An erased namespace's alias finds its files, but only its name finds what this process holds."""
         with self._lock:
             name = next((name for name in self._slots if alias(name) == stored_name), stored_name)
+            replica = slot.replica if (slot := self._slots.get(name)) else None
+        if replica and replica.head.epoch < epoch:
+            with self.replica(name):
+                pass  # it follows the purge as it catches up
         self.sweep_machine(name, epoch)
 
     def _sweep_to_head(self, namespace: str) -> None:

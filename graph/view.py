@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from graph.analysis import Analysis
-from graph.changes import Change, Delete, Put, SetState, encode
+from graph.changes import REINDEX, Change, Delete, Put, SetState, encode
 from graph.endings import ENDED
 from graph.errors import EmbedderMismatch, NotFound
 from graph.journal.entries import Entry, Head
@@ -36,7 +36,7 @@ class View:
     @property
     def graph(self) -> Engine:
         """The engine, for the queries in `graph.store`. It first writes any backlog, so it's no hot path."""
-        return self._replica.database.settled()
+        return self._replica.graph()
 
     @property
     def memo(self) -> dict[Hashable, Any]:
@@ -59,7 +59,7 @@ class View:
 
     def many(self, ids: Iterable[str]) -> list[Memory]:
         """Those of the memories that exist, in the order asked."""
-        return self._replica.database.memories(key for key in ids if key in self.index)
+        return self._replica.memories(key for key in ids if key in self.index)
 
     def newest(self) -> Memory | None:
         """The memory that arrived last."""
@@ -142,10 +142,10 @@ class Draft(View):
         if not self.head.size:
             return
         self._wipe(EMBEDDER_STATE)
-        self.entries.append(encode(SetState(EMBEDDER_STATE, self._embedder), "reindex"))
+        self.entries.append(encode(SetState(EMBEDDER_STATE, self._embedder), REINDEX))
         for memory, analysis in analysed:
             self._wipe(memory.id)
-            self.entries.append(encode(Put(memory, analysis), "reindex"))
+            self.entries.append(encode(Put(memory, analysis), REINDEX))
 
     def delete(self, ids: Iterable[str], *, purge: bool = False) -> None:
         """Remove memories. The caller mends the records that name them."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import reduce
+from itertools import islice
 
 from graph.errors import DamagedStore
 from graph.journal.activity import Activity, delete_activity, delete_activity_of, delete_quotations
@@ -186,14 +187,36 @@ class Journal:
             ).fetchone()
         return None if row is None else str(row[0])
 
-    def unwiped_deletions(self, namespace: str) -> set[str]:
-        """Ids of deleted memories whose text the journal still holds."""
+    def last_puts(self, namespace: str, ids: Collection[str], seq: int) -> Iterator[Entry]:
+        """The last put of each of these memories up to `seq`, unless it has been blanked."""
+        # Without `+ 0`, SQLite may walk the namespace by `seq` in place of the subjects' index.
+        for marks, page in _listed(ids):
+            with self.database.reading() as db:
+                rows = db.execute(
+                    f"SELECT {columns('journal')} FROM journal WHERE namespace = ? AND seq IN ("
+                    f"SELECT max(seq) FROM journal WHERE namespace = ? AND subject IN ({marks}) "
+                    "AND kind = 'put' AND seq + 0 <= ? GROUP BY subject)",
+                    (namespace, namespace, *page, seq),
+                ).fetchall()
+            for row in rows:
+                entry = Entry._make(row[1:-1])
+                if not is_sound("journal", row):
+                    raise DamagedStore.of(f"Entry {entry.seq} of namespace {namespace!r}")
+                if entry.payload is not None:
+                    yield entry
+
+    def unwiped_deletions(self, namespace: str, ids: Collection[str]) -> set[str]:
+        """Those of these memories that were deleted, and whose text the journal may still hold."""
         with self.database.reading() as db:
-            rows = db.execute(
-                "SELECT subject FROM journal WHERE namespace = ? AND kind = 'delete' AND payload IS NOT NULL",
-                (namespace,),
-            ).fetchall()
-        return {subject for (subject,) in rows}
+            return {
+                subject
+                for marks, page in _listed(ids)
+                for (subject,) in db.execute(
+                    f"SELECT subject FROM journal WHERE namespace = ? AND subject IN ({marks}) "
+                    "AND kind = 'delete' AND payload IS NOT NULL",
+                    (namespace, *page),
+                ).fetchall()
+            }
 
     def trail(self, namespace: str, *, subject: str | None, before: int | None, limit: int) -> list[Entry]:
         """The latest entries, newest first and without their payloads."""
@@ -211,6 +234,13 @@ class Journal:
 def lineage_in(rows: Iterable[Sequence[object]]) -> set[str]:
     """From the keys and values of the table `store`."""
     return {str(value) for key, value in rows if key == "id" or str(key).startswith(_COPY_OF)}
+
+
+def _listed(ids: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
+    """A page at a time, with the marks that stand for it in a statement."""
+    rest = iter(ids)
+    while page := list(islice(rest, PAGE_ROWS)):
+        yield ", ".join("?" * len(page)), page
 
 
 def _head(db: Connection, namespace: str) -> Head:

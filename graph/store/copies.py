@@ -34,7 +34,7 @@ def namespace_folder(root: Path, namespace: str) -> Path:
 
 
 def sweep(folder: Path, epoch: int) -> None:
-    """Delete a namespace's copies from before a purge. A live owner rebuilds before it reads again."""
+    """Delete a namespace's copies from before a purge. A live owner follows it before reading again."""
     for copy in folder.glob("*-*"):
         made_in = copy.name.partition("-")[0]
         if made_in.isdigit() and int(made_in) < epoch:
@@ -52,9 +52,19 @@ class Copy:
             with suppress(Timeout):
                 self._lock.acquire(blocking=False)
                 break
+        self._slot = slot
         self.folder = folder / f"{epoch}-{slot}"
-        self.graph_path = self.folder / "graph"
         self._layout = f"{engine} {VERSION}"
+
+    @property
+    def graph_path(self) -> Path:
+        return self.folder / "graph"
+
+    def renew(self, epoch: int) -> None:
+        """Leave the files of an earlier epoch for an empty folder, and keep the slot."""
+        _remove(self.folder)
+        self.folder = self.folder.with_name(f"{epoch}-{self._slot}")
+        self.clear()
 
     def unseal(self) -> Seal | None:
         """Take the seal off the files. None if they can't be trusted."""

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-
-from cachetools import LRUCache
 
 from graph.changes import Change, dump_extraction
 from graph.records import Memory
 from graph.store.backlog import Backlog
 from graph.store.engine import Engine, GraphFailure
+from graph.store.recent import RECORD_OVERHEAD_BYTES, RecentRecords
 from graph.store.schema import TABLES, read_record
 from graph.store.writer import GraphWriter
 
-RECENT_RECORD_BYTES = 4 << 20
-RECORD_OVERHEAD_BYTES = 2000
 READ_AHEAD_AFTER = 32
 """So many lookups show a process that is here to stay. One scan then fetches the newest short records."""
 READ_AHEAD_RECORDS = 1500
@@ -31,7 +27,7 @@ class GraphDatabase:
         self._engine = Engine(engine, path, expected_bytes)
         self._writer = GraphWriter(self._engine)
         self._backlog = Backlog()
-        self._recent: LRUCache[str, Memory] = LRUCache(RECENT_RECORD_BYTES, getsizeof=_size_of)
+        self._recent = RecentRecords()
         self._lookups = 0
         self.has_written = False
 
@@ -52,7 +48,7 @@ class GraphDatabase:
             self.has_written = True
             self._writer.write(self._backlog)
             for memory in self._backlog.memories.values():
-                self._keep(memory)
+                self._recent.keep(memory)
             self._backlog = Backlog()
 
     def settled(self) -> Engine:
@@ -70,9 +66,9 @@ class GraphDatabase:
             return dump_extraction(analysis)
         return str(self._row(memory_id, "m.extraction")[0])
 
-    def states(self) -> dict[str, Any]:
-        self.flush()
-        return {key: json.loads(value) for key, value in self._engine.rows("MATCH (s:State) RETURN s.*")}
+    def start(self) -> None:
+        """Open the file, so that a failure shows at once."""
+        self._engine.connect().close()
 
     def is_intact(self) -> bool:
         return self._engine.is_intact()
@@ -88,7 +84,7 @@ class GraphDatabase:
         self._lookups += 1
         if self._lookups == READ_AHEAD_AFTER:
             self._read_ahead()
-        return self._keep(read_record(*self._row(memory_id, "m.record, m.text")))
+        return self._recent.keep(read_record(*self._row(memory_id, "m.record, m.text")))
 
     def _read_ahead(self) -> None:
         ((last,),) = self._engine.rows("MATCH (m:Memory) RETURN max(m.arrival)")
@@ -98,20 +94,10 @@ class GraphDatabase:
             after=(last or 0) - READ_AHEAD_RECORDS,
             short=RECORD_OVERHEAD_BYTES,
         ):
-            self._keep(read_record(*row))
-
-    def _keep(self, memory: Memory) -> Memory:
-        self._recent.pop(memory.id, None)
-        if _size_of(memory) < RECENT_RECORD_BYTES:
-            self._recent[memory.id] = memory
-        return memory
+            self._recent.keep(read_record(*row))
 
     def _row(self, memory_id: str, columns: str) -> list[Any]:
         # One key lookup each is quick on both engines at any size; `IN` scans the table.
         for row in self._engine.repeated(f"MATCH (m:Memory {{id: $id}}) RETURN {columns}", id=memory_id):
             return row
         raise GraphFailure(f"The graph has lost memory {memory_id}. The next call rebuilds it.")
-
-
-def _size_of(memory: Memory) -> int:
-    return len(memory.text) + RECORD_OVERHEAD_BYTES

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from pathlib import Path
 
+from graph.changes import REINDEX
 from graph.errors import PermissionDenied
 from graph.journal.entries import Entry
 from graph.journal.log import Journal
@@ -43,6 +44,6 @@ def _last_asked_for(journal: Journal, namespace: str) -> Entry | None:
 def _is_upkeep(journal: Journal, namespace: str, tombstone: Entry) -> bool:
     """Whether it ends a reindex, or a pass that purged the expired. Neither takes words out of a turn."""
     return any(
-        last.written_at == tombstone.written_at and (last.action == "reindex" or last.subject == Swept.key)
+        last.written_at == tombstone.written_at and (last.action == REINDEX or last.subject == Swept.key)
         for last in journal.trail(namespace, subject=None, before=tombstone.seq, limit=1)
     )
