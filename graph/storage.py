@@ -25,7 +25,7 @@ from graph.journal.names import alias
 from graph.replica import Replica
 from graph.scrubbing import Scrubber
 from graph.store.copies import namespace_folder, sweep
-from graph.store.engine import GraphFailure
+from graph.store.engine import GraphFailure, default_engine
 from graph.usage import UsageBuffer
 
 log = logging.getLogger("memory")
@@ -53,9 +53,9 @@ class Storage:
     """Safe to share between threads. Calls on one namespace take turns; namespaces run side by side."""
 
     def __init__(
-        self, path: Path, *, postgres_url: str | None = None, engine: str = "kuzu", max_open: int = 16
+        self, path: Path, *, postgres_url: str | None = None, engine: str | None = None, max_open: int = 16
     ) -> None:
-        self.path, self.engine = path, engine
+        self.path, self.engine = path, engine or default_engine()
         self.journal = open_journal(path, postgres_url)
         self.usage = UsageBuffer(self.journal)
         self.scrubber = Scrubber(self.journal, self._sweep_to_head)

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, Posi
 
 from graph.address_space import graphs_that_fit
 from graph.language.models import DEFAULT_EMBEDDER, DEFAULT_ENTAILMENT, DEFAULT_RERANKER, Models
+from graph.store.engine import EngineName, default_engine
 from graph.validation import Location, Name, Request, Share
 from memory.locations import default_store
 
@@ -29,8 +30,8 @@ class Settings(Request):
     """Keep the journal in PostgreSQL, so that several machines can share it."""
     redis_url: str | None = Field(default=None, repr=False)
     """Keep the cache and the session locks in Redis."""
-    engine: Literal["kuzu", "ladybug"] = "kuzu"
-    """The graph engine."""
+    engine: EngineName = Field(default_factory=default_engine)
+    """The graph engine. The default is `kuzu` where it is installed."""
     max_open_graphs: PositiveInt = Field(default_factory=graphs_that_fit)
     """How many namespaces stay open at once: 16, or under `ulimit -v` one for each 2 GB."""
 

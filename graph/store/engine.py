@@ -9,13 +9,14 @@ import sys
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from graph.address_space import address_space_limit, reservation
 from graph.errors import StoreError
 from graph.store.heap import zeroed_allocations
 
-ENGINES = ("kuzu", "ladybug")
+EngineName: TypeAlias = Literal["kuzu", "ladybug"]
+ENGINES: tuple[EngineName, ...] = get_args(EngineName)
 BUFFER_POOL_BYTES = 256 << 20
 POOL_FACTOR = 3
 """A checkpoint may copy a whole column within the pool, so the pool grows with the contents."""
@@ -26,14 +27,24 @@ class GraphFailure(StoreError):
     """The engine failed. The journal is unharmed, and the graph is rebuilt from it on the next call."""
 
 
+def default_engine() -> EngineName:
+    """The one that this process has loaded, or else Kùzu where it is installed."""
+    return _loaded_engine() or ("kuzu" if importlib.util.find_spec("kuzu") else "ladybug")
+
+
 def load_engine(name: str) -> Any:
-    for other in ENGINES:
-        if other != name and other in sys.modules:
-            raise StoreError(f"This process has loaded {other}, and {name} can't run beside it.")
+    if (loaded := _loaded_engine()) not in (None, name):
+        raise StoreError(f"This process has loaded {loaded}, and {name} can't run beside it.")
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        raise StoreError(f"The {name} engine is not installed. Run: pip install {name}") from error
+        advice = "Run" if name == default_engine() else "Leave `engine` unset, or run"
+        raise StoreError(f"The {name} engine is not installed. {advice}: pip install {name}") from error
+
+
+def _loaded_engine() -> EngineName | None:
+    # A library for weather data is imported as `ladybug` too.
+    return next((name for name in ENGINES if hasattr(sys.modules.get(name), "Database")), None)
 
 
 class Engine:

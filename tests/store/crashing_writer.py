@@ -13,7 +13,7 @@ import numpy as np
 from graph import replica
 from graph.analysis import Analysis, Mention, Span
 from graph.records import Memory, MemoryType
-from memory import MemoryManager
+from memory import MemoryManager, Settings
 
 
 def write_for_ever(store):
@@ -30,7 +30,7 @@ def write_for_ever(store):
 
 
 if __name__ == "__main__":
-    importlib.import_module(os.environ.get("MEMORY_ENGINE", "kuzu"))
+    importlib.import_module(Settings.load().engine)
     replica.FILE_FROM_BYTES, replica.FLUSH_CHANGES = 1, 3
     for _ in sys.stdin:
         if os.fork() == 0:
