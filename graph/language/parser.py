@@ -6,8 +6,9 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from graph.language.recogniser import COMPONENT, Recogniser
 from graph.language.spacy_loading import load_pipeline
 
 if TYPE_CHECKING:
@@ -24,6 +25,18 @@ MAX_STRINGS = 400_000
 """spaCy keeps every word that it has met. Past this many, the pipeline is loaded afresh."""
 
 
+class _Pipeline(NamedTuple):
+    language: Language
+    recogniser: Recogniser | None
+
+    def run(self, texts: Sequence[str]) -> list[Doc]:
+        docs = list(self.language.pipe(texts, batch_size=BATCH, disable=[COMPONENT] * bool(self.recogniser)))
+        if self.recogniser:
+            for start in range(0, len(docs), BATCH):
+                self.recogniser.mark(docs[start : start + BATCH])
+        return docs
+
+
 class Parser:
     """Parses texts, and keeps the latest parses so that the steps of one write share them."""
 
@@ -34,7 +47,7 @@ class Parser:
         self._folder = folder
         self._lock = threading.Lock()
         self._recent: OrderedDict[str, Doc] = OrderedDict()
-        self._pipeline: Language | None = load_pipeline(folder)
+        self._pipeline: _Pipeline | None = _load(folder)
 
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         texts = [text[:MAX_CHARACTERS] for text in texts]
@@ -43,7 +56,7 @@ class Parser:
             if missing := [text for text in dict.fromkeys(texts) if text not in docs]:
                 pipeline = self._current()
                 with self._native_pools.limit(limits=1):  # BLAS's idle threads spin on the embedder's core
-                    docs.update(zip(missing, pipeline.pipe(missing, batch_size=BATCH), strict=True))
+                    docs.update(zip(missing, pipeline.run(missing), strict=True))
             self._keep(docs)
         return [docs[text] for text in texts]
 
@@ -61,8 +74,13 @@ class Parser:
         while len(self._recent) > RECENT_TEXTS:
             self._recent.popitem(last=False)
 
-    def _current(self) -> Language:
-        if self._pipeline is None or len(self._pipeline.vocab.strings) > MAX_STRINGS:
+    def _current(self) -> _Pipeline:
+        if self._pipeline is None or len(self._pipeline.language.vocab.strings) > MAX_STRINGS:
             self._recent.clear()
-            self._pipeline = load_pipeline(self._folder)
+            self._pipeline = _load(self._folder)
         return self._pipeline
+
+
+def _load(folder: Path) -> _Pipeline:
+    language = load_pipeline(folder)
+    return _Pipeline(language, Recogniser.of(language))
