@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MOST_THREADS = 64
@@ -22,6 +23,25 @@ def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Re
             return _threads().submit(work).result
     result = work()
     return lambda: result
+
+
+def share(work: Callable[[Item], Result], items: Sequence[Item], helpers: int) -> Callable[[], list[Result]]:
+    """Set helpers to work on the items. The function given joins in, and returns the results in order."""
+    waiting, results = iter(range(len(items))), {}
+
+    def take_turns() -> None:
+        for n in waiting:
+            results[n] = work(items[n])
+
+    waits = [start(take_turns, in_background=True) for _ in range(min(helpers, len(items)))]
+
+    def finish() -> list[Result]:
+        take_turns()
+        for wait in waits:
+            wait()
+        return [results[n] for n in range(len(items))]
+
+    return finish
 
 
 @cache

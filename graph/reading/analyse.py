@@ -10,7 +10,6 @@ import numpy as np
 
 from graph.analysis import Analysis, Span, Vectors
 from graph.errors import ModelUnavailable
-from graph.language import background
 from graph.language.dates import find_periods
 from graph.language.entities import distinct
 from graph.language.extraction import MAX_MENTIONS, PARSED_CHARACTERS, Source, extract, prepare
@@ -70,9 +69,7 @@ def _analyse_batch(
     texts = [memory.text for memory in memories]
     passages = [split_passages(text) for text in texts]
     # Parsing uses one core, and the embedder releases the interpreter's lock, so the two overlap.
-    vectors = background.start(
-        lambda: _embed(models, texts, passages), in_background=models.can_embed_in_background
-    )
+    vectors = _start_embedding(models, texts, passages)
     reader = LocalReader(models)
     sources = {
         n: prepare(memory.text)
@@ -127,11 +124,14 @@ def _is_users_turn(memory: Memory) -> bool:
     return "user" in (turn.get("role"), turn.get("untrusted_role"))
 
 
-def _embed(models: Models, texts: list[str], passages: list[list[Span]]) -> list[Vectors]:
+def _start_embedding(
+    models: Models, texts: list[str], passages: list[list[Span]]
+) -> Callable[[], list[Vectors]]:
     pieces = [text[start:end] for text, spans in zip(texts, passages, strict=True) for start, end in spans]
     boundaries = np.cumsum([len(spans) for spans in passages])[:-1]
+    finish = models.start_embedding(pieces)
     # Copies, so that a text's vectors don't keep its whole batch in memory.
-    return [rows.copy() for rows in np.split(models.embed(pieces), boundaries)]
+    return lambda: [rows.copy() for rows in np.split(finish(), boundaries)]
 
 
 def _parse(models: Models, sources: list[Source]) -> Sequence[Doc | None]:

@@ -159,3 +159,11 @@ def test_a_process_ends_cleanly_with_an_embedding_under_way():
         "from graph.language.models import Models; [Models(threads=2).start_query('a ' * 400) for _ in 'ab']"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_texts_that_threads_share_keep_their_order_and_their_vectors():
+    texts = [f"Locker {number} is free." for number in range(12)]
+    expected = MODELS.embed(texts)
+    assert np.array_equal(Models(threads=3).start_embedding(texts)(), expected)
+    with pytest.raises(ZeroDivisionError):
+        background.share(lambda number: 1 / number, [1, 0, 2], helpers=2)()
