@@ -7,7 +7,7 @@ def list_notes(mem: ReadAccess) -> list[Memory]:
     return mem.list(tags=["note"])
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -37,8 +37,8 @@ CurrentKey = Annotated[Key, Depends(current_key)]
 _NamespaceName = Annotated[Name | None, Query(description="Whose memories. The default is the server's.")]
 
 
-def _view(role: Role) -> Callable[..., MemoryManager]:
-    def open_view(request: Request, key: CurrentKey, namespace: _NamespaceName = None) -> MemoryManager:
+def _view(role: Role) -> Callable[..., Awaitable[MemoryManager]]:
+    async def open_view(request: Request, key: CurrentKey, namespace: _NamespaceName = None) -> MemoryManager:
         key.require(role)
         return bound_view(request.app.state.manager, key, namespace)
 
@@ -86,8 +86,14 @@ def written_by(key: Key, body: BaseModel) -> dict[str, Any]:
 
 def api_router(tag: str) -> APIRouter:
     """A router under /v1, whose routes document the key and the errors."""
-    checks = [Depends(current_key), Depends(_no_unknown_parameters)]
+    checks = [Depends(current_key), Depends(_no_unknown_parameters), Depends(_in_turn, scope="function")]
     return APIRouter(prefix="/v1", tags=[tag], responses=RESPONSES, dependencies=checks)
+
+
+async def _in_turn(request: Request) -> AsyncIterator[None]:
+    """Not middleware, so that a client that is slow to send or to read holds no turn."""
+    async with request.app.state.line.turn():
+        yield
 
 
 async def _no_unknown_parameters(request: Request) -> None:

@@ -13,6 +13,7 @@ from starlette.routing import Route
 import memory
 from memory.interfaces.http import routes
 from memory.interfaces.http.gate import Gate
+from memory.interfaces.http.line import Line
 from memory.interfaces.http.metrics import Measure, Metrics
 from memory.interfaces.http.options import LOOPBACK_HOSTS, Options
 from memory.interfaces.http.problems import handle_errors
@@ -44,6 +45,7 @@ def create_app(
         telemetry={"logs": False},  # an exception's message may quote a memory
     )
     app.state.manager, app.state.keys, app.state.metrics = manager, keys, Metrics()
+    app.state.line = Line(manager.settings.models.thread_count)
     handle_errors(app)
     for router in (*_own_routers(), *routers):
         app.include_router(router)
