@@ -10,6 +10,7 @@ from graph.changes import Change, dump_extraction
 from graph.records import Memory
 from graph.store.backlog import Backlog
 from graph.store.engine import Engine, GraphFailure
+from graph.store.heap import release_freed
 from graph.store.recent import RECORD_OVERHEAD_BYTES, RecentRecords
 from graph.store.schema import TABLES, read_record
 from graph.store.writer import GraphWriter
@@ -50,6 +51,7 @@ class GraphDatabase:
             for memory in self._backlog.memories.values():
                 self._recent.keep(memory)
             self._backlog = Backlog()
+            release_freed()
 
     def settled(self) -> Engine:
         """The engine with every change and edge written, for queries about structure."""
