@@ -21,7 +21,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import linear_regression, median, quantiles
 from typing import Any
 
 import httpx
@@ -79,17 +79,28 @@ class Load:
         return sum(answer.raise_for_status().json()["memories"] for answer in answers)
 
 
-async def watch(process: psutil.Process, load: Load, seconds: float) -> None:
+async def watch(process: psutil.Process, store: Path, load: Load, seconds: float) -> None:
+    """A namespace's engine takes a fixed amount when it starts, so the trend is the second half's."""
+    stored, resident = [], []
     for report in range(1, REPORTS + 1):
         await asyncio.sleep(seconds / REPORTS)
+        stored.append(len(load.milliseconds["/v1/memories"]))
+        resident.append(process.memory_info().rss / 1e6)
         print(
-            f"{report * seconds / REPORTS:4.0f} s: {process.memory_info().rss / 1e6:.0f} MB, "
-            f"{process.num_fds()} open files, {len(load.milliseconds['/v1/memories']):,} turns stored",
+            f"{report * seconds / REPORTS:4.0f} s: {resident[-1]:.0f} MB resident, {process.num_fds()} open "
+            f"files, {sum(map(len, load.milliseconds.values())):,} requests, {stored[-1]:,} turns stored in "
+            f"{sum(file.stat().st_size for file in store.glob('journal.*')) / 1e6:.0f} MB of journal",
             flush=True,
         )
+    late = slice(REPORTS // 2 - 1, None)
+    if len(set(stored[late])) > 1:
+        growth = 1000 * linear_regression(stored[late], resident[late]).slope
+        print(f"In the second half, memory grew by {growth:.1f} kB for each turn stored.")
 
 
-async def run(arguments: argparse.Namespace, process: psutil.Process, url: str, token: str) -> bool:
+async def run(
+    arguments: argparse.Namespace, store: Path, process: psutil.Process, url: str, token: str
+) -> bool:
     headers = {"Authorization": f"Bearer {token}"}
     async with httpx.AsyncClient(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
         load = Load(http, arguments.data)
@@ -99,13 +110,14 @@ async def run(arguments: argparse.Namespace, process: psutil.Process, url: str, 
         clients = [
             load.client(random.Random(n), started + arguments.seconds) for n in range(arguments.clients)
         ]
-        await asyncio.gather(watch(process, load, arguments.seconds), *clients)
+        await asyncio.gather(watch(process, store, load, arguments.seconds), *clients)
         seconds, stored = time.perf_counter() - started, await load.stored()
+    p99 = {path: quantiles(taken, n=100)[-1] for path, taken in load.milliseconds.items()}
     for path, taken in load.milliseconds.items():
         print(
-            f"{path}: {len(taken) / seconds:.1f} a second, "
-            f"p50 {median(taken):.0f} ms, p99 {quantiles(taken, n=100)[-1]:.0f} ms"
+            f"{path}: {len(taken) / seconds:.1f} a second, p50 {median(taken):.0f} ms, p99 {p99[path]:.0f} ms"
         )
+    print(f"A write's p99 over a recall's: {p99['/v1/memories'] / p99['/v1/recall']:.2f}")
     acknowledged = len(load.milliseconds["/v1/memories"])
     print(f"{len(load.errors)} errors; {acknowledged} turns acknowledged, {stored} stored", *load.errors[:5])
     return not load.errors and stored == acknowledged
@@ -118,7 +130,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=300)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, server(Path(folder)) as running:
-        return 0 if asyncio.run(run(arguments, *running)) else 1
+        return 0 if asyncio.run(run(arguments, Path(folder), *running)) else 1
 
 
 if __name__ == "__main__":
