@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from graph.definitions import Sense
+from graph.records import utc_now
+from graph.search.fact_queries import Fact, FactQueries
 from graph.search.query import Filters
-from graph.store.entities import LONGEST_CHAIN, EntityQueries, FactRow
 
 if TYPE_CHECKING:
     from graph.view import View
 
-Chain = tuple[FactRow, ...]
+Chain = tuple[Fact, ...]
+LONGEST_CHAIN = 30
 
 
 def relations_in(view: View) -> list[str]:
     """Every relation that an edge has, to give to `graph.senses.same_meaning`."""
-    return EntityQueries.relations(view.graph)
+    return view.index.facts(Filters(utc_now())).relations()
+
+
+def by_direction(senses: Collection[Sense]) -> dict[bool, set[str]]:
+    """The relations, by whether they are turned."""
+    return {turn: {each.relation for each in senses if each.is_turned == turn} for turn in (False, True)}
 
 
 def reach(
@@ -29,47 +38,37 @@ def reach(
     *,
     backwards: bool = False,
     max_depth: int = LONGEST_CHAIN,
-) -> dict[str, Chain]:
+) -> Iterator[tuple[str, Chain]]:
     """Each entity that is reached, nearest first, with a shortest chain of stored claims from the start.
 
     `backwards` goes from object to subject: what depends on Redis, and not what Redis depends on.
     Denied and hedged claims are not followed, and a cycle doesn't give the start again.
     """
-    queries = EntityQueries(view.graph, filters)
-    ways = {
-        against: {each.relation for each in senses if (each.is_turned != backwards) == against}
-        for against in (False, True)
-    }
-    keys = _closure(view, queries, key, ways, max_depth)
-    steps: dict[str, list[tuple[str, FactRow]]] = defaultdict(list)
-    for fact in (each for each in queries.facts(keys, keys) if each.is_affirmed):
-        if fact.relation in ways[False]:
+    queries, names, ways = view.index.facts(filters), view.index.names, by_direction(senses)
+    seen = set(names(key))
+    frontier: dict[str, Chain] = {key: ()}
+    for _ in range(max_depth):
+        sources = {name: chain for source, chain in frontier.items() for name in names(source)}
+        steps, frontier = _steps(queries, sources, along=ways[backwards], against=ways[not backwards]), {}
+        for name, chain in sources.items():
+            for target, fact in steps[name]:
+                if target not in seen:
+                    seen.update(names(target))
+                    frontier[target] = (*chain, fact)
+                    yield target, frontier[target]
+        if not frontier:
+            return
+
+
+def _steps(
+    queries: FactQueries, keys: Collection[str], *, along: set[str], against: set[str]
+) -> dict[str, list[tuple[str, Fact]]]:
+    """For each entity: where one fact leads from it, and that fact, newest first."""
+    places = np.union1d(queries.select(keys, None, along), queries.select(None, keys, against))
+    steps: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
+    for fact in (each for each in queries.newest_first(places) if each.is_affirmed):
+        if fact.relation in along:
             steps[fact.subject].append((fact.object, fact))
-        if fact.relation in ways[True]:
+        if fact.relation in against:
             steps[fact.object].append((fact.subject, fact))
-
-    chains: dict[str, Chain] = {key: ()}
-    seen, queue = set(view.index.names(key)), [key]
-    for source in (each for each in queue if len(chains[each]) < max_depth):
-        for target, fact in (step for name in view.index.names(source) for step in steps[name]):
-            if target not in seen:
-                seen.update(view.index.names(target))
-                chains[target] = (*chains[source], fact)
-                queue.append(target)
-    del chains[key]
-    return chains
-
-
-def _closure(
-    view: View, queries: EntityQueries, key: str, ways: dict[bool, set[str]], depth: int
-) -> set[str]:
-    """A recursive pattern can't turn round or pass from a name to its alias, so it is run on from there."""
-    keys = set(view.index.names(key))
-    done: dict[bool, set[str]] = {against: set() for against, relations in ways.items() if relations}
-    for _ in range(depth):
-        for against, covered in done.items():
-            starts = keys - covered
-            found = queries.reachable(starts, ways[against], depth, backwards=against)
-            covered |= starts | found
-            keys.update(name for each in found for name in view.index.names(each))
-    return keys
+    return steps

@@ -35,7 +35,7 @@ class View:
 
     @property
     def graph(self) -> Engine:
-        """The engine, for the queries in `graph.store`. It first writes any backlog, so it's no hot path."""
+        """The engine, for Cypher. It first writes the backlog and its edges, so it's no hot path."""
         return self._replica.graph()
 
     @property

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
-from graph.analysis import ALIAS, DISTINCT, Mood
+from graph.analysis import Mood
 from graph.definitions import Sense, definitions_in
 from graph.language.names import entity_key
 from graph.namespace import Namespace, as_hit
-from graph.reach import reach, relations_in
+from graph.reach import by_direction, reach, relations_in
 from graph.records import Hit
+from graph.search.fact_queries import Fact
 from graph.search.query import Filters
 from graph.senses import same_meaning, with_its_words
-from graph.store.entities import EntityQueries, FactRow
 from graph.view import View
 from reasoning.sources import is_tellable
 
@@ -39,19 +39,16 @@ class GraphQueries:
         """The latest claims, oldest first. An empty end or relation is any."""
         found: list[Finding] = []
         for namespace in self.namespaces:
-            senses = _senses(namespace, relation) if relation else None
+            senses = by_direction(_senses(namespace, relation)) if relation else None
             with namespace.read() as view:
-                queries = EntityQueries(view.graph, replace(self.filters, include_history=history))
-                ends = [_keys(view, name) if name else None for name in (subject, object)]
-                rows = [
-                    row
-                    for is_turned in ((False, True) if relation else (False,))
-                    for row in queries.facts(*(reversed(ends) if is_turned else ends))
-                    if row.relation not in (ALIAS, DISTINCT)
-                    and (senses is None or Sense(row.relation, is_turned) in senses)
-                ]
+                queries = view.index.facts(replace(self.filters, include_history=history))
+                first, second = (_keys(view, name) if name else None for name in (subject, object))
+                selected = [queries.select(first, second, senses[False] if senses else None)]
+                selected += [queries.select(second, first, senses[True])] if senses else []
+                rows = [row for each in selected for row in islice(queries.newest_first(each), limit)]
                 rows = sorted(dict.fromkeys(rows), key=lambda row: row.at, reverse=True)[:limit]
-                names = _names(queries, rows)
+                ends = {key for row in rows for key in (row.subject, row.object)}
+                names = view.index.mentions(self.filters).names(ends)
                 for row in reversed(rows):
                     if hits := self._hits(namespace, view, [row.memory_id]):
                         found.append(Finding(self._claim(row, names), hits))
@@ -70,11 +67,12 @@ class GraphQueries:
                 keys = _keys(view, start.words)
                 seen.update(keys)
                 chains = reach(view, keys[0], senses[namespace.name], self.filters, backwards=backwards)
-                new = [key for key in chains if seen.isdisjoint(view.index.names(key))][:limit]
-                names = _names(EntityQueries(view.graph, self.filters), [chains[key][-1] for key in new])
-                for key in new:
+                unseen = (each for each in chains if seen.isdisjoint(view.index.names(each[0])))
+                new = dict(islice(unseen, limit))
+                names = view.index.mentions(self.filters).names(new)
+                for key, chain in new.items():
                     seen.update(view.index.names(key))
-                    steps = self._hits(namespace, view, [row.memory_id for row in chains[key]])
+                    steps = self._hits(namespace, view, [row.memory_id for row in chain])
                     found.append(Finding(names[key], [*start.hits, *steps]))
                     starts.extend(product(found[-1:], others))
         return sorted(found, key=lambda each: len(each.hits))[:limit]
@@ -86,7 +84,7 @@ class GraphQueries:
             if is_tellable(memory, self.filters)
         ]
 
-    def _claim(self, row: FactRow, names: dict[str, str]) -> str:
+    def _claim(self, row: Fact, names: dict[str, str]) -> str:
         has_ended = row.ends_at is not None and row.ends_at <= (self.filters.as_of or self.filters.now)
         words = [
             *["perhaps"] * (row.mood == Mood.HEDGED),
@@ -111,8 +109,3 @@ def _senses(namespace: Namespace, relation: str, *, by_words: bool = True) -> se
 def _keys(view: View, name: str) -> list[str]:
     key = entity_key(name)
     return view.index.names(view.index.full_name(key) or key)
-
-
-def _names(queries: EntityQueries, rows: Iterable[FactRow]) -> dict[str, str]:
-    keys = {key for row in rows for key in (row.subject, row.object)}
-    return {each.key: each.name for each in queries.described(keys)}

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from graph import lineage
 from graph.analysis import Analysis, Span, Vectors
 from graph.namespace import Namespace, as_hit
 from graph.records import RECORD_TYPES, Hit, Memory, MemoryType
 from graph.search.index import Index
 from graph.search.query import Filters, Match, Query
-from graph.store import lineage
 from graph.summaries import is_extract
 from graph.view import View
 
@@ -100,9 +100,7 @@ class Sources:
 
     def versions(self, memory_id: str) -> list[Memory]:
         """A memory, and all that it replaced or was replaced by."""
-        view = self._view(memory_id)
-        has_others = view.index.has_rivals(memory_id)  # asking the graph would first write all its edges
-        return view.many(lineage.versions(view.graph, memory_id) if has_others else [memory_id])
+        return lineage.versions(self._view(memory_id), memory_id)
 
     def analysis(self, memory_id: str) -> Analysis:
         if memory_id not in self._analyses:

@@ -35,6 +35,17 @@ def best(scores: Scores, count: int) -> Rows:
     return (-scores).argpartition(count)[:count]
 
 
+def highest_first(values: NDArray[Any], size: int = 256) -> Iterator[Rows]:
+    """The positions of the values in growing pages, each in no order. Equal values share a page."""
+    left = np.arange(len(values))
+    while len(left) > size:
+        rest = values[left]
+        is_high = rest >= np.partition(rest, -size)[-size]
+        yield left.compress(is_high)
+        left, size = left.compress(~is_high), 8 * size
+    yield left
+
+
 def distinct(rows: Rows) -> Rows:
     """Each row once, in rising order. On a few hundred, `np.unique` takes several times as long."""
     rows = np.sort(rows, axis=None)

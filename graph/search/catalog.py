@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from graph.analysis import Span
+from graph.edges import links_of
 from graph.endings import enders
 from graph.language.names import entity_key
 from graph.records import Memory, MemoryStability, MemoryType
 from graph.search.arrays import NONE, Codes, Mask, Postings, Rows, Table, renumbering
 from graph.search.labels import (
     CORE,
+    DISPUTED,
     LEARNED,
     LEARNED_KINDS,
     RULE,
@@ -27,7 +29,6 @@ from graph.search.labels import (
     text_label,
 )
 from graph.search.query import Filters
-from graph.store.schema import links_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -66,6 +67,10 @@ _COLUMNS = {
 def ticks(moment: datetime) -> int:
     """Microseconds since 1970. A naive time is UTC."""
     return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _TICK
+
+
+def moment_of(time: int) -> datetime:
+    return _EPOCH + time * _TICK
 
 
 class Catalog:
@@ -198,13 +203,18 @@ class Catalog:
         return self._labelled(CORE)
 
     def with_text(self, text: str) -> Rows:
-        rows = self._labelled(text_label(text))
-        return np.sort(rows[self.table["alive"][rows]])
+        return self._living(text_label(text))
+
+    def disputed(self) -> Rows:
+        return self._living(DISPUTED)
+
+    def count_by_type(self) -> dict[str, int]:
+        counts = np.bincount(self.table["type"][self.first_rows(self.table["alive"])]).tolist()
+        return dict(sorted((kind.value, n) for kind, n in zip(_TYPES, counts, strict=False) if n))
 
     def naming(self, id: str) -> Rows:
         """The memories whose records link to this one."""
-        rows = self._labelled(link_label(id))
-        return rows.compress(self.table["alive"][rows])
+        return self._living(link_label(id))
 
     def first_rows(self, mask: Mask) -> Rows:
         """One row for each memory in the mask."""
@@ -217,13 +227,13 @@ class Catalog:
     def next_expiry(self, now: datetime) -> datetime | None:
         ends = self.table["current_until"]
         soonest = int(ends[ends > ticks(now)].min(initial=NEVER))
-        return None if soonest == NEVER else _EPOCH + soonest * _TICK
+        return None if soonest == NEVER else moment_of(soonest)
 
     def moments(self, since: datetime | None, until: datetime | None) -> list[datetime]:
         alive = self.table["alive"]
         times = np.union1d(self.table["at"][alive], self.table["ends_at"][alive])
         first, last = ticks(since) if since else _ALWAYS, ticks(until) if until else NEVER - 1
-        return [_EPOCH + time * _TICK for time in times[(first <= times) & (times <= last)].tolist()]
+        return [moment_of(time) for time in times[(first <= times) & (times <= last)].tolist()]
 
     def keep(self, keep: Mask) -> None:
         numbers = renumbering(keep)
@@ -288,6 +298,10 @@ class Catalog:
         valid: Rows = rows[self.table["edition"][rows] == editions]
         return valid
 
+    def _living(self, label: str) -> Rows:
+        rows = self._labelled(label)
+        return np.sort(rows[self.table["alive"][rows]])
+
     def _describe(self, rows: range, memory: Memory) -> None:
         ends = memory.ends_at
         ends_at = ticks(ends) if ends else NEVER
@@ -312,6 +326,7 @@ class Catalog:
             self.rivals[memory.id] = rivals
         labels = [text_label(memory.text), *field_labels(memory.tags, memory.metadata)]
         labels += [link_label(target) for _, target in links_of(memory)]
+        labels += [DISPUTED] if memory.conflicts else []
         labels += [CORE] if memory.stability is MemoryStability.CORE else []
         labels += [LEARNED] if memory.details.get("insight", {}).get("work") in LEARNED_KINDS else []
         self._label(rows, [*labels, *([RULE] if RULE_DETAILS & memory.details.keys() else ())])

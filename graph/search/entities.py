@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,8 @@ class EntityIndex:
         self._postings = Postings()
         self._keys: list[str] = []  # one joined string a row takes a fraction of a list's memory
         self._aliases, self._longer, self._apart, self._kinds = _Ties(), _Ties(), _Ties(), _Ties()
+        self.tied: set[str] = set()
+        """Every key that has another name, and some that had one or might have."""
 
     def add(self, rows: range, analysis: Analysis, *, is_statement: bool) -> None:
         """Only statements give short names. In a pile of documents, "John" is seldom the one John in it."""
@@ -65,18 +67,23 @@ class EntityIndex:
             if ties and claim.object and not claim.negated and claim.mood.is_firm:
                 ties.add(claim.subject, claim.object, rows.start)
                 ties.add(claim.object, claim.subject, rows.start)
+                self.tied.update((claim.subject, claim.object))
         for mention in analysis.mentions if is_statement else ():
             for short in short_keys(mention):
                 self._longer.add(short, mention.key, rows.start)
+                self.tied.update((short, mention.key))
             if mention.kind == "person" or (mention.kind != "concept" and " " not in mention.key):
                 self._kinds.add(mention.key, mention.kind, rows.start)
 
     def wipe(self, rows: Rows) -> None:
         self._postings.wipe(rows)
+        is_tied = any(key in self.tied for row in rows.tolist() for key in self.of(row))
         for row in rows.tolist():
             self._keys[row] = ""
             for ties in self._ties:
                 ties.wipe(row)
+        if is_tied:
+            self._find_tied()
 
     def __contains__(self, key: str) -> bool:
         """Whether it was ever mentioned, if only by a memory that has been removed and not wiped."""
@@ -127,15 +134,10 @@ class EntityIndex:
         kinds = set(self._kinds.of(short, alive))
         return bool(kinds) and (is_person or "person" in kinds or kinds.isdisjoint(("place", "technical")))
 
-    def short_names(self, alive: Mask) -> Iterator[tuple[str, str]]:
-        """Each full name, with a short one that some memory uses for it."""
-        for short in self._longer.links:
-            if (
-                short in self
-                and alive[self._postings.get(short)[0]].any()
-                and (full := self.full_name(short, alive))
-            ):
-                yield full, short
+    def rows_of(self, key: str, shown: Mask) -> Rows:
+        """The rows that mention it under this name, in rising order."""
+        rows = self._postings.get(key)[0]
+        return rows.compress(shown[rows])
 
     def mentioning(self, key: str, alive: Mask) -> Rows:
         """The rows that mention it under any name, in rising order."""
@@ -151,6 +153,7 @@ class EntityIndex:
         self._keys = state["keys"]
         for ties, saved in zip(self._ties, state["ties"], strict=True):
             ties.restore(saved)
+        self._find_tied()
 
     def keep(self, keep: Mask) -> None:
         numbers = renumbering(keep)
@@ -163,6 +166,10 @@ class EntityIndex:
                     for key, other, rows in ties.dump()
                 ]
             )
+        self._find_tied()
+
+    def _find_tied(self) -> None:
+        self.tied = set(self._aliases.links).union(self._longer.links, *self._longer.links.values())
 
     @property
     def _ties(self) -> tuple[_Ties, ...]:

@@ -15,8 +15,10 @@ from graph.errors import InvalidInput, NotFound
 from graph.language.names import name_candidates
 from graph.records import Memory, MemoryType, Usage, utc_now
 from graph.search import snapshot
-from graph.search.arrays import Mask, Rows, Scores, best
+from graph.search.arrays import NONE, Mask, Rows, Scores, best
+from graph.search.fact_queries import FactQueries
 from graph.search.keywords import occurrences
+from graph.search.mention_queries import MentionQueries
 from graph.search.parts import Parts
 from graph.search.query import Filters, Match, Query
 from graph.search.ranking import rank
@@ -53,7 +55,7 @@ class Index:
         if analysis is None:
             self._head(memory.id)
             self._touch(memory.id)
-            self._catalog.update(memory)
+            self._parts.update(memory)
         else:
             if not 0 < len(analysis.passages) == len(analysis.vectors):
                 raise InvalidInput("An analysis needs at least one passage, and one vector for each.")
@@ -130,9 +132,39 @@ class Index:
     def full_name(self, key: str) -> str | None:
         return self._parts.entities.full_name(key, self._alive)
 
-    def short_names(self) -> list[tuple[str, str]]:
-        """Each full name, with a short one that stands for it alone."""
-        return sorted(self._parts.entities.short_names(self._alive))
+    def mentions(self, filters: Filters) -> MentionQueries:
+        """The entities at one moment. Of the filters, it reads `now`, `as_of` and `include_history`."""
+        return MentionQueries(self._parts, self._holding(filters))
+
+    def facts(self, filters: Filters) -> FactQueries:
+        """The facts between them, likewise."""
+        return FactQueries(self._parts, self._holding(filters), filters)
+
+    def disputed(self) -> list[str]:
+        """The memories that are in an open conflict."""
+        return self._ids(self._catalog.disputed())
+
+    def turns_around(self, id: str) -> tuple[str | None, str | None]:
+        """The turns before and after this one in its session."""
+        rows, table = self._catalog.rows(id), self._catalog.table
+        before, after = table["before"][rows[0]], table["after"][rows[-1]]
+        return None if before == NONE else self._catalog.ids[
+            before
+        ], None if after == NONE else self._catalog.ids[after]
+
+    def counts(self, now: datetime) -> dict[str, int]:
+        catalog, edges, alive = self._catalog, self._parts.edges, self._alive
+        counted = {
+            "current": catalog.first_rows(catalog.visible(Filters(now))),
+            "entities": np.flatnonzero(edges.mentions.counts("key", alive)),
+            "facts": np.flatnonzero(alive[edges.facts.table["row"]]),
+            "sessions": np.flatnonzero(np.bincount(catalog.table["session"][alive] - NONE)[1:]),
+            "reduced": catalog.first_rows(alive & self._parts.traits["reduced"]),
+        }
+        return {name: len(found) for name, found in counted.items()}
+
+    def count_by_type(self) -> dict[str, int]:
+        return self._catalog.count_by_type()
 
     def entities_in(self, text: str) -> list[str]:
         """The keys of the stored entities that a text names."""
@@ -214,11 +246,6 @@ class Index:
         self._head(id)
         return self._parts.vectors.get(np.array(self._catalog.rows(id)))
 
-    def has_rivals(self, id: str) -> bool:
-        """Whether it replaced, was replaced by, or contradicts another memory."""
-        rivals = self._catalog.rivals
-        return id in rivals or any(id in others for others in rivals.values())
-
     def rivals_of(self, ids: Set[str]) -> list[str]:
         """The memories that one of these replaced, ended in part, or contradicts."""
         return [id for id, others in self._catalog.rivals.items() if not ids.isdisjoint(others)]
@@ -265,6 +292,11 @@ class Index:
 
     def _allowed(self, types: Collection[MemoryType] | None, current_only: bool) -> Mask:
         return self._catalog.visible(Filters(utc_now(), memory_types=types, include_history=not current_only))
+
+    def _holding(self, filters: Filters) -> Mask:
+        return self._catalog.visible(
+            Filters(filters.now, filters.as_of, include_history=filters.include_history)
+        )
 
     def _best_memories(self, find: Callable[[int], tuple[Rows, Scores]], k: int) -> list[tuple[str, float]]:
         """Ask for more passages until they come from k memories, or there are no more."""

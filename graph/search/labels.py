@@ -12,6 +12,8 @@ RULE, RULE_DETAILS = "rule", frozenset({"rule", "matcher", "policy", "added_poli
 """The label of a memory that has one of these details, and so bears on actions whatever its type."""
 CORE = "core"
 """The label of a core memory."""
+DISPUTED = "disputed"
+"""The label of a memory that is in an open conflict."""
 LEARNED, LEARNED_KINDS = "learned", ("lesson", "decision", "command")
 """The label of these kinds of insight, which were learned from an agent's work."""
 

@@ -12,6 +12,7 @@ from graph.language.names import entity_key
 from graph.records import CLAIM_TYPES, Memory
 from graph.search.arrays import Table
 from graph.search.catalog import Catalog
+from graph.search.edges import EdgeIndex
 from graph.search.entities import EntityIndex
 from graph.search.keywords import KeywordIndex
 from graph.search.traits import TRAITS, event_days, has_name
@@ -28,6 +29,7 @@ class Parts:
         self.vectors = VectorIndex()
         self.keywords = KeywordIndex()
         self.entities = EntityIndex()
+        self.edges = EdgeIndex()
         self.traits = Table(TRAITS)
         self._dead = 0
         self._unwiped: list[int] = []
@@ -36,6 +38,7 @@ class Parts:
         rows = self.catalog.add(memory, analysis.passages)
         self.vectors.add(analysis.vectors)
         self.entities.add(rows, analysis, is_statement=memory.memory_type in CLAIM_TYPES)
+        self.edges.add(rows.start, memory, analysis)
         events = event_days(analysis.dates)
         speaker = entity_key(memory.speaker) if memory.speaker else None
         own_claims = [claim.span.start for claim in analysis.claims if claim.subject == speaker]
@@ -45,6 +48,11 @@ class Parts:
             row = self.traits.extend(1)
             own_claim = any(start <= place < end for place in own_claims)
             self.traits.set(row, asking=asking, own_claim=own_claim, has_name=has_name(text), events=events)
+        self.traits.set(rows, reduced=analysis.reduced)
+
+    def update(self, memory: Memory) -> None:
+        self.catalog.update(memory)
+        self.edges.update(self.catalog.heads[memory.id], memory)
 
     def remove(self, id: str) -> None:
         rows = self.catalog.remove(id)
@@ -60,7 +68,7 @@ class Parts:
         rows = np.array(self._unwiped, np.intp)
         self.vectors.wipe(rows, self.catalog.table["alive"])
         if len(rows):
-            for part in (self.catalog, self.keywords, self.entities):
+            for part in (self.catalog, self.keywords, self.entities, self.edges):
                 part.wipe(rows)
             self.traits["events"][rows] = 0
         self._unwiped = []
@@ -80,11 +88,12 @@ class Parts:
         for name, part in self._named().items():
             part.restore(state[name])
 
-    def _named(self) -> dict[str, Catalog | VectorIndex | KeywordIndex | EntityIndex | Table]:
+    def _named(self) -> dict[str, Catalog | VectorIndex | KeywordIndex | EntityIndex | EdgeIndex | Table]:
         return {
             "catalog": self.catalog,
             "vectors": self.vectors,
             "keywords": self.keywords,
             "entities": self.entities,
+            "edges": self.edges,
             "traits": self.traits,
         }

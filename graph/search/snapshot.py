@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from graph.errors import StoreError
 
 FILE_NAME = "index"
-FORMAT = 7
+FORMAT = 8
 """Raise it with any change to the columns, the terms or the traits, so that old files are rebuilt."""
 
 

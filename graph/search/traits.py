@@ -23,6 +23,7 @@ TRAITS: dict[str, DTypeLike] = {
     "strength": np.float32,
     "own_claim": np.bool_,  # it makes a claim whose subject is its speaker
     "has_name": np.bool_,
+    "reduced": np.bool_,  # a model was missing when its memory was read
     "events": np.dtype((np.int32, (_PERIODS, 2))),  # first and last days as ordinals; 0 where there is none
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from graph.analysis import Analysis
 from graph.changes import load_claims, load_kinds
+from graph.edges import EntityRow, entities_from, ranked
 from graph.endings import ENDED, ended_at
 from graph.relations import PROPERTIES_KEY, properties_of
 from graph.store.bulk import insert, matched, pages, update
@@ -16,8 +17,6 @@ from graph.store.schema import naive, read_record, timestamps
 MENTIONS_A_STATEMENT = 100_000
 MOST_STATEMENTS = 20
 """Each statement rewrites most of an edge table, so a large load takes larger ones, not more."""
-READ, DECLARED, SET = range(3)
-"""Where a kind came from: a reader, the end of a declared relation, or `set_kind`."""
 
 
 class MentionWriter:
@@ -61,14 +60,12 @@ class MentionWriter:
         rows = matched(
             self._engine, "(m:Memory {id: wanted})", ids, "m.arrival, m.id, m.extraction, m.record"
         )
-        first: dict[str, tuple[str, str, str, int]] = {}
+        first: dict[str, EntityRow] = {}
         mentions, facts, endings = [], [], []
         for _, memory_id, extraction, record in sorted(rows):
             found = json.loads(extraction)
-            given = {key: (kind, SET if is_set else DECLARED) for key, kind, is_set in load_kinds(found)}
-            for key, name, kind in found["mentions"]:
-                mention = (key, name, *given.get(key, (kind, READ)))
-                first.setdefault(key, mention)
+            for mention in ranked(found["mentions"], load_kinds(found)):
+                first.setdefault(mention.key, mention)
                 mentions.append((memory_id, *mention))
             is_plain = f'"{ENDED}":' not in record and f'"{PROPERTIES_KEY}":' not in record
             memory = None if is_plain else read_record(record, "")
@@ -87,19 +84,14 @@ class MentionWriter:
             self._engine.copy("FACT", columns | {"ended_at": timestamps(endings)})
 
     def _settle(self) -> None:
-        """An entity is named by its earliest mention, and goes with its last one.
-
-        Its kind is the last that was set, or else the earliest of the highest rank.
-        """
+        """An entity is described by its mentions, and goes with its last one."""
         pattern = "(m:Memory)-[r:MENTIONS]->(e:Entity {key: wanted})"
         rows = matched(
             self._engine, pattern, self._unsettled, "m.arrival, e.key, r.name, r.kind, r.kind_rank"
         )
-        earliest = {key: name for _, key, name, _, _ in sorted(rows, reverse=True)}
-        rows.sort(key=lambda row: (row[4], row[0] if row[4] == SET else -row[0]))
-        if best := {key: (key, earliest[key], kind, rank) for _, key, _, kind, rank in rows}:
+        if best := entities_from(EntityRow._make(row[1:]) for row in sorted(rows)):
             values = map(list, zip(*best.values(), strict=True))
-            columns = dict(zip(("key", "name", "kind", "kind_rank"), values, strict=True))
+            columns = dict(zip(EntityRow._fields, values, strict=True))
             update(self._engine, "Entity", "key", columns)
-        if orphans := list(self._unsettled - earliest.keys()):
+        if orphans := list(self._unsettled - best.keys()):
             self._engine.rows("MATCH (e:Entity) WHERE e.key IN $keys DETACH DELETE e", keys=orphans)

@@ -7,20 +7,10 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from graph.edges import LINKS
 from graph.records import Memory
 
 VERSION = 5
-
-LINKS = {
-    "SUPERSEDED_BY": "superseded_by",
-    "REVISION_OF": "revision_of",
-    "CONTRADICTS": "conflicts",
-    "REFINES": "refines",
-    "DERIVED_FROM": "derived_from",
-    "PART_OF": "parent",
-    "DEPENDS_ON": "depends_on",
-}
-"""Each kind of edge between memories, and the field of its source that holds the targets."""
 
 
 def naive(moment: datetime | None) -> datetime | None:
@@ -81,12 +71,3 @@ def timestamps(moments: Sequence[datetime | None]) -> Any:
 
 def read_record(record: str, text: str) -> Memory:
     return Memory.model_validate_json(f'{{"text":{json.dumps(text)},{record[1:]}')
-
-
-def links_of(memory: Memory) -> list[tuple[str, str]]:
-    """The kind and target of each edge that leaves this memory."""
-    links = []
-    for kind, field in LINKS.items():
-        if targets := getattr(memory, field):
-            links += [(kind, target) for target in ([targets] if isinstance(targets, str) else targets)]
-    return links

@@ -10,12 +10,13 @@ from typing import Any
 
 from graph.analysis import Analysis
 from graph.changes import dump_extraction
+from graph.edges import LINKS, links_of
 from graph.records import Memory, MemoryType
 from graph.store.backlog import Backlog
 from graph.store.bulk import insert, matched, pages, update
 from graph.store.engine import Engine
 from graph.store.mentions import MentionWriter
-from graph.store.schema import LINKS, links_of, record_columns
+from graph.store.schema import record_columns
 
 # One statement must fit the engine's buffer pool, which a few megabytes do.
 STATEMENT_CHARACTERS = 8_000_000

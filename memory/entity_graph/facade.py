@@ -13,10 +13,10 @@ from graph.analysis import ALIAS, DISTINCT
 from graph.definitions import Definition, End
 from graph.errors import InvalidInput, NotFound
 from graph.language.names import entity_key
+from graph.reach import LONGEST_CHAIN
 from graph.records import Authority, Memory, Receipt, utc_now
 from graph.relations import relation_name, stated_relation
 from graph.search.query import Filters
-from graph.store.entities import LONGEST_CHAIN
 from graph.store.raw import QueryResult, run_read_only
 from graph.validation import Count, JsonObject, Name, Note, Number, Time, checked
 from memory.entity_graph import asking, defining, stating, structure, walks
@@ -96,7 +96,7 @@ class EntityGraph:
         """The latest memories that mention an entity, oldest first, superseded ones included."""
         with self._long_term.namespace.read() as view, self._reading(as_of, include_history=True) as reader:
             key = _key(reader, name)
-            ids = reader.memories_of([key])[key][: checked("limit", limit, Count)]
+            ids = reader.latest(key, checked("limit", limit, Count))
             return [memory.detached() for memory in view.many(reversed(ids))]
 
     # Walking
@@ -299,7 +299,7 @@ class EntityGraph:
         pair = {entity_key(name), entity_key(other)}
         with self._long_term.namespace.read() as view, self._reading() as reader:
             return view.many(
-                {row.memory_id: row for row in reader.aliases if {row.subject, row.object} == pair}
+                {row.memory_id: row for row in reader.aliases(pair) if {row.subject, row.object} == pair}
             )
 
     def _reading(

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import islice
+from typing import NamedTuple
 
-from graph.analysis import ALIAS, DISTINCT, Mood
+from graph.analysis import Mood
+from graph.edges import EntityRow
 from graph.errors import NotFound
 from graph.language.names import entity_key
 from graph.namespace import Namespace
+from graph.search.arrays import Rows
+from graph.search.fact_queries import Fact
 from graph.search.index import Index
 from graph.search.query import Filters
-from graph.store.entities import EntityQueries, EntityRow, FactRow
 from graph.validation import MAX_RESULTS
+from memory.entity_graph.names import Names
 from memory.entity_graph.results import Edge, Entity
 
 MEMORIES_AN_EDGE = 10
@@ -25,33 +29,29 @@ CROWD = 60
 """A memory that mentions more entities than this is a document or a list, and says little about any two."""
 
 
-def name_groups(aliases: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    """For each key that has an alias, all its entity's keys. The first stands for the entity."""
-    groups: dict[str, list[str]] = {}
-    for name, alias in aliases:
-        kept = groups.setdefault(name, [name])
-        if (other := groups.get(alias, [alias])) is not kept:
-            kept += other
-            groups.update(dict.fromkeys(other, kept))
-    return groups
+class Tie(NamedTuple):
+    """An edge that may not be kept. Making an `Edge` costs several times as much."""
+
+    source: str
+    target: str
+    behind: Sequence[Fact] | Rows
+    """The facts that state it, or else the memories that mention both ends. The newest is first."""
 
 
 @contextmanager
 def reading(namespace: Namespace, filters: Filters) -> Iterator[GraphReader]:
     with namespace.read() as view:
-        yield GraphReader(EntityQueries(view.graph, filters), view.index)
+        yield GraphReader(view.index, filters)
 
 
 class GraphReader:
-    """Valid only inside the read that gave its queries. Every key that it gives stands for a whole entity."""
+    """Valid only inside the read that gave its index. Every key that it gives stands for a whole entity."""
 
-    def __init__(self, queries: EntityQueries, index: Index) -> None:
-        self._index = index
-        self._queries = queries
-        self.aliases = queries.aliases()
-        self._groups = name_groups(
-            [*index.short_names(), *((each.subject, each.object) for each in self.aliases)]
-        )
+    def __init__(self, index: Index, filters: Filters) -> None:
+        self._index, self._mentions, self._facts = index, index.mentions(filters), index.facts(filters)
+        self._names = Names(index, self._mentions, self._facts)
+        self.main, self.aliases = self._names.main, self._facts.aliases
+        self._memories: dict[str, Rows] = {}
         self.met_hub = False
         """Whether `HUB_MEMORIES` has cut a walk short."""
 
@@ -59,139 +59,138 @@ class GraphReader:
         """The entity that goes by this name. Raises `NotFound`."""
         key = entity_key(name)
         key = self._index.full_name(key) or key
-        if not self._queries.described([key]):
+        if not self._mentions.exists(key):
             raise NotFound(f"No memory mentions {name!r} in this namespace.")
         return self.main(key)
 
-    def main(self, key: str) -> str:
-        return self._groups[key][0] if key in self._groups else key
-
-    def all_keys(self, keys: Iterable[str]) -> set[str]:
-        return {name for key in keys for name in self._groups.get(key, [key])}
-
     def most_mentioned(self, limit: int, kind: str | None = None) -> list[str]:
-        keys = self._queries.most_mentioned(limit + len(self._groups), "", kind)
-        keys = list(dict.fromkeys(map(self.main, keys)))
-        memories = self.memories_of(keys)
-        return sorted(keys, key=lambda key: -len(memories[key]))[:limit]
+        keys = islice(self._mentions.most_mentioned("", kind), limit + len(self._mentions.tied))
+        entities = dict.fromkeys(map(self.main, keys))
+        return sorted(entities, key=lambda key: -len(self._memories_of(key)))[:limit]
 
     def matching(self, part: str, kind: str | None) -> list[str]:
         """Entities with this in a name: as the name, then as words of it, as a word's start, or anywhere."""
 
         def distance(entity: str) -> int:
-            names = self.all_keys([entity])
+            names = self._names.of(entity)
             tests = (f" {part} ", f" {part}")
             return 0 if part in names else 3 - sum(any(t in f" {name} " for name in names) for t in tests)
 
-        keys = self._queries.most_mentioned(MAX_RESULTS, part, kind)
+        keys = islice(self._mentions.most_mentioned(part, kind), MAX_RESULTS)
         return sorted(dict.fromkeys(map(self.main, keys)), key=distance)
 
     def everything(self) -> list[str]:
-        return sorted({self.main(key) for _, key in self._queries.mentions()})
+        return sorted({*map(self.main, self._mentions.most_mentioned())})
 
-    def memories_of(self, keys: Collection[str]) -> dict[str, list[str]]:
-        """The ids of the memories that mention each entity, newest first."""
-        found: dict[str, dict[str, None]] = {key: {} for key in keys}
-        for memory_id, key in self._queries.mentions(self.all_keys(keys)):
-            found[self.main(key)][memory_id] = None
-        return {key: list(ids) for key, ids in found.items()}
+    def latest(self, key: str, limit: int) -> list[str]:
+        """The ids of the memories that mention an entity, newest first."""
+        return self._mentions.ids(self._mentions.newest(self._memories_of(key), limit))
 
-    def names(self, keys: Iterable[str]) -> dict[str, str]:
-        return {each.key: each.name for each in self._queries.described(set(keys))}
+    def names(self, facts: Iterable[Fact]) -> dict[str, str]:
+        """Those of the entities at their ends."""
+        return self._mentions.names({key for fact in facts for key in (fact.subject, fact.object)})
 
     def entities(self, keys: Collection[str]) -> list[Entity]:
         """These entities, in the order asked."""
-        described = {each.key: each for each in self._queries.described(self.all_keys(keys))}
-        memories = self.memories_of(keys)
+        described = self._mentions.described(self._names.of_all(keys))
         return [
             Entity(
                 key=key,
                 name=described[key].name,
-                kind=max(map(described.__getitem__, self._groups.get(key, [key])), key=_rank).kind,
-                mentions=len(memories[key]),
-                aliases=[described[other].name for other in self._groups.get(key, [])[1:]],
+                kind=max(map(described.__getitem__, self._names.of(key)), key=_rank).kind,
+                mentions=len(self._memories_of(key)),
+                aliases=[described[other].name for other in self._names.of(key)[1:]],
             )
             for key in keys
         ]
 
-    def facts(
-        self, subjects: Collection[str] | None = None, objects: Collection[str] | None = None
-    ) -> list[FactRow]:
-        """Facts other than aliases, newest first. None is any entity."""
-        ends = (None if keys is None else self.all_keys(keys) for keys in (subjects, objects))
-        found = (fact for fact in self._queries.facts(*ends) if fact.relation not in (ALIAS, DISTINCT))
-        return list(dict.fromkeys(map(self.folded, found)))
+    def relations(self, subjects: Collection[str] | None, objects: Collection[str] | None) -> list[str]:
+        """Those of the facts between these entities."""
+        return self._facts.relations(self._select(subjects, objects))
 
-    def folded(self, fact: FactRow) -> FactRow:
-        return fact._replace(subject=self.main(fact.subject), object=self.main(fact.object))
+    def facts(
+        self,
+        subjects: Collection[str] | None,
+        objects: Collection[str] | None,
+        relations: Collection[str] | None = None,
+    ) -> Iterator[Fact]:
+        """Facts other than aliases, newest first. None is any."""
+        seen = set()
+        for fact in map(self.folded, self._facts.newest_first(self._select(subjects, objects, relations))):
+            if fact not in seen:
+                seen.add(fact)
+                yield fact
+
+    def folded(self, fact: Fact) -> Fact:
+        subject, target = self.main(fact.subject), self.main(fact.object)
+        is_same = subject == fact.subject and target == fact.object
+        return fact if is_same else fact._replace(subject=subject, object=target)
 
     def adjacent(self, keys: Collection[str]) -> dict[str, Counter[str]]:
         """Each entity's neighbours, and how closely each is tied to it: a fact counts for more."""
-        memories = self.memories_of(keys)
-        self.met_hub |= any(len(ids) > HUB_MEMORIES for ids in memories.values())
-        memories = {key: ids[:HUB_MEMORIES] for key, ids in memories.items()}
-        mentioned = self._by_memory(self._queries.mentioned_by(set().union(*memories.values())))
-        ties = {
-            key: Counter(other for id in ids if len(mentioned[id]) <= CROWD for other in mentioned[id])
-            for key, ids in memories.items()
-        }
-        for fact in self.facts(subjects=keys):
-            ties[fact.subject][fact.object] += HUB_MEMORIES
-        for fact in self.facts(objects=keys):
-            ties[fact.object][fact.subject] += HUB_MEMORIES
+        ties = {key: self._mentioned_with(key) for key in keys}
+        for (subject, target), count in self._facts.ends(self._select(keys, None)).items():
+            ties[self.main(subject)][self.main(target)] += count * HUB_MEMORIES
+        for (subject, target), count in self._facts.ends(self._select(None, keys)).items():
+            ties[self.main(target)][self.main(subject)] += count * HUB_MEMORIES
         for key, neighbours in ties.items():
             del neighbours[key]
         return ties
 
-    def edges(self, keys: Collection[str] | None = None) -> list[Edge]:
-        """The edges among these entities, or among all: facts first, then by weight."""
-        stated: dict[tuple[str, str, str, bool], list[FactRow]] = defaultdict(list)
+    def ties(self, keys: Collection[str]) -> list[Tie]:
+        """The edges among these entities: facts first, then by weight."""
+        stated: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
         for fact in self.facts(keys, keys):
-            if fact.mood != Mood.HEDGED:
-                stated[fact.subject, fact.object, fact.relation, fact.negated].append(fact)
-        edges = [
-            _edge(source, target, [each.memory_id for each in facts], relation, negated).replace(
-                properties={k: v for each in reversed(facts) for k, v in json.loads(each.properties).items()}
-            )
-            for (source, target, relation, negated), facts in stated.items()
-            if source != target
-        ]
-        related = {frozenset((edge.source, edge.target)) for edge in edges}
-        edges += [
-            _edge(*pair, ids) for pair, ids in self.pairs(keys).items() if frozenset(pair) not in related
-        ]
-        return sorted(edges, key=lambda edge: (edge.kind != "fact", -edge.weight))
+            if fact.mood != Mood.HEDGED and fact.subject != fact.object:
+                stated[fact[:4]].append(fact)
+        facts = [Tie(each[0].subject, each[0].object, each) for each in stated.values()]
+        related = {(min(tie[:2]), max(tie[:2])) for tie in facts}
+        others = [Tie(*pair, rows) for pair, rows in self.pairs(keys).items() if pair not in related]
+        return [tie for ties in (facts, others) for tie in sorted(ties, key=lambda tie: -len(tie.behind))]
 
-    def pairs(self, keys: Collection[str] | None) -> Mapping[tuple[str, str], list[str]]:
+    def edge(self, tie: Tie) -> Edge:
+        source, target, behind = tie
+        if not isinstance(behind, Sequence):
+            ids = self._mentions.ids(behind[:MEMORIES_AN_EDGE])
+            return Edge(source=source, target=target, kind="co-mention", weight=len(behind), memory_ids=ids)
+        properties = (json.loads(each.properties) for each in reversed(behind) if each.properties != "{}")
+        return Edge(
+            source=source,
+            target=target,
+            kind="fact",
+            relation=behind[0].relation,
+            negated=behind[0].negated,
+            weight=len(behind),
+            memory_ids=[each.memory_id for each in behind[:MEMORIES_AN_EDGE]],
+            properties={name: value for each in properties for name, value in each.items()},
+        )
+
+    def pairs(self, keys: Collection[str]) -> Mapping[tuple[str, str], Rows]:
         """The memories that mention each pair of these entities."""
-        pairs = defaultdict(list)
-        mentions = self._queries.mentions(None if keys is None else self.all_keys(keys))
-        for memory_id, together in self._by_memory(mentions).items():
-            if len(together) <= CROWD:
-                for pair in combinations(sorted(together), 2):
-                    pairs[pair].append(memory_id)
-        return pairs
+        return self._mentions.shared({key: self._memories_of(key) for key in keys}, CROWD)
 
-    def _by_memory(self, mentions: Iterable[tuple[str, str]]) -> dict[str, dict[str, None]]:
-        mentioned: dict[str, dict[str, None]] = defaultdict(dict)
-        for memory_id, key in mentions:
-            mentioned[memory_id][self.main(key)] = None
-        return mentioned
+    def _memories_of(self, key: str) -> Rows:
+        if key not in self._memories:
+            self._memories[key] = self._mentions.mentioning(self._names.of(key))
+        return self._memories[key]
+
+    def _mentioned_with(self, key: str) -> Counter[str]:
+        memories = self._memories_of(key)
+        self.met_hub |= len(memories) > HUB_MEMORIES
+        mentioned: dict[int, dict[str, None]] = defaultdict(dict)
+        for row, other in self._mentions.mentioned_by(self._mentions.newest(memories, HUB_MEMORIES)):
+            mentioned[row][self.main(other)] = None
+        return Counter(other for others in mentioned.values() if len(others) <= CROWD for other in others)
+
+    def _select(
+        self,
+        subjects: Collection[str] | None,
+        objects: Collection[str] | None,
+        relations: Collection[str] | None = None,
+    ) -> Rows:
+        first, second = (None if keys is None else self._names.of_all(keys) for keys in (subjects, objects))
+        return self._facts.select(first, second, relations)
 
 
 def _rank(entity: EntityRow) -> int:
     return entity.kind_rank
-
-
-def _edge(
-    source: str, target: str, ids: list[str], relation: str | None = None, negated: bool = False
-) -> Edge:
-    return Edge(
-        source=source,
-        target=target,
-        kind="co-mention" if relation is None else "fact",
-        relation=relation,
-        negated=negated,
-        weight=len(ids),
-        memory_ids=ids[:MEMORIES_AN_EDGE],
-    )

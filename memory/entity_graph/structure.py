@@ -45,9 +45,10 @@ def to_networkx(reader: GraphReader) -> Any:
     import networkx
 
     network = networkx.MultiDiGraph()
-    for entity in reader.entities(reader.everything()):
+    keys = reader.everything()
+    for entity in reader.entities(keys):
         network.add_node(entity.key, **entity.model_dump(exclude={"key"}))
-    for edge in reader.edges():
+    for edge in map(reader.edge, reader.ties(keys)):
         network.add_edge(edge.source, edge.target, **edge.model_dump(exclude={"source", "target"}))
     return network
 
@@ -74,5 +75,5 @@ def _weighted(reader: GraphReader, keys: Collection[str]) -> Any:
 
     network = networkx.Graph()
     network.add_nodes_from(keys)
-    network.add_weighted_edges_from((*pair, len(ids)) for pair, ids in reader.pairs(keys).items())
+    network.add_weighted_edges_from((*pair, len(rows)) for pair, rows in reader.pairs(keys).items())
     return network

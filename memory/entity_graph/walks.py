@@ -17,12 +17,12 @@ FRONTIER = 500
 
 def subgraph(reader: GraphReader, keys: Sequence[str], *, truncated: bool) -> Subgraph:
     """These entities and the strongest edges among them. No node loses its last edge."""
-    edges, kept, joined = reader.edges(keys), [], set[str]()
-    for rank, edge in enumerate(edges):
-        if rank < EDGES_A_NODE * len(keys) or not {edge.source, edge.target} <= joined:
-            kept.append(edge)
-            joined |= {edge.source, edge.target}
-    return Subgraph(nodes=reader.entities(keys), edges=kept, truncated=truncated or len(kept) < len(edges))
+    ties, kept, joined = reader.ties(keys), [], set[str]()
+    for rank, tie in enumerate(ties):
+        if rank < EDGES_A_NODE * len(keys) or not {tie.source, tie.target} <= joined:
+            kept.append(reader.edge(tie))
+            joined |= {tie.source, tie.target}
+    return Subgraph(nodes=reader.entities(keys), edges=kept, truncated=truncated or len(kept) < len(ties))
 
 
 def neighbourhood(reader: GraphReader, start: str, depth: int, limit: int) -> Subgraph:
@@ -95,5 +95,5 @@ def _vagueness(nodes: list[Entity]) -> tuple[int, int]:
 
 def _path(reader: GraphReader, nodes: list[Entity]) -> EntityPath:
     route = [node.key for node in nodes]
-    strongest = {frozenset((edge.source, edge.target)): edge for edge in reversed(reader.edges(route))}
-    return EntityPath(nodes=nodes, edges=[strongest[frozenset(pair)] for pair in pairwise(route)])
+    strongest = {frozenset((tie.source, tie.target)): tie for tie in reversed(reader.ties(route))}
+    return EntityPath(nodes=nodes, edges=[reader.edge(strongest[frozenset(two)]) for two in pairwise(route)])

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from graph.endings import ENDED, without_endings
 from graph.errors import InvalidInput
 from graph.records import RECORD_TYPES, Memory, Record, utc_now
-from graph.store import lineage
 from meta.authority import protection
 from meta.conflicts.timeline import mark_sources, open_conflict, supersede
 
@@ -35,7 +34,7 @@ class Conflict(Record):
 
 def open_conflicts(view: View, now: datetime) -> list[Conflict]:
     """Each disagreeing pair once, newest first."""
-    claims = view.many(lineage.disputed(view.graph))
+    claims = view.many(view.index.disputed())
     disputed = {memory.id: memory for memory in claims if memory.conflicts and memory.is_current(now)}
     return [
         Conflict(older=older, newer=newer, reason=protection(older, newer) or UNSURE)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from graph import replica
-from graph.store.lineage import contents
+from graph.store.contents import contents
 from memory import MemoryManager
 
 START = datetime(2025, 1, 1, tzinfo=UTC)

@@ -1,13 +1,16 @@
-"""Where a memory came from and what became of it, read from the graph's edges."""
+"""Where a memory came from and what became of it."""
 
 from __future__ import annotations
 
 from datetime import date, datetime
 from typing import Literal
 
+from graph import lineage
+from graph.analysis import Analysis
 from graph.namespace import Namespace
 from graph.records import Authority, Memory, Record, Usage, utc_now
-from graph.store import lineage
+from graph.search.query import Filters
+from graph.view import View
 
 Status = Literal["current", "superseded", "ended", "archived"]
 
@@ -58,7 +61,7 @@ def status_of(memory: Memory, now: datetime) -> Status:
 
 def history(namespace: Namespace, memory_id: str) -> list[Memory]:
     with namespace.read() as view:
-        versions = view.many(lineage.versions(view.graph, view.get(memory_id).id))
+        versions = lineage.versions(view, memory_id)
     versions.sort(key=lambda memory: (memory.at, memory.learned_at, memory.order))
     return [memory.detached() for memory in versions]
 
@@ -73,15 +76,9 @@ def audit(namespace: Namespace, *, subject: str | None, before: int | None, limi
 
 def explain(namespace: Namespace, memory_id: str) -> Explanation:
     with namespace.read() as view:
-        memory = view.get(memory_id)
-        edges = lineage.edges_of(view.graph, memory_id)
-
-        def targets(kind: str) -> list[Memory]:
-            return view.many(e.target for e in edges if (e.kind, e.source) == (kind, memory_id))
-
-        def origins(kind: str) -> list[Memory]:
-            return view.many(e.source for e in edges if (e.kind, e.target) == (kind, memory_id))
-
+        memory, analysis = view.get(memory_id), view.analysis(memory_id)
+        referrers = sorted(view.many(view.index.referrers([memory_id])), key=lambda other: other.order)
+        before, after = view.index.turns_around(memory_id)
         explanation = Explanation(
             memory=memory,
             summary="",
@@ -90,20 +87,29 @@ def explain(namespace: Namespace, memory_id: str) -> Explanation:
             authority=memory.authority,
             source=memory.source,
             reason=memory.reason,
-            replaced=origins("SUPERSEDED_BY"),
-            replaced_by=next(iter(targets("SUPERSEDED_BY")), None),
-            conflicts=targets("CONTRADICTS"),
-            sources=targets("DERIVED_FROM"),
-            derived=origins("DERIVED_FROM"),
-            previous_turn=next(iter(origins("NEXT")), None),
-            next_turn=next(iter(targets("NEXT")), None),
-            entities=lineage.entities_of(view.graph, memory_id),
-            facts=lineage.facts_of(view.graph, memory_id),
-            event_dates=list(view.analysis(memory_id).dates),
+            replaced=[other for other in referrers if other.superseded_by == memory_id],
+            replaced_by=view.find(memory.superseded_by or ""),
+            conflicts=view.many(dict.fromkeys(memory.conflicts)),
+            sources=view.many(dict.fromkeys(memory.derived_from)),
+            derived=[other for other in referrers if memory_id in other.derived_from],
+            previous_turn=view.find(before or ""),
+            next_turn=view.find(after or ""),
+            entities=sorted(mention.name for mention in analysis.mentions),
+            facts=_facts(view, analysis),
+            event_dates=list(analysis.dates),
             usage=view.index.usage.get(memory_id, Usage()),
             changes=audit(namespace, subject=memory_id, before=None, limit=100),
         )
     return explanation.replace(summary=_summary(explanation)).detached()
+
+
+def _facts(view: View, analysis: Analysis) -> list[tuple[str, str, str]]:
+    entities = view.index.mentions(Filters(utc_now())).described([each.key for each in analysis.mentions])
+    return sorted(
+        (entities[c.subject].name, f"not {c.relation}" if c.negated else c.relation, entities[c.object].name)
+        for c in analysis.claims
+        if c.subject and c.object
+    )
 
 
 def _summary(about: Explanation) -> str:

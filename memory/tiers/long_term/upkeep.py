@@ -10,7 +10,6 @@ from graph.namespace import Namespace, Progress
 from graph.reading.guided import guided
 from graph.records import Memory, Record, utc_now
 from graph.search.query import Filters
-from graph.store import lineage
 from graph.view import EMBEDDER_STATE, Draft, View
 from meta.conflicts.roles import with_roles_resolved
 
@@ -36,12 +35,11 @@ def stats(namespace: Namespace) -> Stats:
         return Stats(
             namespace=namespace.name,
             memories=len(view.index),
-            current=len(view.index.select(Filters(utc_now()))),
-            by_type=lineage.counts_by_type(view.graph),
+            by_type=view.index.count_by_type(),
             embedder=view.state(EMBEDDER_STATE),
             journal_entries=view.head.seq,
             journal_bytes=view.head.size,
-            **lineage.counts(view.graph),
+            **view.index.counts(utc_now()),
         )
 
 

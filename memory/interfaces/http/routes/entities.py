@@ -1,8 +1,8 @@
 """The entity graph. Names are query parameters, since they may hold any character. Cypher is not served."""
 
 from graph.definitions import Definition
+from graph.reach import LONGEST_CHAIN
 from graph.records import Authority, Memory, Receipt
-from graph.store.entities import LONGEST_CHAIN
 from graph.validation import JsonObject, Name, Note, Request, Time
 from memory.capturing.purges import require_right_to_purge
 from memory.entity_graph.defining import NewDefinition
