@@ -34,6 +34,9 @@ Stores = dict[tuple[str, int], Path]
 EMBEDDER = ("embedder alone", 0)
 OPENINGS = 3
 BULK = 1500
+RATE, BULK_RATE = "writes a second", "remember_many a second, edges included"
+LARGEST = {"wavemind": 20_000, "mem0": 20_000}
+"""mem0's local Qdrant is meant for no more, and WaveMind takes minutes to open a large store."""
 
 
 def time_openings(lab: Bench, stores: Stores, figures: Figures) -> None:
@@ -59,21 +62,27 @@ def time_calls(lab: Bench, stores: Stores, figures: Figures) -> None:
         for key, taken in in_turn(
             {key: (each, "write") for key, each in workers.items()}, TIMED_WRITES
         ).items():
-            figures[key] |= {WRITE: median(taken), "writes a second": 1000 / mean(taken)}
+            figures[key] |= {WRITE: median(taken), RATE: 1000 / mean(taken)}
         for key, worker in workers.items():
             if key[0] == OURS:
-                figures[key] |= time_bulk(worker)
+                figures[key][BULK_RATE] = time_bulk(worker)
             figures[key]["peak MB"] = worker("peak_megabytes")
 
 
-def time_bulk(worker: Process) -> dict[str, float]:
+def time_bulk(worker: Process) -> float:
+    """Writes a second."""
     worker("query_graph")
-    writing, linking = worker("write_many", TIMED_WRITES, TIMED_WRITES + BULK), worker("query_graph")
-    worker("write", TIMED_WRITES + BULK, TIMED_WRITES + BULK + 1)
-    return {
-        "remember_many a second, edges included": 1000 * BULK / (writing + linking),
-        "a graph query after a write, ms": worker("query_graph"),
-    }
+    taken = worker("write_many", TIMED_WRITES, TIMED_WRITES + BULK) + worker("query_graph")
+    return float(1000 * BULK / taken)
+
+
+def compare(figures: Figures, size: int) -> dict[str, float]:
+    ours, ratios = figures[OURS, size], {}
+    if ("chroma", size) in figures:
+        ratios["recall p50 over Chroma's"] = ours[P50] / figures["chroma", size][P50]
+    if rates := [each[RATE] for (name, _), each in figures.items() if name != OURS and RATE in each]:
+        ratios["remember_many over the fastest peer's writes"] = ours[BULK_RATE] / max(rates)
+    return ratios
 
 
 def time_rebuilds(lab: Bench, stores: Stores, figures: Figures) -> None:
@@ -99,9 +108,16 @@ def main() -> None:
     names = [name for name in arguments.systems if name == OURS or arguments.peer_python]
     figures: Figures = defaultdict(dict)
     with bench(arguments.data, arguments.keep, arguments.peer_python, largest=max(arguments.sizes)) as lab:
-        stores = {(name, size): lab.store(name, size) for size in arguments.sizes for name in names}
+        stores = {
+            (name, size): lab.store(name, size)
+            for size in arguments.sizes
+            for name in names
+            if size <= LARGEST.get(name, size)
+        }
         for stage in (time_openings, time_calls, time_rebuilds):
             stage(lab, stores, figures)
+    for size in arguments.sizes if OURS in names else ():
+        figures[OURS, size] |= compare(figures, size)
     for (name, size), measured in figures.items():
         print(f"{name} at {size:,}" if size else name)
         print(*(f"  {measure}: {value:.4g}" for measure, value in measured.items()), sep="\n")

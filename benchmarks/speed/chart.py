@@ -19,7 +19,7 @@ def draw(figures: Figures, path: Path) -> None:
 
     sizes = sorted({size for _, size in figures})
     picture = Figure(figsize=(9, 1.9 * len(sizes)), layout="constrained")
-    for size, row in zip(sizes, picture.subplots(len(sizes), 3, sharey=True, squeeze=False), strict=True):
+    for size, row in zip(sizes, picture.subplots(len(sizes), 3, sharey="row", squeeze=False), strict=True):
         names = [name for name, each in figures if each == size][::-1]
         for measure, axes in zip((P50, P95, WRITE), row, strict=True):
             values = [figures[name, size][measure] for name in names]
