@@ -30,6 +30,13 @@ def in_brief(action: Action) -> str:
     return " ".join(pieces_of(action)[:2]) if any(action.edit) else action.text
 
 
+def changed_lines(action: Action) -> tuple[list[str], list[str]]:
+    """The lines that an edit adds and those that it removes, since the rest is alike in all edits."""
+    added, removed = ([line.strip() for line in text[:MAX_TEXT].splitlines()] for text in action.edit)
+    kept = {*added} & {*removed} | {""}
+    return [line for line in added if line not in kept], [line for line in removed if line not in kept]
+
+
 def _does_more(action: Action) -> bool:
     """It names several files, or has an argument such as a branch or a bucket."""
     texts = (each for each in action.arguments if isinstance(each.value, str))
@@ -48,13 +55,12 @@ def _whole(action: Action, body: str = "") -> list[str]:
 
 
 def _changes(action: Action) -> list[str]:
-    """The lines that differ, since the rest is alike in all edits. Each piece names the file."""
-    added, removed = ([line.strip() for line in text[:MAX_TEXT].splitlines()] for text in action.edit)
-    kept = {*added} & {*removed} | {""}
-    gone = " ".join(line for line in removed if line not in kept)[:LONGEST_REMOVAL]
+    """Each piece names the file."""
+    added, removed = changed_lines(action)
+    gone = " ".join(removed)[:LONGEST_REMOVAL]
     path = action.paths[0][0].removeprefix(f"{normal(action.call.project)}/" if action.call.project else "")
-    head = f"{'Edit' if removed else 'Write'} {path[-LONGEST_PATH:]}."
-    new = _packed((line for line in added if line not in kept), LONGEST_CHANGE, LONGEST_CHANGE, "\n")
+    head = f"{'Edit' if action.edit.removed else 'Write'} {path[-LONGEST_PATH:]}."
+    new = _packed(added, LONGEST_CHANGE, LONGEST_CHANGE, "\n")
     tail = f" Removes: {gone}" * bool(gone)
     return [head + f" Adds: {each}" * bool(each) + tail for each in new[:MOST_CHANGES]]
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from graph.errors import ModelUnavailable
 from graph.language.models import Models
 from meta.actions import Action
-from meta.actions.pieces import in_brief
+from meta.actions.pieces import changed_lines, in_brief
 from meta.actions.words import LIGHT, stems
 from meta.coherence.rule_index import IndexedRule, RuleIndex
 from meta.coherence.verdict import Reminder
@@ -74,10 +74,9 @@ def _near(
 
 
 def _in_words(action: Action) -> str:
-    """An edit by the end of its path and the lines that are new, since the rest is alike in all."""
+    """An edit by the end of its path and the lines that are new."""
     if action.is_shell or not action.edit.added:
         return action.text[:2_000]
-    old = set(action.edit.removed.splitlines())
-    new = " ".join(line.strip() for line in action.edit.added[:20_000].splitlines() if line not in old)
+    added, _ = changed_lines(action)
     path = "/".join(action.paths[0][0].split("/")[-2:]) if action.paths else ""
-    return f"{path}: {new}"[:2_000]
+    return f"{path}: {' '.join(added)}"[:2_000]
