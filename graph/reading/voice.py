@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterator
 
 from graph.analysis import Span
-from graph.language.passages import split_sentences
 
 LONGEST_MESSAGE = 2_000
 """Few people type more. Of a longer stretch only the opening paragraph is taken as the speaker's."""
-LONGEST_SENTENCE = 600
 SHORTEST_QUOTATION = 5
 
 # Written from the conventions of Markdown, email and chat.
@@ -45,18 +43,6 @@ def quotations(text: str) -> list[Span]:
     """Those that are long enough to be someone's words, and not a name or a term."""
     return [
         Span(*each.span()) for each in _QUOTED.finditer(text) if len(each[0].split()) >= SHORTEST_QUOTATION
-    ]
-
-
-def own_sentences(text: str) -> list[str]:
-    """The sentences of a text's prose that quote nobody, each exactly as it stands."""
-    return [
-        stretch[start:end].removeprefix("- ")
-        for _, stretch in prose(text)
-        for quoted in [quotations(stretch)]
-        for start, end in split_sentences(stretch)
-        if end - start <= LONGEST_SENTENCE
-        and not any(each.start < end and start < each.end for each in quoted)
     ]
 
 

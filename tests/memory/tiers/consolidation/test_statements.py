@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graph.reading.voice import own_sentences
+from graph.reading.voice import only_prose
 from memory import MemoryManager
 from tests.talk import assert_mostly_right, believed, say, statements
 
@@ -161,5 +161,5 @@ def test_plain_facts_are_still_found_without_a_parser(store, tmp_path):
 
 
 @given(st.text(alphabet="ab \n.\"'`<>/:-", max_size=80))
-def test_own_sentences_are_always_the_speakers_exact_words(text):
-    assert all(sentence in text for sentence in own_sentences(text))
+def test_a_speakers_prose_keeps_its_words_in_their_places(text):
+    assert all(kept in (" ", text[place]) for place, kept in enumerate(only_prose(text)))
