@@ -8,7 +8,7 @@ import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
 from graph.namespace import Namespace, Progress
@@ -20,18 +20,11 @@ from memory.agent_state import AgentState
 from memory.capturing.purges import sweep_spool
 from memory.entity_graph import EntityGraph
 from memory.events import Events
-from memory.importers import ImportReport, import_paths
 from memory.meta_memory import MetaMemory
-from memory.mirror.facade import mirror
-from memory.mirror.rounds import Mirrored
 from memory.narrative import Narrative
-from memory.portability.backup import Backup, Transfer, back_up, restore
-from memory.portability.export import export_lines
-from memory.portability.markdown import markdown_lines
 from memory.procedures import Procedures
 from memory.projects import cache as project_cache
 from memory.questions import Questions
-from memory.repository import Repository
 from memory.requests import Listing, NewMemory, Recall
 from memory.rulebook import Rulebook
 from memory.settings import Settings
@@ -47,6 +40,13 @@ from meta.goals import Goals
 from meta.narrative import NarrativeState
 from meta.policies import Matcher, Policy
 from reasoning.answer import Answer
+
+# What reads and writes files is imported on first use, since it would take a fifth of every start.
+if TYPE_CHECKING:
+    from memory.importers import ImportReport
+    from memory.mirror.rounds import Mirrored
+    from memory.portability.backup import Backup, Transfer
+    from memory.repository import Repository
 
 When: TypeAlias = datetime | str
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -331,6 +331,8 @@ class MemoryManager:
         self, /, paths: PathLike | Iterable[PathLike], *, progress: Progress | None = None, **options: Any
     ) -> ImportReport:
         """Import files and folders, as `memory import` does. `options` are the fields of `ImportOptions`."""
+        from memory.importers import import_paths
+
         return import_paths(self.long_term, paths, progress=progress, **options)
 
     def mirror(
@@ -343,10 +345,15 @@ class MemoryManager:
 
         >>> mem.mirror("workspace/MEMORY.md")[0].remembered
         """
+        from memory.mirror.facade import mirror
+
         return mirror(self.long_term, path, agent, withdraw=checked("withdraw", withdraw, bool))
 
     def export(self, format: Literal["jsonl", "markdown"] = "jsonl") -> Iterator[str]:
         """This namespace, line by line: lossless JSON Lines, or its current truth as a MEMORY.md."""
+        from memory.portability.export import export_lines
+        from memory.portability.markdown import markdown_lines
+
         is_markdown = checked("format", format, Literal["jsonl", "markdown"]) == "markdown"
         return markdown_lines(self._space) if is_markdown else export_lines(self._space)
 
@@ -354,6 +361,8 @@ class MemoryManager:
         self, folder: PathLike, *, keep: int | None = None, progress: Progress | None = None
     ) -> Backup:
         """Write a verified copy of the whole store into a folder, and keep only the newest `keep`."""
+        from memory.portability.backup import back_up
+
         return back_up(
             self._storage, checked("folder", folder, Location), checked("keep", keep, Count | None), progress
         )
@@ -362,6 +371,8 @@ class MemoryManager:
         self, file: PathLike, *, overwrite: bool = False, progress: Progress | None = None
     ) -> Transfer:
         """Make the whole store what a backup holds. One with memories in it needs `overwrite`."""
+        from memory.portability.backup import restore
+
         self._space.require_writable()
         return restore(
             self._storage,
@@ -464,6 +475,8 @@ class MemoryManager:
     @property
     def repository(self) -> Repository:
         """A repository's AGENTS.md, CLAUDE.md and policy file, as `memory trust` puts them into force."""
+        from memory.repository import Repository
+
         return Repository(self.long_term)
 
     @property

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from graph.language.secret_values import (
     Candidate,
@@ -52,17 +53,22 @@ KEY_VARIABLE = rf"(?-i:(?<=[A-Z\d]){''.join(f'(?<!{kind})' for kind in _LOOKUP_K
 """The end of a name such as OPENAI_KEY, unless it is a key to look something up by."""
 
 
-class Form(NamedTuple):
+@dataclass(frozen=True)
+class Form:
     kind: str
     hints: tuple[str, ...]
     """A text that has none of these, in lower case, needn't be searched."""
-    pattern: re.Pattern[str]
-    """Its group `bare` or `quoted` is the value."""
+    source: str
     is_secret: Callable[[Candidate], bool]
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Its group `bare` or `quoted` is the value. Most texts have no hint, and so need none compiled."""
+        return re.compile(self.source, re.IGNORECASE)
 
 
 def _form(kind: str, hints: str, pattern: str, is_secret: Callable[[Candidate], bool]) -> Form:
-    return Form(kind, tuple(hints.split()), re.compile(pattern, re.IGNORECASE), is_secret)
+    return Form(kind, tuple(hints.split()), pattern, is_secret)
 
 
 def _password(pattern: str, is_secret: Callable[[Candidate], bool]) -> Form:

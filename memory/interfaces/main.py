@@ -11,5 +11,6 @@ def main() -> int:
         return run_hook(sys.argv[2:])
 
     from memory.interfaces.cli.app import run
+    from memory.interfaces.process import run_lean
 
-    return run(sys.argv[1:])
+    return run_lean(lambda: run(sys.argv[1:]))

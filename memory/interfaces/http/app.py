@@ -14,6 +14,7 @@ import memory
 from memory.interfaces.http import routes
 from memory.interfaces.http.gate import Gate
 from memory.interfaces.http.line import Line
+from memory.interfaces.http.mcp_endpoint import McpEndpoint
 from memory.interfaces.http.metrics import Measure, Metrics
 from memory.interfaces.http.options import LOOPBACK_HOSTS, Options
 from memory.interfaces.http.problems import handle_errors
@@ -61,8 +62,6 @@ def create_app(
 
 
 def _add_mcp(app: FastAPI, manager: MemoryManager, options: Options) -> None:
-    from memory.interfaces.http.mcp_endpoint import McpEndpoint
-
     endpoint = McpEndpoint(manager, options.max_body_bytes)
     app.include_router(APIRouter(lifespan=endpoint.lifespan))
     app.router.routes.append(Route("/mcp", endpoint, methods=["POST"]))
