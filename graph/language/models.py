@@ -68,9 +68,18 @@ class Models:
         return self.threads or _default_threads()
 
     @property
+    def has_embedder(self) -> bool:
+        """Whether it is loaded."""
+        return self.embedder in _embedders
+
+    @property
+    def has_rule_judge(self) -> bool:
+        return "rule_judge" in _fitted
+
+    @property
     def can_embed_in_background(self) -> bool:
         """Not before the embedder has loaded: a download must stay in the thread that Ctrl-C interrupts."""
-        return self.embedder in _embedders and self.thread_count > 1
+        return self.has_embedder and self.thread_count > 1
 
     @unforked()
     def embed(self, texts: Sequence[str]) -> Vectors:

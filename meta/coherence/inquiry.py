@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -71,7 +72,10 @@ class Inquiry:
     _waiting: list[_Waiting] = field(default_factory=list)
     _deadline: float | None = None
     _involved: frozenset[str] | None = None
-    _evaluator: Evaluator | None = None
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.situation)
 
     @property
     def is_blocked(self) -> bool:
@@ -94,7 +98,7 @@ class Inquiry:
             self._evaluate(index, tool, done[-1])
         for (index, tool), tests in zip(indexes, done, strict=True):
             if not self.is_blocked:
-                self._evaluate(index, tool, self._near_tests(index, tool) - tests)
+                self._evaluate(index, tool, self._near_tests(index, tool, tests))
             self._note_unread(index)
         if not self.is_blocked:
             self._ask_the_judge()
@@ -111,12 +115,25 @@ class Inquiry:
             elif entry.fault:
                 self._leave_unchecked(entry, entry.fault)
 
-    def _near_tests(self, index: RuleIndex, tool: int | None) -> set[tuple[int, int]]:
+    def _near_tests(
+        self, index: RuleIndex, tool: int | None, done: set[tuple[int, int]]
+    ) -> set[tuple[int, int]]:
         action = self.situation.action
         may_be_new = not action.is_mechanical and index.has(NEAR_AND_NEW)
         may_be_new = may_be_new and (tool is None or tool > index.tools_seen)
         if action.only_looks or not (may_be_new or index.has(NEAR)):
             return set()
+
+        def among(rows: Sequence[int]) -> set[tuple[int, int]]:
+            tests = index.tests_among(NEAR, rows) | index.tests_among(
+                NEAR_AND_NEW, rows if may_be_new else ()
+            )
+            return tests - done
+
+        if not self.models.has_embedder and self._are_all_false(
+            index, tool, among(range(len(index.entries)))
+        ):
+            return set()  # so nothing hangs on nearness, and the verdict needn't wait for a model
         floor = NEAR_ENOUGH_CALL if action.tool else NEAR_ENOUGH
         floor = NEAR_ENOUGH_MECHANICAL if action.is_mechanical else floor
         cosines = self.nearness.to(index)
@@ -129,26 +146,40 @@ class Inquiry:
         rows = ranked[:most] + [
             row for row in ranked[most:] if cosines[row] >= CLEARLY_NEAR and index.entries[row].hard
         ]
-        return index.tests_among(NEAR, rows) | index.tests_among(NEAR_AND_NEW, rows if may_be_new else ())
+        return among(rows)
 
     def _evaluate(self, index: RuleIndex, tool: int | None, tests: set[tuple[int, int]]) -> None:
         waiting = {each.row: each for each in self._waiting if each.index is index}
-        for row, place in sorted(tests):
+        for row, place, trace in self._to_run(index, tool, tests):
             entry = index.entries[row]
-            if (names := entry.branches[place][0].names) and not self._may_involve(names):
-                continue
-            if entry.memory.id in self._settled or not entry.memory.is_current(self.situation.now):
-                continue
-            is_new_tool = tool is None or tool > entry.tools_seen
-            outcome = self._outcome(entry, place, Trace(is_new_tool=is_new_tool, rule=entry.memory.text))
+            outcome = self._outcome(entry, place, trace)
             if outcome.is_breach:
                 self._add_outcome(entry, place, outcome, sure=True)
             elif outcome.open:
                 if row not in waiting:
-                    waiting[row] = _Waiting(index, row, [], [], is_new_tool)
+                    waiting[row] = _Waiting(index, row, [], [], trace.is_new_tool)
                     self._waiting.append(waiting[row])
                 waiting[row].places.append(place)
                 waiting[row].questions.extend(outcome.open)
+
+    def _are_all_false(self, index: RuleIndex, tool: int | None, tests: set[tuple[int, int]]) -> bool:
+        """Whatever the judge would say."""
+        outcomes = (
+            self._evaluator.outcome(index.entries[row].branches[place][0], trace)
+            for row, place, trace in self._to_run(index, tool, tests)
+        )
+        return not any(each.is_breach or each.open or each.failure for each in outcomes)
+
+    def _to_run(
+        self, index: RuleIndex, tool: int | None, tests: set[tuple[int, int]]
+    ) -> Iterator[tuple[int, int, Trace]]:
+        for row, place in sorted(tests):
+            entry = index.entries[row]
+            if (names := entry.branches[place][0].names) and not self._may_involve(names):
+                continue
+            if entry.memory.id not in self._settled and entry.memory.is_current(self.situation.now):
+                is_new_tool = tool is None or tool > entry.tools_seen
+                yield row, place, Trace(is_new_tool=is_new_tool, rule=entry.memory.text)
 
     def _may_involve(self, names: frozenset[str]) -> bool:
         """If that can't be told, the test is run, and reports why."""
@@ -161,7 +192,6 @@ class Inquiry:
         return not names.isdisjoint(self._involved)
 
     def _outcome(self, entry: IndexedRule, place: int, trace: Trace) -> Outcome:
-        self._evaluator = self._evaluator or Evaluator(self.situation)
         outcome = self._evaluator.outcome(entry.branches[place][0], trace)
         if outcome.failure:
             self._leave_unchecked(entry, f"a policy can't be evaluated: {outcome.failure}.")

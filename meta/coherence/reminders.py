@@ -10,6 +10,7 @@ from datetime import datetime
 
 from graph.errors import ModelUnavailable
 from graph.language.models import Models
+from graph.language.warming import is_on_its_way
 from meta.actions import Action
 from meta.actions.pieces import changed_lines, in_brief
 from meta.actions.words import LIGHT, stems
@@ -31,15 +32,16 @@ def reminders_for(
 ) -> list[Reminder]:
     """The nearest advice, ranked again by how likely the judge finds it that the action goes against it.
 
-    Where the judge is missing, or would keep the verdict waiting, nearness alone decides.
+    Where the judge is missing, or would keep the verdict waiting, nearness alone decides. A server that has
+    yet to load the embedder gives none.
     """
     count = sum(len(index.advice) for index in indexes)
-    if action.only_looks or not count:
+    if action.only_looks or not count or is_on_its_way(models, "embedder"):
         return []
     found = (each for each in _near(action, indexes, models) if each[1].memory.is_current(now))
     scored = sorted(found, key=lambda each: -each[0])[:MOST_JUDGED]
     least = BEARS_UNJUDGED + CROWDING_UNJUDGED * math.log(count)
-    if not (is_late or models.awaits_rule_judge):
+    if not (is_late or is_on_its_way(models, "rule_judge")):
         with suppress(ModelUnavailable):
             scored, least = _judged(action, scored, models), BEARS + CROWDING * math.log(count)
     bearing = (entry.memory for score, entry in scored[:MOST] if score >= least)

@@ -121,7 +121,7 @@ def _spawn(places: Places, lock: int, listener: int) -> int:
     # The agent waits until a hook's pipes close, so the server must inherit none of them.
     with os.fdopen(os.open(places.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as log:
         return subprocess.Popen(
-            [*python_running("memory.interfaces.hooks.server"), str(places.store), str(listener)],
+            [*python_running("memory.interfaces.hooks"), str(places.store), str(listener)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,25 +1,19 @@
-"""The warm server: it keeps the models loaded, stores the captures, and leaves when nobody needs it.
-
-`launcher.start` runs this module, and hands it the listening socket and the held lock.
-"""
+"""The warm server: it keeps the models loaded, stores the captures, and leaves when nobody needs it."""
 
 from __future__ import annotations
 
-import logging
 import math
 import os
 import signal
 import socket
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from graph.errors import Error, ModelUnavailable
 from graph.language.models import Models
+from graph.language.warming import FOR_WRITES, behind_a_server
 from memory.interfaces.hooks.options import idle_seconds
 from memory.interfaces.hooks.places import Places
 from memory.interfaces.hooks.replay import Replayer
@@ -27,12 +21,8 @@ from memory.interfaces.hooks.routes import hook_router
 from memory.interfaces.http import Options, create_app, serve
 from memory.interfaces.keys import Keys
 from memory.manager import MemoryManager
-from meta.policies.expression import compiled
-
-log = logging.getLogger("memory")
 
 POLL_SECONDS = 1.0
-_SAMPLE = "The build passed."
 
 
 class IdleTimer:
@@ -69,7 +59,7 @@ def run(places: Places, listener: socket.socket) -> None:
 
         def work() -> None:
             try:
-                for busy in _steps(manager.settings.models, replayer):
+                for busy in _steps(replayer):
                     if stopping.is_set() or not _is_reachable(places) or (not busy and app.idle_for() > idle):
                         break
             finally:
@@ -79,7 +69,8 @@ def run(places: Places, listener: socket.socket) -> None:
         worker = threading.Thread(target=work, name="memory-hooks")
         worker.start()
         try:
-            serve(app, listener)
+            with behind_a_server(manager.settings.models, *FOR_WRITES, "rule_judge"):
+                serve(app, listener)
         finally:
             stopping.set()
             replayer.arrived.set()
@@ -90,40 +81,11 @@ def _is_reachable(places: Places) -> bool:
     return places.socket.exists() and places.token.exists()
 
 
-def _steps(models: Models, replayer: Replayer) -> Iterator[bool]:
-    """Load the models in the order that hooks need them, then store captures as they come.
-
-    It pauses between steps, and says whether more work is known to wait.
-    """
-    for use_model in (
-        lambda: models.embed_query(_SAMPLE),
-        lambda: models.parse([_SAMPLE]),
-        models.load_tagger,
-        lambda: compiled("true"),
-    ):
-        yield True
-        _load(use_model)
-    yield True
-    while replayer.store_next():
-        yield True
-    _load(lambda: models.judge_actions([(_SAMPLE, _SAMPLE)]))
+def _steps(replayer: Replayer) -> Iterator[bool]:
+    """Store captures as they come. It pauses between steps, and says whether more work is known to wait."""
     while True:
         replayer.arrived.clear()
         busy = replayer.store_next()
         yield busy
         if not busy:
             replayer.arrived.wait(POLL_SECONDS)
-
-
-def _load(use_model: Callable[[], object]) -> None:
-    try:
-        use_model()
-    except ModelUnavailable as error:
-        log.warning("%s", error)
-
-
-if __name__ == "__main__":
-    try:
-        run(Places(Path(sys.argv[1])), socket.socket(fileno=int(sys.argv[2])))
-    except Error as error:
-        sys.exit(f"memory: {error}")

@@ -13,6 +13,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
+from graph.language.warming import FOR_WRITES, behind_a_server
 from memory.interfaces.http.app import create_app
 from memory.interfaces.http.metrics import SHARED_FOLDER_VARIABLE
 from memory.interfaces.http.options import Options
@@ -47,7 +48,7 @@ def worker_app() -> FastAPI:
     # A worker ends by its signal, so exit handlers would never close the store.
     @asynccontextmanager
     async def closing(app: FastAPI) -> AsyncIterator[None]:
-        with manager:
+        with manager, behind_a_server(manager.settings.models, *FOR_WRITES):
             async with serving(app):
                 yield
 

@@ -1,10 +1,15 @@
 """Which advice comes back with a verdict, and what the judge is shown of an edit."""
 
+from queue import SimpleQueue
+from threading import current_thread
+
 import pytest
 
 from graph.errors import ModelUnavailable
 from graph.language import models
 from graph.language.loading import Shelf
+from graph.language.models import Models
+from graph.language.warming import behind_a_server
 from meta.actions import read_action
 from meta.actions.pieces import MOST_CHANGES, pieces_of
 from tests.meta.policies.calls import bash, call, rule
@@ -27,8 +32,7 @@ def test_the_advice_that_an_action_goes_against_comes_first_and_a_read_gets_none
     assert mem.check_coherence(call("Read", file_path="docs/commit-messages.md")).reminders == []
 
 
-@pytest.mark.parametrize("is_promised", [False, True])
-def test_a_warning_and_its_reminders_need_no_judge(mem, tmp_path, monkeypatch, is_promised):
+def test_a_warning_and_its_reminders_need_no_judge(mem, tmp_path, monkeypatch):
     def missing(task):
         loads.append(task)
         raise ModelUnavailable("no network")
@@ -39,12 +43,21 @@ def test_a_warning_and_its_reminders_need_no_judge(mem, tmp_path, monkeypatch, i
     loads = []
     monkeypatch.setattr(models, "_fitted", Shelf("fitted model"))
     monkeypatch.setattr(models, "FittedModel", missing)
-    if is_promised:
-        models.Models.promise_rule_judge()
     verdict = mem.check_coherence(bash("git commit -m 'stuff'"))
     assert (verdict.decision, verdict.unchecked) == ("warn", [])
     assert "commit messages" in verdict.reminders[0].rule
-    assert loads == ([] if is_promised else ["rule_judge"])
+    assert loads == ["rule_judge"]
+
+
+def test_a_server_loads_the_judge_for_reminders_behind_the_verdict(mem, tmp_path, monkeypatch):
+    (tmp_path / "AGENTS.md").write_text(ADVICE)
+    mem.import_files(tmp_path / "AGENTS.md", trust=True)
+    askers = SimpleQueue()
+    monkeypatch.setattr(Models, "has_rule_judge", False)
+    monkeypatch.setattr(Models, "judge_actions", lambda *_: askers.put(current_thread()))
+    with behind_a_server(mem.settings.models):
+        assert "commit messages" in mem.check_coherence(bash("git commit -m 'stuff'")).reminders[0].rule
+        assert askers.get(timeout=60) is not current_thread()
 
 
 def test_an_edit_is_read_by_the_lines_that_it_changes():

@@ -34,6 +34,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def serve(arguments: Arguments) -> None:
+    from graph.language.warming import FOR_WRITES, behind_a_server
     from memory.interfaces.http import announced, create_app, listen, url_of
     from memory.interfaces.http import serve as serve_here
     from memory.interfaces.http.workers import supervise
@@ -54,7 +55,9 @@ def serve(arguments: Arguments) -> None:
                 say(f"Serving {store} at {url}\nThe admin token is in {keys.token_file}")
             sys.stdout.flush()
             if arguments.workers == 1:
-                serve_here(create_app(mem, keys, options), listener)
+                app = create_app(mem, keys, options)
+                with behind_a_server(mem.settings.models, *FOR_WRITES):
+                    serve_here(app, listener)
             else:
                 mem.close()
                 supervise(store, mem.namespace, options, listener, arguments.workers)

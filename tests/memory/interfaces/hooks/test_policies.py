@@ -30,12 +30,12 @@ def test_the_hooks_record_calls_for_the_very_next_check(warm, project):
     assert warm.bash("git commit -m Fix") == {}
 
 
-def test_advice_reaches_the_agent_and_decides_nothing(warm, project):
+def test_advice_reaches_the_agent_and_decides_nothing(warm, project, eventually):
     advice = "Keep database migrations small and easy to review."
     (file := warm.folder / "AGENTS.md").write_text(f"# Style\n\n- {advice}\n")
     project.import_files(file, trust=True)
     assert [each.status for each in project.rules()] == ["advice"]
-    answer = warm.bash("alembic revision -m 'database migrations'")["hookSpecificOutput"]
+    answer = eventually(lambda: warm.bash("alembic revision -m 'database migrations'"))["hookSpecificOutput"]
     assert advice in answer["additionalContext"]
     assert "permissionDecision" not in answer
     assert warm.bash("ls") == {}

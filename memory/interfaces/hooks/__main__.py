@@ -1,0 +1,22 @@
+"""The warm server's process. `launcher.start` gives it the store and the listening socket."""
+
+import socket
+import sys
+from pathlib import Path
+
+from graph.errors import Error
+from memory.interfaces.hooks.places import Places
+from memory.interfaces.process import run_lean
+
+
+def _serve() -> int:
+    from memory.interfaces.hooks.server import run
+
+    try:
+        run(Places(Path(sys.argv[1])), socket.socket(fileno=int(sys.argv[2])))
+    except Error as error:
+        sys.exit(f"memory: {error}")
+    return 0
+
+
+sys.exit(run_lean(_serve))
