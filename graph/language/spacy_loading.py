@@ -10,6 +10,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from graph.language.pipeline import DEFAULT_PIPELINE
+
 if TYPE_CHECKING:
     from spacy.language import Language
 
@@ -21,7 +23,8 @@ def load_pipeline(folder: Path) -> Language:
         import spacy
     from thinc.api import NumpyOps
 
-    pipeline = spacy.load(folder, exclude=["senter"])
+    # The default's list of the words met in training takes a third of the load, and no component reads it.
+    pipeline = spacy.load(folder, exclude=["senter", *["strings"] * folder.name.startswith(DEFAULT_PIPELINE)])
     operations = NumpyOps(use_blis=False)  # numpy multiplies one text's small matrices much faster
     for _, component in pipeline.pipeline:
         for layer in model.walk() if (model := getattr(component, "model", None)) else ():
