@@ -6,11 +6,13 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal, TypeAlias
 
 from graph.errors import ModelUnavailable
-from graph.language.models import Models
+from graph.language import background
+from graph.language.fetch import model_status
+from graph.language.models import DEFAULT_EMBEDDER, Models
 
 log = logging.getLogger("memory")
 
@@ -28,6 +30,23 @@ _USES: dict[Role, Callable[[Models], object]] = {
     "parser": lambda models: models.parse([_SAMPLE]),
     "rule_judge": lambda models: models.judge_actions([(_SAMPLE, _SAMPLE)]),
 }
+
+
+def start_loading(models: Models, *roles: Literal["embedder", "reader"]) -> None:
+    """Load these on another core, while a command that needs them goes on importing.
+
+    Only those on disk: a download must stay in the thread that Ctrl-C interrupts.
+    """
+
+    def load() -> None:
+        status = model_status(models)
+        for role in roles:
+            with suppress(ModelUnavailable):  # the command meets the same failure, and reports it
+                if status[role].startswith("ready"):
+                    _USES[role](models)
+
+    if models.thread_count > 1 and models.embedder == DEFAULT_EMBEDDER:  # PyTorch would hold the interpreter
+        background.start(load, in_background=True)
 
 
 class _Loader:

@@ -7,7 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from graph.errors import InvalidInput
 from graph.whole_input import read_whole
@@ -50,6 +50,14 @@ def open_manager(arguments: Arguments, **settings: Any) -> MemoryManager:
     from memory.manager import MemoryManager
 
     return MemoryManager(arguments.store, namespace=arguments.namespace, **settings)
+
+
+def load_ahead(arguments: Arguments, *roles: Literal["embedder", "reader"]) -> None:
+    """Call before `open_manager`, whose imports then run beside the loading of these models."""
+    from graph.language.warming import start_loading
+    from memory.settings import Settings
+
+    start_loading(Settings.load(store=arguments.store, namespace=arguments.namespace).models, *roles)
 
 
 def json_argument(text: str) -> Any:

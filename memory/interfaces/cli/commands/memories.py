@@ -11,6 +11,7 @@ from memory.interfaces.cli.parsing import (
     Commands,
     add_policy_options,
     json_argument,
+    load_ahead,
     open_manager,
     policy_argument,
     text_or_stdin,
@@ -70,6 +71,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def remember(arguments: Arguments) -> None:
+    load_ahead(arguments, "reader", "embedder")
     from memory.requests import NewMemory
 
     options = {name: value for name, value in vars(arguments).items() if name in NewMemory.model_fields}
@@ -95,6 +97,7 @@ def remember(arguments: Arguments) -> None:
 
 
 def recall(arguments: Arguments) -> None:
+    load_ahead(arguments, "embedder")
     with open_manager(arguments) as mem:
         hits = mem.recall(
             arguments.query,
