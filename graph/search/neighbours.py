@@ -5,6 +5,8 @@ Not Faiss, whose OpenMP runtime crashes beside PyTorch's on macOS.
 
 from __future__ import annotations
 
+import ctypes
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,6 +25,7 @@ class NeighbourGraph:
     """Covers the first `linked` rows. A dropped row's node stays, as a way to the others."""
 
     def __init__(self, dimensions: int, state: Mapping[str, Any] | None = None) -> None:
+        _load_system_runtime()
         from usearch.index import Index
 
         self._graph = Index(ndim=dimensions, metric="cos", dtype="i8", connectivity=_LINKS)
@@ -64,3 +67,9 @@ class NeighbourGraph:
 
     def dump(self) -> dict[str, Any]:
         return {"links": np.frombuffer(self._graph.save() or b"", np.uint8), "nodes": self._nodes.dump()}
+
+
+def _load_system_runtime() -> None:
+    """USearch exports parts of its own C++ runtime. If those come first, importing ONNX Runtime crashes."""
+    if sys.platform == "linux":
+        ctypes.CDLL("libstdc++.so.6", mode=ctypes.RTLD_GLOBAL)

@@ -1,5 +1,7 @@
 import pickle
 import random
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -280,3 +282,8 @@ def test_of_type_can_start_after_an_arrival(churned):
     index, held = churned
     episodes = sorted((m.order, m.id) for m, _ in held.values() if m.memory_type is MemoryType.EPISODE)
     assert index.of_type([MemoryType.EPISODE], after=episodes[2][0]) == [id for _, id in episodes[3:]]
+
+
+def test_a_model_can_load_after_the_neighbour_graph():
+    program = "from graph.search.neighbours import NeighbourGraph; NeighbourGraph(4); import onnxruntime"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
