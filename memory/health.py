@@ -12,6 +12,7 @@ from graph.folder import raw_journal
 from graph.journal.migrations import latest_format
 from graph.journal.sqlite import FILE_NAME
 from graph.language.fetch import model_status
+from graph.language.fitted.sources import unused_folders
 from graph.records import Record
 from graph.survey import LOST_STATE, Survey
 
@@ -79,6 +80,9 @@ def examine(mem: MemoryManager) -> list[Finding]:
         else:
             advice = f"{detail}. It is prepared on first use, or with `memory doctor --fetch`."
             findings.append(Finding(part=role, level="warning", detail=advice))
+    if unused := unused_folders():
+        detail = f"This version doesn't use {', '.join(map(str, unused))}. Delete them unless another does."
+        findings.append(Finding(part="old models", level="ok", detail=detail))
     return findings
 
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from graph.errors import ModelUnavailable
 from graph.language import onnx_embedder
-from graph.language.fitted.layout import LARGE, SMALL
-from graph.language.fitted.runtime import converted_folder
+from graph.language.fitted.sources import LARGE, RERANKER, SMALL, VOCABULARY, Source, converted_folder
 from graph.language.loading import announce, has_weights, local_file
 from graph.language.models import DEFAULT_EMBEDDER, Models
 from graph.language.pipeline import DEFAULT_PIPELINE, find_pipeline
@@ -45,12 +44,20 @@ def model_status(models: Models) -> dict[str, str]:
     found = {
         "embedder": (models.embedder, _has_embedder(models.embedder)),
         "spacy": (models.spacy_model or DEFAULT_PIPELINE, find_pipeline(models.spacy_model) is not None),
-        "reader": (SMALL.name, converted_folder(SMALL).is_dir()),
-        "rule_judge": (LARGE.name, converted_folder(LARGE).is_dir()),
-        "entailment": (models.entailment, has_weights(models.entailment)),
-        "reranker": (models.reranker, has_weights(models.reranker)),
+        "reader": (SMALL.name, _is_converted(SMALL, VOCABULARY)),
+        "rule_judge": (LARGE.name, _is_converted(LARGE, VOCABULARY)),
+        "entailment": (models.entailment, _has_model(models.entailment, LARGE, VOCABULARY)),
+        "reranker": (models.reranker, _has_model(models.reranker, RERANKER)),
     }
     return {role: f"{'ready' if ready else 'missing'}: {name}" for role, (name, ready) in found.items()}
+
+
+def _is_converted(*sources: Source) -> bool:
+    return all(converted_folder(source).is_dir() for source in sources)
+
+
+def _has_model(name: str, default: Source, *needs: Source) -> bool:
+    return _is_converted(default, *needs) if name == default.name else has_weights(name)
 
 
 def _has_embedder(name: str) -> bool:

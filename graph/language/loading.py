@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from graph.errors import ModelUnavailable
 
 if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
 
 Model = TypeVar("Model")
 
+WINDOW = 512
+"""The most tokens that a default model reads."""
 RETRY_SECONDS = 60.0
 """How long a failure is remembered, so that an offline machine doesn't try a download on every call."""
 
@@ -113,17 +115,14 @@ def cache_root() -> Path:
     return Path(root).expanduser()
 
 
-def onnx_session(path: Path) -> InferenceSession:
-    """A session that runs each call on the caller's thread alone."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
+def word_pieces(path: Path) -> Tokenizer:
+    from tokenizers import Tokenizer
 
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(WINDOW)
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
+    return tokenizer
 
 
 def has_weights(model: str) -> bool:

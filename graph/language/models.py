@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,12 @@ from graph.analysis import Embedding, Vectors
 from graph.errors import InvalidInput, ModelUnavailable
 from graph.forking import unforked
 from graph.language import background, onnx_embedder
-from graph.language.fitted.layout import RELATIONS, Task, Token, pair_ids, turn_tokens
+from graph.language.fitted.layout import RELATIONS, Token, entailment_ids, pair_ids, turn_tokens
 from graph.language.fitted.runtime import FittedModel
+from graph.language.fitted.sources import LARGE, RERANKER, Task
 from graph.language.loading import Shelf, well_formed
 from graph.language.onnx_embedder import OnnxEmbedder
+from graph.language.onnx_reranker import OnnxReranker
 from graph.language.parser import Parser
 from graph.language.pipeline import DEFAULT_PIPELINE, ensure_pipeline
 from graph.language.torch_models import Entailer, Entailment, Reranker, TorchEmbedder
@@ -29,9 +31,11 @@ if TYPE_CHECKING:
 
 __all__ = ["DEFAULT_EMBEDDER", "DEFAULT_ENTAILMENT", "DEFAULT_RERANKER", "Entailment", "Models"]
 
+Result = TypeVar("Result")
+
 DEFAULT_EMBEDDER = onnx_embedder.NAME
-DEFAULT_ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEFAULT_ENTAILMENT = LARGE.name
+DEFAULT_RERANKER = RERANKER.name
 
 MAX_DEFAULT_THREADS = 4
 """A library shouldn't take a whole large machine unasked."""
@@ -43,6 +47,7 @@ _parsers: Shelf[Parser] = Shelf("spaCy pipeline")
 _fitted: Shelf[FittedModel] = Shelf("fitted model")
 _entailers: Shelf[Entailer] = Shelf("entailment model")
 _rerankers: Shelf[Reranker] = Shelf("reranker")
+_default_reranker: Shelf[OnnxReranker] = Shelf("reranker")
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,9 +173,13 @@ class Models:
         if not pairs:
             return []
         judge = _fitted_model(task)
+        return self._each_pair(lambda first, second: judge.run(pair_ids(first, second)), pairs)
 
-        def weigh(share: Sequence[tuple[str, str]]) -> list[list[NDArray[np.float32]]]:
-            return [judge.run(pair_ids(_readable(first), _readable(second))) for first, second in share]
+    def _each_pair(self, run: Callable[[str, str], Result], pairs: Sequence[tuple[str, str]]) -> list[Result]:
+        """The pairs are shared among the threads."""
+
+        def weigh(share: Sequence[tuple[str, str]]) -> list[Result]:
+            return [run(_readable(first), _readable(second)) for first, second in share]
 
         size = -(-len(pairs) // self.thread_count)
         others = [
@@ -189,6 +198,10 @@ class Models:
         """How each premise bears on its hypothesis."""
         if not pairs:
             return []
+        if self.entailment == DEFAULT_ENTAILMENT:
+            model = _fitted_model("entailment")
+            scores = self._each_pair(lambda first, second: model.run(entailment_ids(first, second)), pairs)
+            return [Entailment(*np.exp(each[0]).tolist()) for each in scores]
         threads = self.thread_count
         entailer = _entailers.get(self.entailment, lambda: Entailer(self.entailment, threads))
         return entailer.entail([(_readable(premise), _readable(hypothesis)) for premise, hypothesis in pairs])
@@ -198,6 +211,9 @@ class Models:
         """Each text's relevance to the query, from 0 to 1."""
         if not texts:
             return []
+        if self.reranker == DEFAULT_RERANKER:
+            model = _default_reranker.get(self.reranker, OnnxReranker)
+            return self._each_pair(model.relevance, [(query, text) for text in texts])
         threads = self.thread_count
         reranker = _rerankers.get(self.reranker, lambda: Reranker(self.reranker, threads))
         return reranker.rerank(_readable(query), [_readable(text) for text in texts])

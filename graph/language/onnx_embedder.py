@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from graph.analysis import Embedding, Vectors
-from graph.language.loading import hub_file, onnx_session
+from graph.language.loading import hub_file, word_pieces
+from graph.language.session import Session
 
 NAME = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
 DIMENSIONS = 384
-MAX_TOKENS = 512
 BULK = 8
 """Fewer texts than this aren't worth starting threads for."""
 
@@ -28,13 +28,8 @@ class OnnxEmbedder:
     """
 
     def __init__(self) -> None:
-        from tokenizers import Tokenizer
-
-        self._tokenizer = Tokenizer.from_file(str(hub_file(NAME, TOKENIZER, REVISION)))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
-        self._session = onnx_session(hub_file(NAME, WEIGHTS, REVISION))
+        self._tokenizer = word_pieces(hub_file(NAME, TOKENIZER, REVISION))
+        self._session = Session(hub_file(NAME, WEIGHTS, REVISION))
 
     def embed(self, texts: Sequence[str], threads: int) -> Vectors:
         if threads == 1 or len(texts) < BULK:
@@ -62,7 +57,7 @@ class OnnxEmbedder:
     def _token_vectors(self, tokens: list[int]) -> Vectors:
         ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vectors: Vectors = self._session.run(None, inputs)[0][0]
+        vectors: Vectors = self._session.run(inputs, len(tokens))[0][0]
         return vectors
 
 

@@ -1,4 +1,4 @@
-"""The models that sentence-transformers runs: any other embedder, entailment and the reranker."""
+"""The models that sentence-transformers runs: any embedder, entailment model or reranker but the default."""
 
 from __future__ import annotations
 

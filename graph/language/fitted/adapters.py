@@ -1,4 +1,4 @@
-"""A published network with a few fitted weights on top. Only training and the conversion import this."""
+"""A published network with a few fitted weights on top. Only training imports this."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from graph.language.fitted.layout import SCALE
+
 RANK = 16
-SCALE = 2.0
 
 
 class Adapted(nn.Module):
@@ -25,10 +26,6 @@ class Adapted(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         return self.base(rows) + (rows @ self.down.T * SCALE) @ self.up.T
 
-    def merged(self) -> nn.Linear:
-        self.base.weight.data += SCALE * self.up.data @ self.down.data
-        return self.base
-
 
 def adapt(layers: nn.Module, rank: int = RANK) -> None:
     for parent in list(layers.modules()):
@@ -38,7 +35,7 @@ def adapt(layers: nn.Module, rank: int = RANK) -> None:
 
 
 class Fitted(nn.Module):
-    """It takes embedded tokens, so that the large table of embeddings stays outside, in one mapped file."""
+    """It takes embedded tokens, so that the large table of embeddings stays outside."""
 
     embeddings: Tensor
 
@@ -52,11 +49,3 @@ class Fitted(nn.Module):
         saved = load_file(adapter)
         for name, value in self.fitted().items():
             value.data = saved[name].float()
-
-    def adopt(self, adapter: Path) -> None:
-        """Take fitted weights, and fold them into the base's."""
-        self.load(adapter)
-        for parent in list(self.modules()):
-            for name, child in parent.named_children():
-                if isinstance(child, Adapted):
-                    setattr(parent, name, child.merged())

@@ -1,43 +1,17 @@
-"""What training and inference agree on: the base model, each head's outputs, and how a text is encoded."""
+"""What training and inference agree on: each head's outputs, and how a text is encoded."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from graph.analysis import Span
-from graph.language.loading import hub_file
+from graph.language.fitted.sources import VOCABULARY, ensure_converted
+from graph.language.loading import WINDOW
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
-Task: TypeAlias = Literal["tagger", "judge", "rule_tagger", "rule_judge", "answerer"]
-
-
-class Base(NamedTuple):
-    """A published model, and the tasks that have an adapter on it. Both bases have one vocabulary."""
-
-    name: str
-    revision: str
-    tasks: tuple[Task, ...]
-
-    def file(self, name: str) -> Path:
-        return hub_file(self.name, name, self.revision)
-
-
-SMALL = Base(
-    "cross-encoder/nli-deberta-v3-xsmall",
-    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-    ("tagger", "judge", "rule_tagger"),
-)
-LARGE = Base(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-    ("rule_judge", "answerer"),
-)
-BASES = {task: base for base in (SMALL, LARGE) for task in base.tasks}
+    from sentencepiece import SentencePieceProcessor
 
 OUTSIDE, BEGINS, CONTINUES = range(3)
 LABELS = (
@@ -50,7 +24,15 @@ LEAD_POINTER, PRONOUN_POINTER = 0, 2
 """Each is followed by the pointer to its last token."""
 RELATIONS = ("compatible", "same", "refines", "replaces", "partly", "conflicts")
 
-START, SEPARATOR = 1, 2
+SCALE = 2.0
+"""Of an adapter's product."""
+REACH = 64
+"""Relative positions in each direction. The base has 256, which for short texts is most of its work."""
+POINTER_WIDTH = 64
+NEW_HEAD_GAIN = 2.0
+"""The answerer's new heads start from nothing, and this lets them learn faster than its adapters."""
+
+START, SEPARATOR, UNKNOWN = 1, 2, 3
 CONTEXT_TOKENS = 40
 """How much of each earlier turn the tagger sees."""
 PAIR_TOKENS = 96
@@ -64,24 +46,16 @@ class Token(NamedTuple):
     span: Span
 
 
-def adapter_path(task: Task) -> Path:
-    return Path(__file__).with_name(f"{task}.safetensors")
-
-
 @cache
-def tokenizer() -> Tokenizer:
-    from tokenizers import Tokenizer
+def tokenizer() -> SentencePieceProcessor:
+    from sentencepiece import SentencePieceProcessor
 
-    loaded = Tokenizer.from_file(str(SMALL.file("tokenizer.json")))
-    loaded.no_padding()
-    loaded.no_truncation()
-    loaded.encode_special_tokens = True  # "[SEP]" in a text is only text
-    return loaded
+    return SentencePieceProcessor(model_proto=(ensure_converted(VOCABULARY) / "pieces.model").read_bytes())
 
 
 def is_everyday_word(word: str) -> bool:
     """Whether the base model has met it often in lower case. Before the tagger has loaded, any word is."""
-    return not tokenizer.cache_info().currsize or tokenizer().token_to_id(f"▁{word.lower()}") is not None
+    return not tokenizer.cache_info().currsize or tokenizer().piece_to_id(f"▁{word.lower()}") != UNKNOWN
 
 
 def tokens_of(text: str, number: int) -> list[Token]:
@@ -90,9 +64,10 @@ def tokens_of(text: str, number: int) -> list[Token]:
     offset = 0
     for line in text.split("\n"):
         if tokens and tokens[-1].span.start < tokens[-1].span.end:
-            tokens.append(Token(tokenizer().token_to_id("¶"), number, Span(offset - 1, offset - 1)))
-        encoded = tokenizer().encode(line, add_special_tokens=False)
-        for id, (start, end) in zip(encoded.ids, encoded.offsets, strict=True):
+            tokens.append(Token(tokenizer().piece_to_id("¶"), number, Span(offset - 1, offset - 1)))
+        encoded = tokenizer().encode(line, return_type="offset_mapping")
+        for id, (start, end) in zip(encoded["ids"], encoded["offsets"], strict=True):
+            end = max(end, start + 1)  # a character such as "…" gives several tokens
             start = end - len(line[start:end].lstrip())
             tokens.append(Token(id, number, Span(offset + start, offset + end)))
         offset += len(line) + 1
@@ -107,6 +82,14 @@ def turn_tokens(texts: Sequence[str]) -> list[Token]:
 
 def pair_ids(older: str, newer: str) -> list[int]:
     return [token.id for token in _joined([tokens_of(text, 0)[:PAIR_TOKENS] for text in (older, newer)])]
+
+
+def entailment_ids(premise: str, hypothesis: str) -> list[int]:
+    """As the base was trained to read them. The longer one gives way first."""
+    first, second = tokenizer().encode(premise), tokenizer().encode(hypothesis)
+    room = WINDOW - 3
+    first = first[: max(room // 2, room - len(second))]
+    return [START, *first, SEPARATOR, *second[: room - len(first)], SEPARATOR]
 
 
 def _joined(parts: Sequence[list[Token]]) -> list[Token]:

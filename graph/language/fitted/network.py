@@ -1,4 +1,4 @@
-"""The networks in PyTorch. Only training and the one conversion to ONNX import this."""
+"""The networks in PyTorch. Only training imports this."""
 
 from __future__ import annotations
 
@@ -14,14 +14,9 @@ from transformers import (
 
 from graph.language.fitted import questions
 from graph.language.fitted.adapters import RANK, Adapted, Fitted, adapt
-from graph.language.fitted.layout import LABELS, LARGE, LEADS, RELATIONS, SMALL, Base, Task
+from graph.language.fitted.layout import LABELS, LEADS, NEW_HEAD_GAIN, POINTER_WIDTH, REACH, RELATIONS
 from graph.language.fitted.roles import KINDS, ROLES
-
-REACH = 64
-"""Relative positions in each direction. The base has 256, which for short texts is most of its work."""
-POINTER_WIDTH = 64
-NEW_HEAD_GAIN = 2.0
-"""The answerer's new heads start from nothing, and this lets them learn faster than its adapters."""
+from graph.language.fitted.sources import LARGE, SMALL, Source, Task
 
 
 class Network(Fitted):
@@ -155,7 +150,7 @@ NETWORKS: dict[Task, type[Fitted]] = {
 }
 
 
-def _base_model(base: Base) -> DebertaV2ForSequenceClassification:
+def _base_model(base: Source) -> DebertaV2ForSequenceClassification:
     config = DebertaV2Config.from_json_file(base.file("config.json"))
     weights = load_file(base.file("model.safetensors"))
     weights.pop("deberta.embeddings.position_ids", None)

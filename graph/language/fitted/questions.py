@@ -39,7 +39,7 @@ def page_tokens(question: str, lines: Sequence[Line]) -> list[Token]:
 def line_tokens(line: Line, number: int = 0) -> list[Token]:
     label = " ".join(filter(None, ("old:" * line.has_ended, line.speaker and f"{line.speaker[:30]}:")))
     return [
-        Token(tokenizer().token_to_id("•"), number, WHOLE),
+        Token(tokenizer().piece_to_id("•"), number, WHOLE),
         *(token._replace(text=-1) for token in (_tokens(label, -1) if label else ())),
         *_tokens(line.text, number)[:LINE_TOKENS],
     ]

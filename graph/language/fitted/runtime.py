@@ -1,80 +1,77 @@
-"""Runs a fitted network on ONNX Runtime, so that an ordinary process never imports torch."""
+"""Runs the converted networks on ONNX Runtime, so that an ordinary process never imports torch."""
 
 from __future__ import annotations
 
-import hashlib
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graph.errors import ModelUnavailable
-from graph.language.fitted.layout import BASES, Base, Task, adapter_path, tokenizer
-from graph.language.loading import announce, cache_root, onnx_session
+from graph.language.fitted.layout import tokenizer
+from graph.language.fitted.sources import BASES, Source, Task, ensure_converted
+from graph.language.loading import WINDOW, Shelf
+from graph.language.session import Session
 
-CONVERSION = 1
-"""Raise it with any change to network.py or conversion.py, so that cached files are made again."""
+_encoders: Shelf[Session] = Shelf("base model")
 
 
-class FittedModel:
-    """Each input runs alone on one core, so its result doesn't depend on a batch. It is thread-safe."""
+class ConvertedModel:
+    """A task's own heads, on an encoder that it shares with its base's other tasks. It is thread-safe.
+
+    Each input runs alone on one core, so its result doesn't depend on a batch.
+    """
+
+    def __init__(self, source: Source, task: str) -> None:
+        self.folder = ensure_converted(source)
+        self._encoder = _encoders.get(source.name, lambda: Session(self.folder / "encoder.onnx"))
+        self._heads = Session(self.folder / f"{task}.onnx")
+
+    def logits(self, ids: Sequence[int], inputs: dict[str, NDArray[Any]]) -> list[NDArray[np.float32]]:
+        embedded = _rows(self.folder / "embeddings.f16", ids, self._encoder.row_shapes["embedded"])
+        [rows] = self._encoder.run(inputs | {"embedded": embedded}, len(ids))
+        return self._heads.run({"rows": rows}, len(ids))
+
+
+class FittedModel(ConvertedModel):
+    """A task on DeBERTa. It gives the encoder its adapter, and the relative positions that a text needs."""
 
     def __init__(self, task: Task) -> None:
-        folder = _ensure_converted(BASES[task])
+        from safetensors.numpy import load_file
+
         tokenizer()
-        self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
-        self._session = onnx_session(folder / f"{task}.onnx")
+        super().__init__(BASES[task], task)
+        self._factors = load_file(self.folder / f"{task}.safetensors")
+        self._positions = self.folder / f"{task}.positions.f16"
+        self._shape = self._encoder.row_shapes["positions"]
+        self._reach = self._positions.stat().st_size // np.empty(self._shape, np.float16).nbytes // 2
 
     def run(self, ids: Sequence[int]) -> list[NDArray[np.float32]]:
         """The log-probabilities of each head."""
-        embedded = self._embeddings[list(ids)].astype(np.float32)[None]
-        scores = (output[0] for output in self._session.run(None, {"embedded": embedded}))
+        buckets = _buckets(len(ids), self._reach)
+        used = int(buckets.max())
+        positions = _rows(self._positions, range(self._reach - used, self._reach + used + 1), self._shape)
+        scores = self.logits(ids, self._factors | {"positions": positions, "distances": buckets[None] + used})
         return [each - np.logaddexp.reduce(each, axis=-1, keepdims=True) for each in scores]
 
 
-def converted_folder(base: Base) -> Path:
-    return cache_root() / f"fitted-{_fingerprint(base)}"
+def _rows(table: Path, numbers: Sequence[int], shape: Sequence[int]) -> NDArray[np.float16]:
+    """Not mapped: the system would make each row's neighbours resident too, and soon the whole table."""
+    rows = np.empty((len(numbers), *shape), np.float16)
+    with table.open("rb", buffering=0) as file:
+        for number, row in zip(numbers, rows, strict=True):
+            file.seek(number * row.nbytes)
+            if file.readinto(row) < row.nbytes:
+                raise ModelUnavailable(f"{table} is cut short. Delete its folder, and it is made again.")
+    return rows
 
 
-@cache
-def _fingerprint(base: Base) -> str:
-    adapters = b"".join(adapter_path(task).read_bytes() for task in base.tasks)
-    return hashlib.sha256(f"{CONVERSION} {base.revision}".encode() + adapters).hexdigest()[:16]
-
-
-def _ensure_converted(base: Base) -> Path:
-    from filelock import FileLock
-
-    target = converted_folder(base)
-    if not target.is_dir():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{target}.lock"):
-            if not target.is_dir():  # another process may have made it while we waited
-                _convert(base, target)
-    return target
-
-
-def _convert(base: Base, target: Path) -> None:
-    """Into a scratch folder that is then renamed, so that the cache never holds half a model."""
-    for name in ("config.json", "model.safetensors"):
-        base.file(name)
-    announce(f"Preparing {base.name}. This happens once, and takes under a minute ...")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix="convert-") as scratch:
-        made = Path(scratch) / "fitted"
-        made.mkdir()
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", f"{__package__}.conversion", str(made), *base.tasks],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-        if done.returncode:
-            last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise ModelUnavailable(f"its conversion to ONNX ended with status {done.returncode}: {last_line}")
-        made.rename(target)
+def _buckets(count: int, reach: int) -> NDArray[np.int32]:
+    """DeBERTa's distance between each two tokens: exact up to half the reach, and logarithmic beyond."""
+    half, farthest, steps = reach // 2, min(4 * reach, WINDOW), np.arange(count)
+    far = np.ceil(np.log(steps.clip(half) / half) / np.log((farthest - 1) / half) * (half - 1)) + half
+    sizes = np.minimum(steps, far).clip(max=reach).astype(np.int32)
+    offsets = steps[:, None] - steps
+    return np.sign(offsets, dtype=np.int32) * sizes[abs(offsets)]

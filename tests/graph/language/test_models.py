@@ -8,11 +8,18 @@ import pytest
 from graph.errors import InvalidInput, ModelUnavailable
 from graph.language import background, loading, parser
 from graph.language.fetch import fetch_models, model_status
+from graph.language.fitted.sources import LARGE, RERANKER
 from graph.language.models import Models
 from graph.language.torch_models import label_columns
 from tests.store.children import in_child
 
 MODELS = Models()
+
+
+def as_folder(source):
+    """A default model under another name, so that sentence-transformers runs it."""
+    paths = [source.file(name) for name in (*source.files, "tokenizer.json", "tokenizer_config.json")]
+    return str(paths[0].parent)
 
 
 def test_the_default_embedder_ranks_by_meaning():
@@ -65,11 +72,24 @@ def test_the_reranker_scores_from_zero_to_one():
     assert 0 <= other < 0.5 < answer <= 1
 
 
+def test_the_default_entailment_and_reranker_agree_with_sentence_transformers():
+    exact = Models(entailment=as_folder(LARGE), reranker=as_folder(RERANKER))
+    pairs = [
+        ("Ana lives in Lisbon. " + "It rains. " * 50, "Ana likes Portugal."),
+        ("Bo is ill.", "Bo is well."),
+    ]
+    assert np.array(MODELS.entail(pairs)) == pytest.approx(np.array(exact.entail(pairs)), abs=0.05)
+    query, texts = "Where does Ana live?", ["Ana left Lisbon.", "Ana has a flat in Porto. " * 100]
+    assert MODELS.rerank(query, texts) == pytest.approx(exact.rerank(query, texts), abs=0.05)
+
+
 def test_a_forked_child_runs_a_model_that_its_parent_ran_on_two_threads():
     import torch
 
+    models = Models(reranker=as_folder(RERANKER), threads=2)
+
     def rerank():
-        return Models(threads=2).rerank("Where does Ana live?", ["Ana lives in Lisbon. " * 40] * 4)
+        return models.rerank("Where does Ana live?", ["Ana lives in Lisbon. " * 40] * 4)
 
     rerank()
     before = torch.get_num_threads()
@@ -146,12 +166,26 @@ def test_a_querys_words_come_whole_with_a_row_for_each_token():
     assert len(words["Kubernetes"]) > len(words["is"]) == 1
 
 
-def test_parsing_leaves_torch_unloaded_and_findable():
-    program = (
-        "import sys, importlib.util; from graph.language.models import Models; Models().parse(['Hi.']); "
-        "print('torch' in sys.modules, bool(importlib.util.find_spec('torch')))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "True"]
+EVERY_MODEL = """
+import importlib.util, sys
+from graph.language.fetch import fetch_models
+from graph.language.fitted.questions import question_tokens
+from graph.language.models import Models
+
+models = Models()
+fetch_models(models, everything=True)
+models.load_tagger()
+models.tag_rule(["Never push."])
+models.point(lambda: question_tokens("Who?"))
+print("torch" in sys.modules, bool(importlib.util.find_spec("torch")))
+"""
+
+
+def test_no_default_model_imports_torch_and_it_stays_findable():
+    assert subprocess.check_output([sys.executable, "-c", EVERY_MODEL], text=True).split() == [
+        "False",
+        "True",
+    ]
 
 
 def test_a_process_ends_cleanly_with_an_embedding_under_way():
