@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import random
 import resource
 import sys
 import time
@@ -47,6 +48,18 @@ class Worker:
     def query_graph(self) -> float:
         """This makes Coherent Memory write the edges that it has put off."""
         return _milliseconds(lambda mem: mem.stats(), [self._system.mem])[0]
+
+    def query_cypher(self) -> float:
+        return _milliseconds(self._system.mem.graph.query, ["MATCH (m:Memory) RETURN count(*)"])[0]
+
+    def purge(self, start: int, stop: int) -> list[float]:
+        """Each is the purge of a random memory, with the recall that follows it."""
+        mem, questions = self._system.mem, self._corpus.questions[start:stop]
+        with mem.long_term.namespace.read() as view:
+            ids = random.Random(start).sample(view.index.of_type(["episode"]), len(questions))
+        return _milliseconds(
+            lambda question: (mem.forget(ids.pop(), purge=True), self._system.search(question)), questions
+        )
 
     def agreement(self) -> dict[str, float]:
         return dict(self._system.agreement(self._corpus.questions))

@@ -8,8 +8,11 @@ from __future__ import annotations
 
 import itertools
 import json
+import os
 import shutil
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +24,7 @@ from graph.journal.entries import Head
 from graph.store.schema import VERSION
 
 SEAL = "seal.json"
+SLOW_TO_FREE_BYTES = 1 << 20
 
 
 class Seal(NamedTuple):
@@ -38,7 +42,8 @@ def sweep(folder: Path, epoch: int) -> None:
     for copy in folder.glob("*-*"):
         made_in = copy.name.partition("-")[0]
         if made_in.isdigit() and int(made_in) < epoch:
-            _remove(copy)
+            with _freed_afterwards(copy):
+                _remove(copy)
 
 
 class Copy:
@@ -111,6 +116,23 @@ class Copy:
                     digest.update(block)
             checksums[path.relative_to(self.folder).as_posix()] = digest.hexdigest()
         return checksums
+
+
+@contextmanager
+def _freed_afterwards(folder: Path) -> Iterator[None]:
+    """Deleting an open file only takes its name. A thread then waits while the system frees its space."""
+    held = ExitStack()
+    with suppress(OSError):  # a file that can't be held is freed as it is deleted
+        for path in folder.iterdir() if os.name == "posix" else ():
+            if path.stat().st_size > SLOW_TO_FREE_BYTES:
+                held.enter_context(path.open("rb"))
+    try:
+        yield
+    finally:
+        try:
+            threading.Thread(target=held.close, name="memory-freeing", daemon=True).start()
+        except RuntimeError:  # the process is ending
+            held.close()
 
 
 def _remove(folder: Path) -> None:

@@ -1,0 +1,128 @@
+"""Each process applies a purge to its live index, and reads records from the journal until it has a graph."""
+
+import random
+from contextlib import ExitStack
+
+import pytest
+
+from benchmarks.kills import ANALYSIS
+from graph import replica
+from graph.search.index import Index
+from memory import Memory, MemoryManager, NotFound
+
+TEXTS = "MATCH (m:Memory) RETURN m.id, m.text"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def open_manager(request, store, monkeypatch):
+    monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+    url = request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(MemoryManager(store, postgres_url=url))
+
+
+def put(mem, text, analysis=ANALYSIS, **fields):
+    memory = Memory(text=text, memory_type="episode", **fields)
+    return mem.long_term.namespace.write(lambda draft: draft.put(memory, analysis))
+
+
+def contents(mem):
+    return {memory.id: (memory.text, memory.tags) for memory in mem.list(limit=1000)}
+
+
+def test_two_managers_agree_through_random_purges_and_leave_no_word(open_manager, store, files_holding):
+    rng, managers = random.Random(0), [open_manager(), open_manager()]
+    held, forgotten = {}, []
+    for number in range(70):
+        mem = managers[which := rng.randrange(2)]
+        step = rng.choices(
+            ["put", "tag", "forget", "purge", "read", "cypher", "reopen"], [8, 3, 2, 4, 2, 1, 1]
+        )[0]
+        if step == "put" or not held:
+            memory = put(mem, f"zq{number:04}word is here")
+            held[memory.id] = memory.text, []
+        elif step == "tag":
+            id = rng.choice(list(held))
+            held[id] = held[id][0], put(mem, held[id][0], None, id=id, tags=[str(number)]).tags
+        elif step in ("forget", "purge"):
+            forgotten.append(held.pop(id := rng.choice(list(held)))[0].split()[0])
+            assert mem.forget(id, purge=step == "purge") == 1
+            while step == "purge" and forgotten:
+                assert files_holding(store, forgotten.pop()) == []
+        elif step == "read":
+            assert contents(mem) == held
+        elif step == "cypher":
+            assert dict(mem.graph.query(TEXTS).rows) == {id: text for id, (text, _) in held.items()}
+        else:
+            mem.close()
+            managers[which] = open_manager()
+    assert [contents(mem) for mem in managers] == [held, held]
+
+
+def test_no_process_builds_its_index_again_or_a_graph_that_nobody_asks_for(open_manager, store, monkeypatch):
+    one, two = open_manager(), open_manager()
+    kept, *doomed = (put(one, f"Note number {number}.").id for number in range(4))
+    assert len(contents(two)) == 4
+    indexed, index = [], Index.put
+    monkeypatch.setattr(Index, "put", lambda *arguments: indexed.append(arguments) or index(*arguments))
+    for id in doomed:  # each also blanks the deletion before it
+        one.forget(id, purge=True)
+    assert list(contents(two)) == list(contents(one)) == [kept]
+    one.close()
+    assert (list(contents(open_manager())), indexed, list(store.glob("graphs/*/*/*/graph"))) == (
+        [kept],
+        [],
+        [],
+    )
+
+
+def test_a_memory_forgotten_before_a_reopening_goes_with_the_next_purge(open_manager, store):
+    first = open_manager()
+    forgotten, purged = put(first, "Quillfeather is it."), put(first, "Something else it is.")
+    first.forget(forgotten.id)
+    first.close()
+    second = open_manager()
+    second.forget(purged.id, purge=True)
+    assert second.long_term.namespace.storage.journal.latest("default", forgotten.id).payload is None
+
+
+@pytest.fixture
+def overtaken(store):
+    """A manager that reads from the journal, a memory that it has not read, and another's purge of that."""
+    with MemoryManager(store) as mem, MemoryManager(store) as other:
+        first, kept, doomed = (put(mem, f"Note number {number}.") for number in range(3))
+        mem.forget(first.id, purge=True)
+        yield mem.long_term.namespace, kept, doomed, lambda: other.forget(doomed.id, purge=True)
+
+
+def test_a_read_that_a_purge_overtakes_leaves_the_memory_out(overtaken):
+    namespace, kept, doomed, purge = overtaken
+    with namespace.read() as view:
+        purge()
+        assert view.graph.rows(TEXTS) == [[kept.id, kept.text]]
+        assert view.many([doomed.id, kept.id]) == [kept]
+        with pytest.raises(NotFound):
+            view.analysis(doomed.id)
+
+
+def test_a_write_that_a_purge_overtakes_is_decided_again(overtaken):
+    namespace, _, doomed, purge = overtaken
+
+    def decide(draft):
+        if doomed.id in draft.index:
+            purge()
+            return draft.put(doomed.replace(tags=["late"]))
+        return None
+
+    assert namespace.write(decide) is None
+
+
+def test_a_graph_that_is_built_during_a_draft_holds_its_changes(overtaken):
+    namespace, kept, doomed, _ = overtaken
+
+    def decide(draft):
+        draft.delete([doomed.id])
+        draft.put(kept.replace(text="Other words, these."), ANALYSIS)
+        return draft.graph.rows(TEXTS)
+
+    assert namespace.write(decide) == [[kept.id, "Other words, these."]]
