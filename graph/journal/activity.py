@@ -16,6 +16,8 @@ from graph.records import Event, Usage
 VERDICTS = ("block", "warn", "watch")
 """The kinds of event that may quote another namespace's memories: its shared rules."""
 _BY_ID = "namespace = ? AND id = ?"
+_HOLDS = "replace(payload, ?, '') <> payload"  # unlike LIKE, it reads past a damaged row's zero bytes
+FEW_IDS = 4
 
 
 class Activity:
@@ -110,8 +112,8 @@ def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[st
         "DELETE FROM usage WHERE namespace = ? AND memory_id = ?", [(namespace, key) for key in memory_ids]
     )
     wiped = set(memory_ids)
-    rows = db.execute("SELECT id, payload FROM events WHERE namespace = ?", (namespace,)).fetchall()
-    delete_rows(db, "events", _BY_ID, [(namespace, id) for id, payload in rows if _quoted(payload, wiped)])
+    rows = _may_quote(db, wiped, "namespace = ?", namespace)
+    delete_rows(db, "events", _BY_ID, [(namespace, id) for _, id, payload in rows if _quoted(payload, wiped)])
     delete_quotations(db, wiped)
 
 
@@ -122,7 +124,7 @@ def delete_quotations(db: Connection, memory_ids: set[str]) -> None:
     """
     if not memory_ids:
         return
-    rows = db.execute(f"SELECT namespace, id, payload FROM events WHERE kind IN {VERDICTS}").fetchall()
+    rows = _may_quote(db, memory_ids, f"kind IN {VERDICTS}")
     held = (
         "SELECT 1 FROM journal WHERE namespace = ? AND subject = ? AND kind = 'put' AND payload IS NOT NULL"
     )
@@ -132,6 +134,14 @@ def delete_quotations(db: Connection, memory_ids: set[str]) -> None:
         if not all(db.execute(held, (namespace, key)).fetchone() for key in _quoted(payload, memory_ids))
     ]
     delete_rows(db, "events", _BY_ID, quoting)
+
+
+def _may_quote(db: Connection, memory_ids: set[str], where: str, *values: str) -> list[tuple[str, str, str]]:
+    """The database looks for a few ids itself, which is several times as quick as parsing every event."""
+    if len(memory_ids) <= FEW_IDS and all(key.isalnum() for key in memory_ids):
+        where += f" AND ({' OR '.join([_HOLDS] * len(memory_ids))})"
+        values += tuple(memory_ids)
+    return db.execute(f"SELECT namespace, id, payload FROM events WHERE {where}", values).fetchall()
 
 
 def _quoted(payload: str, memory_ids: set[str]) -> set[str]:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from graph.errors import DamagedStore
 from graph.journal.checksums import columns, insertion, is_sound, summed
-from graph.journal.database import Connection, Database, stamp
+from graph.journal.database import Connection, Database, listed, stamp
 from graph.journal.tidiness import delete_rows
 
 State = Literal["asked", "blocked", "running", "done", "failed"]
@@ -108,7 +108,6 @@ class Calls:
 
 
 def delete_calls_of(db: Connection, namespace: str, turn_ids: Collection[str]) -> None:
-    rows = db.execute("SELECT id, asked_in, answered_in FROM calls WHERE namespace = ?", (namespace,))
-    wiped = set(turn_ids)
-    made = [(namespace, id) for id, *turns in rows.fetchall() if wiped.intersection(turns)]
-    delete_rows(db, "calls", "namespace = ? AND id = ?", made)
+    for marks, page in listed(turn_ids):
+        where = f"namespace = ? AND (asked_in IN ({marks}) OR answered_in IN ({marks}))"
+        delete_rows(db, "calls", where, [(namespace, *page, *page)])

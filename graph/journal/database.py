@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any, Protocol
+
+LISTED_VALUES = 1000
 
 
 class Cursor(Protocol):
@@ -46,6 +49,13 @@ class Database(Protocol):
         """The most that a thorough scrub would rewrite."""
 
     def close(self) -> None: ...
+
+
+def listed(values: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
+    """A page at a time, with the marks that stand for it in a statement."""
+    rest = iter(values)
+    while page := list(islice(rest, LISTED_VALUES)):
+        yield ", ".join("?" * len(page)), page
 
 
 def stamp(moment: datetime) -> str:

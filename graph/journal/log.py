@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import reduce
-from itertools import islice
 
 from graph.errors import DamagedStore
 from graph.journal.activity import Activity, delete_activity, delete_activity_of, delete_quotations
 from graph.journal.calls import Calls
 from graph.journal.checksums import BLANK, columns, insertion, is_sound, summed
-from graph.journal.database import Connection, Database
+from graph.journal.database import Connection, Database, listed
 from graph.journal.entries import Diverged, Entry, Head, HeadMoved
 from graph.journal.marks import Marks, mark_purge
 from graph.journal.names import alias
@@ -190,7 +189,7 @@ class Journal:
     def last_puts(self, namespace: str, ids: Collection[str], seq: int) -> Iterator[Entry]:
         """The last put of each of these memories up to `seq`, unless it has been blanked."""
         # Without `+ 0`, SQLite may walk the namespace by `seq` in place of the subjects' index.
-        for marks, page in _listed(ids):
+        for marks, page in listed(ids):
             with self.database.reading() as db:
                 rows = db.execute(
                     f"SELECT {columns('journal')} FROM journal WHERE namespace = ? AND seq IN ("
@@ -210,7 +209,7 @@ class Journal:
         with self.database.reading() as db:
             return {
                 subject
-                for marks, page in _listed(ids)
+                for marks, page in listed(ids)
                 for (subject,) in db.execute(
                     f"SELECT subject FROM journal WHERE namespace = ? AND subject IN ({marks}) "
                     "AND kind = 'delete' AND payload IS NOT NULL",
@@ -234,13 +233,6 @@ class Journal:
 def lineage_in(rows: Iterable[Sequence[object]]) -> set[str]:
     """From the keys and values of the table `store`."""
     return {str(value) for key, value in rows if key == "id" or str(key).startswith(_COPY_OF)}
-
-
-def _listed(ids: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
-    """A page at a time, with the marks that stand for it in a statement."""
-    rest = iter(ids)
-    while page := list(islice(rest, PAGE_ROWS)):
-        yield ", ".join("?" * len(page)), page
 
 
 def _head(db: Connection, namespace: str) -> Head:
