@@ -42,7 +42,8 @@ class McpEndpoint:
             if self._sessions is None:
                 self._sessions = await self._tasks.start(_run, await anyio.to_thread.run_sync(self._built))
         self._caller(Request(scope))  # a wrong namespace is refused on connecting, not at the first tool call
-        await self._sessions.handle_request(scope, receive, send)
+        async with scope["app"].state.line.turn():
+            await self._sessions.handle_request(scope, receive, send)
 
     def _built(self) -> StreamableHTTPSessionManager:
         from mcp.server.transport_security import TransportSecuritySettings
