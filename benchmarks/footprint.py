@@ -46,7 +46,7 @@ def steps(mem: MemoryManager, count: int) -> Iterator[str]:
     for text in [*statements[:count], *pages[-2:]]:
         mem.remember(text)
     yield "tagger, judge"
-    mem.stats()
+    mem.graph.query("MATCH (:Memory)-[edge]->() RETURN count(edge)")
     yield "Kùzu"
     for rule in RULES:
         mem.remember(rule, memory_type="constraint")
