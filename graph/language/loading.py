@@ -88,6 +88,12 @@ def local_file(model: str, filename: str, revision: str | None = None) -> Path |
     if folder.is_dir():
         return folder / filename if (folder / filename).is_file() else None
     disable_hub_telemetry()
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The cache's documented layout. Asking the library would import its HTTP client, a tenth of a second.
+    pinned = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", revision or "", filename)
+    if revision and pinned.is_file():
+        return pinned
     from huggingface_hub import try_to_load_from_cache
 
     try:

@@ -28,10 +28,10 @@ def test_the_default_embedder_ranks_by_meaning():
     assert MODELS.embed([]).shape == (0, 384)
 
 
-def test_the_default_embedder_imports_neither_torch_nor_spacy():
+def test_the_default_embedder_imports_no_torch_spacy_or_downloader():
     code = (
         "import sys; from graph.language.models import Models; Models().embed_query('x');"
-        "print({'torch', 'spacy'} & set(sys.modules))"
+        "print({'torch', 'spacy', 'huggingface_hub.file_download'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
