@@ -1,4 +1,7 @@
-"""The journal's tables. Format N is the result of the first N migrations; never edit a released one."""
+"""The journal's tables. Format N is the result of the first N migrations; never edit a released one.
+
+Each table of memories is keyed by namespace first, so that PostgreSQL can partition it.
+"""
 
 from __future__ import annotations
 
