@@ -4,30 +4,52 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+from itertools import islice
 
 import numpy as np
 
-from graph.definitions import Sense
-from graph.records import utc_now
+from graph.definitions import Sense, definitions_in
+from graph.namespace import Namespace
 from graph.search.fact_queries import Fact, FactQueries
 from graph.search.query import Filters
-
-if TYPE_CHECKING:
-    from graph.view import View
+from graph.senses import same_meaning
+from graph.view import View
 
 Chain = tuple[Fact, ...]
 LONGEST_CHAIN = 30
 
 
-def relations_in(view: View) -> list[str]:
-    """Every relation that an edge has, to give to `graph.senses.same_meaning`."""
-    return view.index.facts(Filters(utc_now())).relations()
-
-
 def by_direction(senses: Collection[Sense]) -> dict[bool, set[str]]:
     """The relations, by whether they are turned."""
     return {turn: {each.relation for each in senses if each.is_turned == turn} for turn in (False, True)}
+
+
+def senses_ahead(
+    namespace: Namespace,
+    start: str,
+    relation: str,
+    filters: Filters,
+    limit: int,
+    *,
+    backwards: bool,
+    by_meaning: bool = True,
+) -> list[Sense]:
+    """The wordings of a relation that `reach` needs for its first entities. Hold no view.
+
+    Each stored wording costs a run of the embedder, so only those that the walk meets are judged.
+    """
+    senses: list[Sense] = []
+    judged: set[str] = set()
+    while True:
+        with namespace.read() as view:
+            reached = islice(reach(view, start, senses, filters, backwards=backwards), limit)
+            keys = {name for key in (start, *dict(reached)) for name in view.index.names(key)}
+            queries, definitions = view.index.facts(filters), definitions_in(view)
+            met = {*queries.relations(keys, None), *queries.relations(None, keys)} - judged
+        judged |= met
+        if not (found := same_meaning(namespace.models if by_meaning else None, relation, met, definitions)):
+            return senses
+        senses += found
 
 
 def reach(

@@ -41,8 +41,8 @@ BLOAT_ALLOWANCE_BYTES = 128 << 20
 class Replica:
     """Not thread-safe: `Storage` lends it to one thread at a time. With no `folder`, it touches no file.
 
-    A purge takes the graph and leaves the index. Records then come from the journal, until a query about
-    structure has the graph built again.
+    A purge takes the graph and leaves the index. Records then come from the journal, until a Cypher
+    query has the graph built again.
     """
 
     def __init__(

@@ -9,10 +9,10 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from graph.analysis import Mood
-from graph.definitions import Sense, definitions_in
+from graph.definitions import definitions_in
 from graph.language.names import entity_key
 from graph.namespace import Namespace, as_hit
-from graph.reach import by_direction, reach, relations_in
+from graph.reach import by_direction, reach, senses_ahead
 from graph.records import Hit
 from graph.search.fact_queries import Fact
 from graph.search.query import Filters
@@ -38,10 +38,11 @@ class GraphQueries:
     def facts(self, subject: str, relation: str, object: str, limit: int, *, history: bool) -> list[Finding]:
         """The latest claims, oldest first. An empty end or relation is any."""
         found: list[Finding] = []
+        filters = replace(self.filters, include_history=history)
         for namespace in self.namespaces:
-            senses = by_direction(_senses(namespace, relation)) if relation else None
+            senses = _senses(namespace, subject, relation, object, filters) if relation else None
             with namespace.read() as view:
-                queries = view.index.facts(replace(self.filters, include_history=history))
+                queries = view.index.facts(filters)
                 first, second = (_keys(view, name) if name else None for name in (subject, object))
                 selected = [queries.select(first, second, senses[False] if senses else None)]
                 selected += [queries.select(second, first, senses[True])] if senses else []
@@ -56,7 +57,6 @@ class GraphQueries:
 
     def reach(self, name: str, relation: str, limit: int, *, backwards: bool) -> list[Finding]:
         """Each entity that the relation leads to, nearest first. A chain may go on in another namespace."""
-        senses = {each.name: _senses(each, relation, by_words=False) for each in self.namespaces}
         found: list[Finding] = []
         seen: set[str] = set()
         starts: deque[tuple[Finding, Namespace]] = deque(product([Finding(name, [])], self.namespaces))
@@ -65,8 +65,11 @@ class GraphQueries:
             others = [each for each in self.namespaces if each is not namespace]
             with namespace.read() as view:
                 keys = _keys(view, start.words)
-                seen.update(keys)
-                chains = reach(view, keys[0], senses[namespace.name], self.filters, backwards=backwards)
+            seen.update(keys)
+            most = len(seen) + limit
+            senses = senses_ahead(namespace, keys[0], relation, self.filters, most, backwards=backwards)
+            with namespace.read() as view:
+                chains = reach(view, keys[0], senses, self.filters, backwards=backwards)
                 unseen = (each for each in chains if seen.isdisjoint(view.index.names(each[0])))
                 new = dict(islice(unseen, limit))
                 names = view.index.mentions(self.filters).names(new)
@@ -97,13 +100,15 @@ class GraphQueries:
         return " ".join(words)
 
 
-def _senses(namespace: Namespace, relation: str, *, by_words: bool = True) -> set[Sense]:
+def _senses(
+    namespace: Namespace, subject: str, relation: str, object: str, filters: Filters
+) -> dict[bool, set[str]]:
     with namespace.read() as view:
-        stored, definitions = {*relations_in(view)}, definitions_in(view)
-    senses = {*same_meaning(namespace.models, relation, stored, definitions)}
-    return senses.union(
-        with_its_words(relation, stored - {each.relation for each in senses}) if by_words else ()
-    )
+        first, second = (_keys(view, name) if name else None for name in (subject, object))
+        queries, definitions = view.index.facts(filters), definitions_in(view)
+        stored = queries.relations(first, second) | queries.relations(second, first)
+    senses = same_meaning(namespace.models, relation, stored, definitions)
+    return by_direction([*senses, *with_its_words(relation, stored - {each.relation for each in senses})])
 
 
 def _keys(view: View, name: str) -> list[str]:

@@ -76,10 +76,9 @@ class Entries:
         np.subtract.at(counts, self.table[field][self.of_rows(np.flatnonzero(~visible))], 1)
         return counts
 
-    def values(self, field: str, places: Rows) -> list[str]:
-        """Each once, sorted."""
+    def values(self, field: str, places: Rows) -> set[str]:
         codes = np.flatnonzero(np.bincount(self.table[field][places]))
-        return sorted(map(self.codes[field].names.__getitem__, codes.tolist()))
+        return set(map(self.codes[field].names.__getitem__, codes.tolist()))
 
     def read(self, places: Rows | range, *fields: str) -> list[tuple[Any, ...]]:
         return list(zip(*(self.column(places, name) for name in fields), strict=True))

@@ -72,20 +72,20 @@ class FactQueries:
         ended_by = ticks(filters.as_of) if filters.as_of else NEVER - 1
         return places.compress(facts.table["ended_at"][places] > ended_by)
 
-    def relations(self, places: Rows | None = None) -> list[str]:
-        """Those of these facts, or else of every fact at any moment."""
-        if places is None:
-            places = self._facts.shown(self._facts.having(), self._catalog.table["alive"])
-        return [each for each in self._facts.values("relation", places) if each not in (ALIAS, DISTINCT)]
+    def relations(self, subjects: Collection[str] | None, objects: Collection[str] | None) -> set[str]:
+        """Those of the facts from any subject to any object."""
+        return self._facts.values("relation", self.select(subjects, objects))
 
     def newest_first(self, places: Rows) -> Iterator[Fact]:
         """It reads no further than it is asked to."""
         for page in highest_first(self._catalog.table["at"][self._facts.table["row"][places]]):
             yield from self._read(self._by_age(places[page]))
 
-    def ends(self, places: Rows) -> Counter[tuple[str, str]]:
-        """How many of these facts have each subject and object, from the pair of the newest."""
-        return Counter(self._facts.read(self._by_age(places), "subject", "object"))
+    def ends(
+        self, subjects: Collection[str] | None, objects: Collection[str] | None
+    ) -> Counter[tuple[str, str]]:
+        """How many facts each of the subjects has with each of the objects, from the pair with the newest."""
+        return Counter(self._facts.read(self._by_age(self.select(subjects, objects)), "subject", "object"))
 
     def aliases(self, keys: Collection[str]) -> list[Fact]:
         """The statements that one of these has another name, oldest first. One holds at every moment."""

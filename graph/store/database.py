@@ -54,7 +54,7 @@ class GraphDatabase:
             release_freed()
 
     def settled(self) -> Engine:
-        """The engine with every change and edge written, for queries about structure."""
+        """The engine with every change and edge written, for Cypher."""
         self.flush()
         self._writer.link()
         return self._engine

@@ -8,7 +8,7 @@ from itertools import islice
 
 from graph.definitions import declared, definitions_in
 from graph.namespace import Namespace
-from graph.reach import by_direction, reach, relations_in
+from graph.reach import by_direction, reach, senses_ahead
 from graph.relations import relation_name
 from graph.search.fact_queries import Fact
 from graph.search.query import Filters
@@ -48,11 +48,13 @@ def reached(
     max_depth: int,
     by_meaning: bool,
 ) -> list[Reached]:
-    with namespace.read() as view:
-        stored, definitions = relations_in(view), definitions_in(view)
-    senses = same_meaning(namespace.models if by_meaning else None, relation, stored, definitions)
+    with reading(namespace, filters) as reader:
+        start = reader.key_of(name)
+    senses = senses_ahead(
+        namespace, start, relation, filters, limit, backwards=backwards, by_meaning=by_meaning
+    )
     with namespace.read() as view, reading(namespace, filters) as reader:
-        found = reach(view, reader.key_of(name), senses, filters, backwards=backwards, max_depth=max_depth)
+        found = reach(view, start, senses, filters, backwards=backwards, max_depth=max_depth)
         chains = {reader.main(key): [*map(reader.folded, chain)] for key, chain in islice(found, limit)}
         names = reader.names(row for rows in chains.values() for row in rows)
         return [
@@ -71,7 +73,7 @@ def _senses(
     """The relations between the ends that mean what is asked, by whether they are turned."""
     with namespace.read() as view, reading(namespace, filters) as reader:
         subjects, objects = _keys(reader, ends)
-        stored = {*reader.relations(subjects, objects), *reader.relations(objects, subjects)}
+        stored = reader.relations(subjects, objects) | reader.relations(objects, subjects)
         definitions = definitions_in(view)
     senses = same_meaning(namespace.models if by_meaning else None, relation, stored, definitions)
     if not declared(definitions, relation):

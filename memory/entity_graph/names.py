@@ -20,13 +20,16 @@ def name_groups(aliases: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
-class Names:
+class Names(dict[str, str]):
+    """From a key to the one that stands for its entity."""
+
     def __init__(self, index: Index, mentions: MentionQueries, facts: FactQueries) -> None:
         self._index, self._mentions, self._facts = index, mentions, facts
         self._groups: dict[str, list[str]] = {}
 
-    def main(self, key: str) -> str:
-        return self.of(key)[0] if key in self._mentions.tied else key
+    def __missing__(self, key: str) -> str:
+        main = self[key] = self.of(key)[0] if key in self._mentions.tied else key
+        return main
 
     def of(self, key: str) -> list[str]:
         """All the keys of its entity. The first stands for the entity."""

@@ -50,7 +50,7 @@ class GraphReader:
     def __init__(self, index: Index, filters: Filters) -> None:
         self._index, self._mentions, self._facts = index, index.mentions(filters), index.facts(filters)
         self._names = Names(index, self._mentions, self._facts)
-        self.main, self.aliases = self._names.main, self._facts.aliases
+        self.main, self.aliases = self._names.__getitem__, self._facts.aliases
         self._memories: dict[str, Rows] = {}
         self.met_hub = False
         """Whether `HUB_MEMORIES` has cut a walk short."""
@@ -64,8 +64,13 @@ class GraphReader:
         return self.main(key)
 
     def most_mentioned(self, limit: int, kind: str | None = None) -> list[str]:
-        keys = islice(self._mentions.most_mentioned("", kind), limit + len(self._mentions.tied))
-        entities = dict.fromkeys(map(self.main, keys))
+        tied = self._mentions.tied
+        keys = list(islice(self._mentions.most_mentioned("", kind), limit + len(tied)))
+        # Further down, only an entity with several names can rise among the first.
+        last = max(islice((place for place, key in enumerate(keys) if key not in tied), limit), default=0)
+        entities = dict.fromkeys(
+            self.main(key) for place, key in enumerate(keys) if place <= last or key in tied
+        )
         return sorted(entities, key=lambda key: -len(self._memories_of(key)))[:limit]
 
     def matching(self, part: str, kind: str | None) -> list[str]:
@@ -104,9 +109,9 @@ class GraphReader:
             for key in keys
         ]
 
-    def relations(self, subjects: Collection[str] | None, objects: Collection[str] | None) -> list[str]:
-        """Those of the facts between these entities."""
-        return self._facts.relations(self._select(subjects, objects))
+    def relations(self, subjects: Collection[str] | None, objects: Collection[str] | None) -> set[str]:
+        """Those of the facts from any subject to any object."""
+        return self._facts.relations(*self._spelled(subjects, objects))
 
     def facts(
         self,
@@ -115,8 +120,8 @@ class GraphReader:
         relations: Collection[str] | None = None,
     ) -> Iterator[Fact]:
         """Facts other than aliases, newest first. None is any."""
-        seen = set()
-        for fact in map(self.folded, self._facts.newest_first(self._select(subjects, objects, relations))):
+        seen, places = set(), self._facts.select(*self._spelled(subjects, objects), relations)
+        for fact in map(self.folded, self._facts.newest_first(places)):
             if fact not in seen:
                 seen.add(fact)
                 yield fact
@@ -128,10 +133,10 @@ class GraphReader:
 
     def adjacent(self, keys: Collection[str]) -> dict[str, Counter[str]]:
         """Each entity's neighbours, and how closely each is tied to it: a fact counts for more."""
-        ties = {key: self._mentioned_with(key) for key in keys}
-        for (subject, target), count in self._facts.ends(self._select(keys, None)).items():
+        ties, names = {key: self._mentioned_with(key) for key in keys}, self._names.of_all(keys)
+        for (subject, target), count in self._facts.ends(names, None).items():
             ties[self.main(subject)][self.main(target)] += count * HUB_MEMORIES
-        for (subject, target), count in self._facts.ends(self._select(None, keys)).items():
+        for (subject, target), count in self._facts.ends(None, names).items():
             ties[self.main(target)][self.main(subject)] += count * HUB_MEMORIES
         for key, neighbours in ties.items():
             del neighbours[key]
@@ -182,14 +187,11 @@ class GraphReader:
             mentioned[row][self.main(other)] = None
         return Counter(other for others in mentioned.values() if len(others) <= CROWD for other in others)
 
-    def _select(
-        self,
-        subjects: Collection[str] | None,
-        objects: Collection[str] | None,
-        relations: Collection[str] | None = None,
-    ) -> Rows:
+    def _spelled(
+        self, subjects: Collection[str] | None, objects: Collection[str] | None
+    ) -> tuple[set[str] | None, set[str] | None]:
         first, second = (None if keys is None else self._names.of_all(keys) for keys in (subjects, objects))
-        return self._facts.select(first, second, relations)
+        return first, second
 
 
 def _rank(entity: EntityRow) -> int:
