@@ -137,7 +137,7 @@ class BeamSearch:
         scores: Vectors = (
             WEIGHTS.open_meaning * (vectors @ _without(self._clues.vector, chain))
             + WEIGHTS.same_topic * (vectors @ chain.T).max(axis=1)
-            + WEIGHTS.turn_search * searched * [key in self._sources.turns for key in pool]
+            + WEIGHTS.turn_search * searched * [self._sources.is_turn(key) for key in pool]
         )
         return scores
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import NamedTuple
 
 from graph import lineage
@@ -34,22 +35,25 @@ class Sources:
     def __init__(self, views: dict[str, View], filters: Filters) -> None:
         self.filters = filters
         self._views = views
-        self._homes: dict[str, str] = {}
-        for name, view in reversed(views.items()):  # an import can give two namespaces one id: the first wins
-            self._homes.update(dict.fromkeys(view.index.select(filters), name))
-        self.turns = {key for index in self._indexes() for key in index.of_type([MemoryType.EPISODE])}
+        self._passing = {name: view.index.selection(filters) for name, view in views.items()}
+        episodes = Filters(filters.now, memory_types=[MemoryType.EPISODE], include_history=True)
+        self._episodes = [index.selection(episodes) for index in self._indexes()]
         self._mentioning: dict[str, Mentioning] = {}
         self._analyses: dict[str, Analysis] = {}
 
     def __contains__(self, memory_id: object) -> bool:
-        return memory_id in self._homes
+        return any(memory_id in each for each in self._passing.values())
 
     def __len__(self) -> int:
-        return len(self._homes)
+        first, *others = self._passing.values()
+        return len(first) + len({key for each in others for key in each if key not in first})
 
     def __iter__(self) -> Iterator[str]:
         """Each namespace's ids, newest first."""
-        return iter(self._homes)
+        return iter(dict.fromkeys(chain(*reversed(self._passing.values()))))
+
+    def is_turn(self, memory_id: str) -> bool:
+        return any(memory_id in each for each in self._episodes)
 
     def search(self, query: Query) -> list[Match]:
         matches = [match for index in self._indexes() for match in index.search(query)]
@@ -62,7 +66,7 @@ class Sources:
         found = (
             pair for index in self._indexes() for pair in index.matching(word, limit, current_only=False)
         )
-        return {memory_id: score for memory_id, score in found if memory_id in self._homes}
+        return {memory_id: score for memory_id, score in found if memory_id in self}
 
     def entities_in(self, text: str) -> list[str]:
         return list(dict.fromkeys(key for index in self._indexes() for key in index.entities_in(text)))
@@ -84,7 +88,7 @@ class Sources:
             ids: list[str] = []
             about: dict[str, float] = {}
             for index in self._indexes():
-                shown = [each for each in index.mentioning(key, HUB_MEMORIES) if each in self._homes]
+                shown = [each for each in index.mentioning(key, HUB_MEMORIES) if each in self]
                 ids += shown
                 about |= {each: share for each in shown if (share := _aboutness(index, each, key))}
             self._mentioning[key] = Mentioning(ids, about)
@@ -93,7 +97,7 @@ class Sources:
     def stating(self, key: str) -> list[str]:
         """The statements that mention an entity. In `mentioning`, newer turns can crowd them out."""
         found = (index.mentioning(key, HUB_MEMORIES, _STATEMENTS) for index in self._indexes())
-        return [each for ids in found for each in ids if each in self._homes]
+        return [each for ids in found for each in ids if each in self]
 
     def memory(self, memory_id: str) -> Memory:
         return self._view(memory_id).get(memory_id)
@@ -112,10 +116,17 @@ class Sources:
 
     def hit(self, memory_id: str, score: float, why: dict[str, float], passage: Span) -> Hit:
         memory = self.memory(memory_id)
-        return as_hit(memory, score, why, self._homes[memory_id], memory.text[slice(*passage)])
+        return as_hit(memory, score, why, self._home(memory_id), memory.text[slice(*passage)])
+
+    def _home(self, memory_id: str) -> str:
+        """An import can give two namespaces one id: the first wins."""
+        for name, passing in self._passing.items():
+            if memory_id in passing:
+                return name
+        raise KeyError(memory_id)
 
     def _view(self, memory_id: str) -> View:
-        return self._views[self._homes[memory_id]]
+        return self._views[self._home(memory_id)]
 
     def _indexes(self) -> Iterator[Index]:
         return (view.index for view in self._views.values())

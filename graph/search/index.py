@@ -23,6 +23,7 @@ from graph.search.parts import Parts
 from graph.search.query import Filters, Match, Query
 from graph.search.ranking import rank
 from graph.search.reading import named_entities
+from graph.search.selection import Selection
 from graph.search.terms import key_terms
 from graph.search.traits import strength
 
@@ -233,8 +234,11 @@ class Index:
 
     def select(self, filters: Filters) -> list[str]:
         """The memories that pass the filters, newest first."""
-        catalog = self._catalog
-        return self._ids(catalog.newest_first(catalog.first_rows(catalog.visible(filters))))
+        return list(self.selection(filters))
+
+    def selection(self, filters: Filters) -> Selection:
+        """The same, for a caller that mostly asks whether one passes."""
+        return Selection(self._catalog, self._catalog.visible(filters))
 
     def vector(self, id: str) -> Vectors:
         """The vector of a memory's first passage."""
