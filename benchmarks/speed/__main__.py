@@ -70,9 +70,9 @@ def time_calls(lab: Bench, stores: Stores, figures: Figures) -> None:
 
 
 def time_bulk(worker: Process) -> float:
-    """Writes a second."""
-    worker("query_graph")
-    taken = worker("write_many", TIMED_WRITES, TIMED_WRITES + BULK) + worker("query_graph")
+    """Writes a second. Only Cypher has the engine write the edges that were put off."""
+    worker("query_cypher")
+    taken = worker("write_many", TIMED_WRITES, TIMED_WRITES + BULK) + worker("query_cypher")
     return float(1000 * BULK / taken)
 
 

@@ -46,7 +46,6 @@ class Worker:
         return _milliseconds(self._system.mem.remember_many, [self._corpus.unseen[start:stop]])[0]
 
     def query_graph(self) -> float:
-        """This makes Coherent Memory write the edges that it has put off."""
         return _milliseconds(lambda mem: mem.stats(), [self._system.mem])[0]
 
     def query_cypher(self) -> float:
