@@ -53,7 +53,7 @@ def source(tmp_path_factory):
     """The sdist, unpacked."""
     folder = tmp_path_factory.mktemp("sdist")
     [archive] = SdistBuilder(str(ROOT)).build(directory=str(folder))
-    shutil.unpack_archive(archive, folder, filter="data")
+    run("tar", "-xf", archive, folder=folder)
     return Path(archive.removesuffix(".tar.gz"))
 
 
