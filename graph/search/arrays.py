@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import compress, count
 from typing import Any, TypeAlias
 
@@ -58,11 +58,6 @@ def firsts(rows: Rows) -> Mask:
     is_first[:1] = True
     np.not_equal(rows[1:], rows[:-1], out=is_first[1:])
     return is_first
-
-
-def among(values: NDArray[Any], rows: Rows) -> Mask:
-    """As `np.isin`, which takes twenty times as long to look for one row."""
-    return values == int(rows[0]) if len(rows) == 1 else np.isin(values, rows)
 
 
 def renumbering(keep: Mask) -> Rows:
@@ -147,16 +142,17 @@ class Postings:
 
     def wipe(self, rows: Rows) -> list[str]:
         """Take these rows out of every list. Gives the keys that went with them, as no other row has them."""
-        restored = np.flatnonzero(among(self._restored[::2], rows))
+        among = _finder_of(rows)
+        restored = np.flatnonzero(among(self._restored[::2]))
         owners = set((self._bounds.searchsorted(2 * restored, side="right") - 1).tolist())
         keys = {self._restored_keys[owner] for owner in owners}
-        for place in np.flatnonzero(among(np.array(self._added_rows), rows)).tolist():
+        for place in np.flatnonzero(among(np.array(self._added_rows))).tolist():
             keys.update(self._added_keys[place].split("\n"))
             self._added_keys[place] = ""
         gone = []
         for key in keys & self._lists.keys():
             pairs = self._pairs(self._lists[key])
-            kept = pairs.view(np.int64)[~among(pairs[::2], rows)]
+            kept = pairs.view(np.int64)[~among(pairs[::2])]
             if len(kept):
                 self._lists[key] = array("i", kept.tobytes())
             else:
@@ -179,11 +175,15 @@ class Postings:
         self.restore(state)
 
     def dump(self) -> dict[str, Any]:
-        sizes, joined = array("q"), bytearray()
-        for pairs in map(self._pairs, self._lists.values()):
-            sizes.append(len(pairs))
-            joined += pairs.data
-        return {"keys": list(self._lists), "sizes": np.array(sizes), "pairs": np.frombuffer(joined, np.int32)}
+        changed = {key: held for key, held in self._lists.items() if not isinstance(held, int)}
+        sizes, is_as_restored = np.diff(self._bounds), np.zeros(len(self._restored_keys), np.bool_)
+        is_as_restored[[held for held in self._lists.values() if isinstance(held, int)]] = True
+        pairs = bytearray().join([self._restored[is_as_restored.repeat(sizes)].data, *changed.values()])
+        return {
+            "keys": [*compress(self._restored_keys, is_as_restored.tolist()), *changed],
+            "sizes": np.append(sizes[is_as_restored], np.fromiter(map(len, changed.values()), np.int64)),
+            "pairs": np.frombuffer(pairs, np.int32),
+        }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         used = state["sizes"] > 0
@@ -196,6 +196,15 @@ class Postings:
         if isinstance(held, int):
             return self._restored[self._bounds[held] : self._bounds[held + 1]]
         return np.frombuffer(held, np.int32)
+
+
+def _finder_of(rows: Rows) -> Callable[[NDArray[Any]], Mask]:
+    """As `np.isin`, without its cost for each call."""
+    if len(rows) == 1:
+        return lambda values: values == int(rows[0])
+    is_wanted = np.zeros(rows.max() + 3, np.bool_)
+    is_wanted[rows - NONE] = True
+    return lambda values: is_wanted.take(values - NONE, mode="clip")
 
 
 class Codes:
