@@ -103,7 +103,7 @@ def test_claims_policies_calls_and_graph_files_go_with_their_memories(mem, store
     kept = mem.remember("My sister lives in Oslo.").id
     ids.append(mem.remember("Never run `quillfeather --wipe`.").id)
     mem.update(ids[-1], "Never run `rm -rf`.")
-    mem.stats()
+    mem.graph.query("MATCH (m:Memory) RETURN count(*)")  # so that the graph file holds them
     mem.forget(ids, purge=True)
     assert (files_holding(store, "quillfeather"), mem.get(kept).text) == ([], "My sister lives in Oslo.")
 

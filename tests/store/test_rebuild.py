@@ -118,7 +118,7 @@ def test_a_short_visit_leaves_the_saved_files_as_they_are(store, monkeypatch):
             assert len(mem.list()) == 4 + visit
     assert (seal.read_text(), seal.with_name("index").stat().st_mtime_ns) == (before, saved_at)
     with MemoryManager(store) as mem:
-        assert mem.stats().memories == 5
+        assert len(graph_of(mem)["Memory"]) == 5
     assert seal.read_text() != before
 
 
