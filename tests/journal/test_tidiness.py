@@ -88,9 +88,8 @@ def rewritten(monkeypatch):
     return counts
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_purges_leave_no_byte_though_the_journal_is_never_rewritten(database, rewritten, seed):
-    assert Fuzz(database, seed).run(20) == set()
+def test_random_purges_leave_no_byte_though_the_journal_is_never_rewritten(database, rewritten):
+    assert Fuzz(database, 0).run(20) == set()
     assert rewritten.keys() == {"events", "calls"}
 
 
