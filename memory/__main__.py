@@ -2,6 +2,6 @@
 
 import sys
 
-from memory.interfaces.main import main
+from memory.interfaces.main import as_process
 
-sys.exit(main())
+sys.exit(as_process())

@@ -4,13 +4,26 @@ import sys
 
 
 def main() -> int:
+    """Run the command in `sys.argv`, and give its exit status. Another program may call this."""
     # A hook runs before each of an agent's tool calls, so it skips building the whole parser.
-    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+    if _is_hook():
         from memory.interfaces.hooks.client import main as run_hook
 
         return run_hook(sys.argv[2:])
 
     from memory.interfaces.cli.app import run
-    from memory.interfaces.process import run_lean
 
-    return run_lean(lambda: run(sys.argv[1:]))
+    return run(sys.argv[1:])
+
+
+def as_process() -> int:
+    """`main`, in a process that does nothing else."""
+    if not _is_hook():
+        from memory.interfaces.process import make_lean
+
+        make_lean()
+    return main()
+
+
+def _is_hook() -> bool:
+    return sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv)

@@ -5,19 +5,17 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
-import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from types import ModuleType
 
 STARTING_SECONDS = 3.0
 """No garbage is collected for this long. It would walk what imports make again and again, and free little."""
 
 
-def run_lean(program: Callable[[], int]) -> int:
-    """Run a program and give its exit status. The process then ends without taking its objects apart."""
+def make_lean() -> None:
+    """Call before the imports."""
     gc.disable()
     started = threading.Timer(STARTING_SECONDS, gc.enable)
     started.daemon = True
@@ -28,10 +26,7 @@ def run_lean(program: Callable[[], int]) -> int:
     # Each of these libraries imports its own command line, which takes a tenth of a second.
     _put_off("cel.cli")
     _put_off("spacy.cli.info", "info")
-    statuses: list[int] = []
-    atexit.register(_leave, statuses)  # the first to be registered runs last, once the threads have ended
-    statuses.append(program())
-    return statuses[0]
+    atexit.register(gc.freeze)  # the last collections would walk every object, for a seventh of a short run
 
 
 def _put_off(name: str, *functions: str) -> None:
@@ -50,11 +45,3 @@ def _put_off(name: str, *functions: str) -> None:
     for each in functions:
         vars(stand_in)[each] = lambda *given, _name=each, **named: real(_name)(*given, **named)
     sys.modules.setdefault(name, stand_in)
-
-
-def _leave(statuses: list[int]) -> None:
-    with suppress(OSError, ValueError):  # the interpreter's own ending then reports it
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        if statuses:
-            os._exit(statuses[0])

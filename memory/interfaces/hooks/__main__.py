@@ -6,17 +6,13 @@ from pathlib import Path
 
 from graph.errors import Error
 from memory.interfaces.hooks.places import Places
-from memory.interfaces.process import run_lean
+from memory.interfaces.process import make_lean
 
-
-def _serve() -> int:
+if __name__ == "__main__":
+    make_lean()
     from memory.interfaces.hooks.server import run
 
     try:
         run(Places(Path(sys.argv[1])), socket.socket(fileno=int(sys.argv[2])))
     except Error as error:
         sys.exit(f"memory: {error}")
-    return 0
-
-
-sys.exit(run_lean(_serve))

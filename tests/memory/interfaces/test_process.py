@@ -3,27 +3,34 @@
 import subprocess
 import sys
 
-PROGRAM = """
-import atexit, sys, threading
-from memory.interfaces.process import run_lean
+LEAN = """
+import sys
+from memory.interfaces.process import make_lean
 
-def program():
-    import cel
-    print(cel.evaluate("1 + 1"), "typer" in sys.modules)
-    from cel.cli import app
-    print(callable(app))
-    atexit.register(print, "handler")
-    threading.Thread(target=lambda: (threading.main_thread().join(), print("thread"))).start()
-    return 3
+make_lean()
+import cel
+print(cel.evaluate("1 + 1"), "typer" in sys.modules)
+from cel.cli import app
+print(callable(app))
+"""
+HOST = """
+import atexit, gc, sys
+from memory.interfaces.main import main
 
-sys.exit(run_lean(program))
+atexit.register(print, "handler")
+sys.argv[1:] = ["policy", "test", "missing.yaml"]
+print(main(), gc.isenabled(), "spacy.cli.info" in sys.modules)
+sys.exit(7)
 """
 
 
-def test_a_lean_process_keeps_its_status_output_threads_and_exit_handlers(monkeypatch):
-    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
-    done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
-    assert (done.returncode, done.stdout.split()) == (3, ["2", "False", "True", "thread", "handler"])
+def test_a_lean_process_imports_a_librarys_command_line_only_when_asked_for_it():
+    assert subprocess.check_output([sys.executable, "-c", LEAN], text=True).split() == ["2", "False", "True"]
+
+
+def test_a_program_that_calls_main_keeps_its_collector_exit_handlers_and_status():
+    done = subprocess.run([sys.executable, "-c", HOST], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (7, ["2", "True", "False", "handler"])
 
 
 def test_the_api_is_built_without_the_importers_or_the_mcp_sdk(store):
