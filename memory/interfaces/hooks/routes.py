@@ -19,6 +19,7 @@ from memory.interfaces.hooks.options import MAX_SECONDS
 from memory.interfaces.hooks.replay import Replayer
 from memory.interfaces.hooks.trusted_files import TrustedFiles, Whereabouts
 from memory.interfaces.http import CurrentKey, ReadAccess, WriteAccess, api_router
+from memory.interfaces.http.line import urgent
 from meta.coherence.verdict import Decision
 
 LESSON_PATIENCE = 1.0
@@ -114,6 +115,7 @@ def hook_router(replayer: Replayer) -> APIRouter:
         return HookContext(text=text, notice="\n".join(filter(None, [notice, if_moved(mem, body.where)])))
 
     @router.post("/hooks/check")
+    @urgent
     def hook_check(body: ToolCall, mem: ReadAccess) -> HookVerdict:
         """Check a tool call, against a rule in the prompt that led to it too."""
         deadline = time.monotonic() + body.patience

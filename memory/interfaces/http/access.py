@@ -8,6 +8,8 @@ def list_notes(mem: ReadAccess) -> list[Memory]:
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import nullcontext
+from inspect import iscoroutinefunction
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -91,8 +93,12 @@ def api_router(tag: str) -> APIRouter:
 
 
 async def _in_turn(request: Request) -> AsyncIterator[None]:
-    """Not middleware, so that a client that is slow to send or to read holds no turn."""
-    async with request.app.state.line.turn():
+    """Not middleware, so that a client that is slow to send or to read holds no turn.
+
+    An `async` route, as an `urgent` one is, needs none of the shared threads, and takes no turn.
+    """
+    is_async = iscoroutinefunction(request.scope["route"].endpoint)
+    async with nullcontext() if is_async else request.app.state.line.turn():
         yield
 
 

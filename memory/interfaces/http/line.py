@@ -8,8 +8,15 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial, wraps
+from typing import Any, TypeVar
+
+import anyio
+from anyio.lowlevel import RunVar
+
+Result = TypeVar("Result")
 
 FEWEST_AT_ONCE = 2
 """One can run Python while the other is in a model or waits for the disk."""
@@ -18,6 +25,22 @@ TURN_SECONDS = 0.2
 GLANCE_SECONDS = 0.01
 IDLE_SHARE = 0.25
 """Below this share of a core, the running requests are only waiting, as for a language model."""
+MOST_URGENT = 40
+"""Threads for urgent requests, apart from those that all others share."""
+
+_urgent_threads: RunVar[anyio.CapacityLimiter] = RunVar("urgent_threads")
+
+
+def urgent(handler: Callable[..., Result]) -> Callable[..., Awaitable[Result]]:
+    """For a check, which an agent gives up on if it is late. It takes no turn, and has its own threads."""
+
+    @wraps(handler)
+    async def run(**arguments: Any) -> Result:
+        if _urgent_threads.get(None) is None:
+            _urgent_threads.set(anyio.CapacityLimiter(MOST_URGENT))
+        return await anyio.to_thread.run_sync(partial(handler, **arguments), limiter=_urgent_threads.get())
+
+    return run
 
 
 class Line:

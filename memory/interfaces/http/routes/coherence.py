@@ -7,6 +7,7 @@ from graph.records import Authority, Memory
 from graph.validation import Name, Request, Time
 from memory.interfaces.calls import Check
 from memory.interfaces.http.access import CurrentKey, ReadAccess, WriteAccess, api_router, written_by
+from memory.interfaces.http.line import urgent
 from memory.interfaces.http.paging import Page
 from meta.coherence import Rule, Verdict
 from meta.conflicts import Conflict
@@ -29,6 +30,7 @@ class Dismissal(Request):
 
 
 @router.post("/check")
+@urgent
 def check_action(body: Check, mem: ReadAccess, request: fastapi.Request, record: bool = True) -> Verdict:
     """Check an action against rules and goals. With a read key or `record=false`, it leaves no event."""
     view = mem if record else mem.scope(mem.namespace, read_only=True)
