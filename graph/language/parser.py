@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from graph.language.pipeline import is_default
 from graph.language.recogniser import COMPONENT, Recogniser
 from graph.language.spacy_loading import load_pipeline
 
@@ -83,4 +84,5 @@ class Parser:
 
 def _load(folder: Path) -> _Pipeline:
     language = load_pipeline(folder)
-    return _Pipeline(language, Recogniser.of(language))
+    # Another pipeline may set names of its own, which a sample would not show.
+    return _Pipeline(language, Recogniser.of(language) if is_default(folder) else None)

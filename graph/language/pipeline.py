@@ -40,6 +40,10 @@ def find_pipeline(configured: str | None) -> Path | None:
     return next((config.parent for config in configs if (config.parent / "meta.json").is_file()), None)
 
 
+def is_default(folder: Path) -> bool:
+    return folder == find_pipeline(None)
+
+
 def ensure_pipeline(configured: str | None) -> Path:
     """The pipeline's folder. The default pipeline is downloaded if it is missing."""
     if found := find_pipeline(configured):

@@ -7,6 +7,7 @@ one product as if no name were open, and only the inside of a name is walked wor
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Span
 
+log = logging.getLogger("memory")
+
 COMPONENT = "ner"
-USUAL_COMPONENTS = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", COMPONENT]
-FEATURES = 3
-"""The next word, and the first and last words of the open name."""
+SAMPLE = "Maria da Silva paid the Bank of New York $4.5 million on 3 March 2021. Ask Google."
 
 
 class Recogniser:
@@ -36,25 +37,22 @@ class Recogniser:
 
     @classmethod
     def of(cls, pipeline: Language) -> Recogniser | None:
-        """None for a pipeline of another design, which may set names of its own, or weigh other features."""
-        if pipeline.pipe_names != USUAL_COMPONENTS:
+        """None unless it finds spaCy's names in a sample: spaCy's internals may change, or be on a GPU."""
+        expected, doc = pipeline(SAMPLE), pipeline(SAMPLE, disable=[COMPONENT])
+        try:
+            recogniser = cls(pipeline.get_pipe(COMPONENT))
+            recogniser.mark([doc])
+        except Exception:
+            log.debug("spaCy decodes its own entities.", exc_info=True)
             return None
-        component: Any = pipeline.get_pipe(COMPONENT)
-        model = component.model
-        is_usual = (
-            component.cfg.get("beam_width") == 1
-            and model.attrs.get("has_upper")
-            and not model.attrs["unseen_classes"]
-            and model.get_ref("lower").get_dim("nF") == FEATURES
-            and model.get_ref("lower").get_dim("nP") > 1
-        )
-        return cls(component) if is_usual else None
+        return recogniser if doc.to_json() == expected.to_json() else None
 
     def mark(self, docs: Sequence[Doc]) -> None:
         """Set the entities of parsed texts."""
         if not (docs := [doc for doc in docs if len(doc)]):
             return
         features = self._lower.predict(self._encoder.predict(docs))
+        # Each word has three: as the next word, and as the first and the last word of the open name.
         absent, words = features[0], features[1:]
         outside = self._scores(words[:, 0] + absent[1] + absent[2])
         start = 0

@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graph.language.pipeline import DEFAULT_PIPELINE
+from graph.language.pipeline import is_default
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -24,7 +24,7 @@ def load_pipeline(folder: Path) -> Language:
     from thinc.api import NumpyOps
 
     # The default's list of the words met in training takes a third of the load, and no component reads it.
-    pipeline = spacy.load(folder, exclude=["senter", *["strings"] * folder.name.startswith(DEFAULT_PIPELINE)])
+    pipeline = spacy.load(folder, exclude=["senter", *["strings"] * is_default(folder)])
     operations = NumpyOps(use_blis=False)  # numpy multiplies one text's small matrices much faster
     for _, component in pipeline.pipeline:
         for layer in model.walk() if (model := getattr(component, "model", None)) else ():

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from graph.language.models import Models
-from graph.language.pipeline import ensure_pipeline
+from graph.language.parser import Parser
+from graph.language.pipeline import DEFAULT_PIPELINE, ensure_pipeline
 from graph.language.recogniser import Recogniser
 from graph.language.spacy_loading import load_pipeline
 
@@ -16,6 +17,7 @@ EDGES = [
     "Ask the Bank of  \n England. Maria da Silva\n\nAcme Corp. paid $4.5 million on 3 March 2021 at 10 pm",
     "The United States. Department of Justice",
     "北京 🙂 Jean-Luc Picard's",
+    "\n\nNew\tYork\u00a0City \r\n Москва مصر \x00 Bank Of\nAmerica\n",
 ]
 
 
@@ -38,9 +40,19 @@ def test_the_names_are_those_that_spacy_finds(pipeline):
     assert marks(Models().parse(texts)) == marks(expected)
 
 
-def test_a_pipeline_that_sets_names_of_its_own_is_left_to_spacy(pipeline):
-    pipeline.add_pipe("entity_ruler", before="ner")
-    try:
-        assert Recogniser.of(pipeline) is None
-    finally:
-        pipeline.remove_pipe("entity_ruler")
+def test_a_pipeline_of_your_own_is_loaded_whole_and_left_to_spacy(tmp_path):
+    import spacy
+
+    own = spacy.blank("en")
+    own.add_pipe("entity_ruler", name="ner").add_patterns([{"label": "ORG", "pattern": "zorp"}])
+    word = own.vocab.strings.add("kept-with-the-pipeline")
+    own.to_disk(folder := tmp_path / f"{DEFAULT_PIPELINE}_mine")
+    [doc] = Parser(folder).parse(["Ask zorp."])
+    assert ([name.text for name in doc.ents], word in doc.vocab.strings) == (["zorp"], True)
+
+
+@pytest.mark.parametrize("scores", [lambda rows: rows[:, :2], lambda rows: -rows], ids=["fails", "differs"])
+def test_a_spacy_of_another_design_decodes_for_itself(pipeline, monkeypatch, scores):
+    usual = Recogniser._scores
+    monkeypatch.setattr(Recogniser, "_scores", lambda *given: scores(usual(*given)))
+    assert Recogniser.of(pipeline) is None
