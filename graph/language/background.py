@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -25,15 +26,19 @@ def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Re
     return lambda: result
 
 
-def share(work: Callable[[Item], Result], items: Sequence[Item], helpers: int) -> Callable[[], list[Result]]:
-    """Set helpers to work on the items. The function given joins in, and returns the results in order."""
+@contextmanager
+def share(
+    work: Callable[[Item], Result], items: Sequence[Item], helpers: int
+) -> Iterator[Callable[[], list[Result]]]:
+    """Set helpers to work on the items. The function given joins in, and returns the results in order.
+
+    No item is begun once the block has ended, as by Ctrl-C, since the process's exit waits for the helpers.
+    """
     waiting, results = iter(range(len(items))), {}
 
     def take_turns() -> None:
         for n in waiting:
             results[n] = work(items[n])
-
-    waits = [start(take_turns, in_background=True) for _ in range(min(helpers, len(items)))]
 
     def finish() -> list[Result]:
         take_turns()
@@ -41,7 +46,11 @@ def share(work: Callable[[Item], Result], items: Sequence[Item], helpers: int) -
             wait()
         return [results[n] for n in range(len(items))]
 
-    return finish
+    try:
+        waits = [start(take_turns, in_background=True) for _ in range(min(helpers, len(items)))]
+        yield finish
+    finally:
+        deque(waiting, maxlen=0)
 
 
 @cache

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -91,12 +92,14 @@ class Models:
         """A unit row for each document. A text's vector doesn't depend on its batch."""
         return self._embedder().embed([_readable(text) for text in texts], self.thread_count)
 
-    def start_embedding(self, texts: Sequence[str]) -> Callable[[], Vectors]:
+    @contextmanager
+    def embedding(self, texts: Sequence[str]) -> Iterator[Callable[[], Vectors]]:
         """Begin `embed` on every core but the caller's, and give the function that finishes it."""
         if texts and self.embedder == DEFAULT_EMBEDDER and self.can_embed_in_background:
-            finish = background.share(lambda text: self.embed([text]), texts, self.thread_count - 1)
-            return lambda: np.concatenate(finish())
-        return background.start(lambda: self.embed(texts), in_background=self.can_embed_in_background)
+            with background.share(lambda text: self.embed([text]), texts, self.thread_count - 1) as finish:
+                yield lambda: np.concatenate(finish())
+        else:
+            yield background.start(lambda: self.embed(texts), in_background=self.can_embed_in_background)
 
     @unforked()
     def embed_query(self, text: str) -> Vectors:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graph.analysis import Analysis, Span, Vectors
+from graph.analysis import Analysis, Span
 from graph.errors import ModelUnavailable
 from graph.language.dates import find_periods
 from graph.language.entities import distinct
@@ -66,10 +66,22 @@ def utterance_of(memory: Memory, zone: tzinfo, before: Sequence[Memory] = ()) ->
 def _analyse_batch(
     models: Models, memories: Sequence[Memory], readings: Sequence[Reading | None], zone: tzinfo
 ) -> Iterator[Analysis]:
-    texts = [memory.text for memory in memories]
-    passages = [split_passages(text) for text in texts]
+    passages = [split_passages(memory.text) for memory in memories]
+    pieces = [
+        each.text[start:end] for each, spans in zip(memories, passages, strict=True) for start, end in spans
+    ]
     # Parsing uses one core, and the embedder releases the interpreter's lock, so the two overlap.
-    vectors = _start_embedding(models, texts, passages)
+    with models.embedding(pieces) as finish:
+        findings = _findings(models, memories, readings, zone)
+        vectors = np.split(finish(), np.cumsum([len(spans) for spans in passages])[:-1])
+    for memory, spans, rows, found in zip(memories, passages, vectors, findings, strict=True):
+        # A copy, so that a text's vectors don't keep its whole batch in memory.
+        yield as_stated(memory, Analysis(tuple(spans), rows.copy(), **found))
+
+
+def _findings(
+    models: Models, memories: Sequence[Memory], readings: Sequence[Reading | None], zone: tzinfo
+) -> list[dict[str, Any]]:
     reader = LocalReader(models)
     sources = {
         n: prepare(memory.text)
@@ -87,8 +99,7 @@ def _analyse_batch(
         else:
             found = _of_statements(reading or reader.read([utterance])[0])
         findings.append(found | {"dates": tuple(find_periods(memory.text, utterance.at)[:MAX_DATES])})
-    for memory, spans, rows, found in zip(memories, passages, vectors(), findings, strict=True):
-        yield as_stated(memory, Analysis(tuple(spans), rows, **found))
+    return findings
 
 
 def _of_statements(reading: Reading) -> dict[str, Any]:
@@ -122,16 +133,6 @@ def _within(span: Span, others: Sequence[Span]) -> bool:
 def _is_users_turn(memory: Memory) -> bool:
     turn = memory.details.get("turn", {})
     return "user" in (turn.get("role"), turn.get("untrusted_role"))
-
-
-def _start_embedding(
-    models: Models, texts: list[str], passages: list[list[Span]]
-) -> Callable[[], list[Vectors]]:
-    pieces = [text[start:end] for text, spans in zip(texts, passages, strict=True) for start, end in spans]
-    boundaries = np.cumsum([len(spans) for spans in passages])[:-1]
-    finish = models.start_embedding(pieces)
-    # Copies, so that a text's vectors don't keep its whole batch in memory.
-    return lambda: [rows.copy() for rows in np.split(finish(), boundaries)]
 
 
 def _parse(models: Models, sources: list[Source]) -> Sequence[Doc | None]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -198,6 +199,24 @@ def test_a_process_ends_cleanly_with_an_embedding_under_way():
 def test_texts_that_threads_share_keep_their_order_and_their_vectors():
     texts = [f"Locker {number} is free." for number in range(12)]
     expected = MODELS.embed(texts)
-    assert np.array_equal(Models(threads=3).start_embedding(texts)(), expected)
-    with pytest.raises(ZeroDivisionError):
-        background.share(lambda number: 1 / number, [1, 0, 2], helpers=2)()
+    with Models(threads=3).embedding(texts) as finish:
+        assert np.array_equal(finish(), expected)
+    with pytest.raises(ZeroDivisionError), background.share(lambda n: 1 / n, [1, 0, 2], helpers=2) as finish:
+        finish()
+
+
+def test_helpers_begin_nothing_more_once_their_caller_is_interrupted(monkeypatch):
+    begun, has_begun, may_go_on = [], threading.Event(), threading.Event()
+
+    def work(number):
+        begun.append(number)
+        has_begun.set()
+        may_go_on.wait(60)
+
+    with ThreadPoolExecutor(1) as pool:
+        monkeypatch.setattr(background, "_threads", lambda: pool)
+        with pytest.raises(KeyboardInterrupt), background.share(work, range(9), helpers=1):
+            has_begun.wait(60)
+            raise KeyboardInterrupt
+        may_go_on.set()
+    assert begun == [0]
