@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 MOST_THREADS = 64
 """Enough that a query never waits behind bulk work. A thread starts only when all others are busy."""
+WARMING = "warm"
+"""How the name of a thread that loads a server's models begins."""
 
 
 def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Result]:

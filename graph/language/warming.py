@@ -53,7 +53,7 @@ class _Loader:
     def __init__(self, models: Models) -> None:
         self._models, self._stopped = models, threading.Event()
         self._loads: dict[Role, Future[None]] = {}
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="warm")
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=background.WARMING)
         self._thread.submit(self._stopped.wait, HEAD_START_SECONDS)
 
     def ask(self, role: Role) -> None:

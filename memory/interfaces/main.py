@@ -18,11 +18,14 @@ def main() -> int:
 
 def as_process() -> int:
     """`main`, in a process that does nothing else."""
-    if not _is_hook():
-        from memory.interfaces.process import make_lean
+    if _is_hook():
+        return main()
 
-        make_lean()
-    return main()
+    from memory.interfaces.process import leave_loading, make_lean
+
+    make_lean()
+    leave_loading(status := main())
+    return status
 
 
 def _is_hook() -> bool:

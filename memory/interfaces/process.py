@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from types import ModuleType
 
 STARTING_SECONDS = 3.0
 """No garbage is collected for this long. It would walk what imports make again and again, and free little."""
+LAST_LOAD_SECONDS = 1.0
 
 
 def make_lean() -> None:
@@ -27,6 +29,17 @@ def make_lean() -> None:
     _put_off("cel.cli")
     _put_off("spacy.cli.info", "info")
     atexit.register(gc.freeze)  # the last collections would walk every object, for a seventh of a short run
+
+
+def leave_loading(status: int) -> None:
+    """End the process if a stopped server's model is still loading, since a download may take minutes."""
+    from graph.language.background import WARMING
+
+    for thread in threading.enumerate():
+        if thread.name.startswith(WARMING):
+            thread.join(LAST_LOAD_SECONDS)
+            if thread.is_alive():
+                os._exit(status)  # the store is closed, and the output flushed
 
 
 def _put_off(name: str, *functions: str) -> None:

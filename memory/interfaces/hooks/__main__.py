@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graph.errors import Error
 from memory.interfaces.hooks.places import Places
-from memory.interfaces.process import make_lean
+from memory.interfaces.process import leave_loading, make_lean
 
 if __name__ == "__main__":
     make_lean()
@@ -16,3 +16,4 @@ if __name__ == "__main__":
         run(Places(Path(sys.argv[1])), socket.socket(fileno=int(sys.argv[2])))
     except Error as error:
         sys.exit(f"memory: {error}")
+    leave_loading(0)

@@ -35,8 +35,7 @@ FOR_THE_JUDGE = call("reply", text="You are an idiot.")
 
 
 @pytest.fixture
-def held(store, tmp_path, monkeypatch):
-    """A folder of libraries that hide the models' own, for the processes that the test starts."""
+def rules(store):
     with MemoryManager(store, namespace="work") as mem:
         for text in (
             "Never force-push to main.",
@@ -53,6 +52,11 @@ def held(store, tmp_path, monkeypatch):
         ran(mem, bash("pytest"), session="s1")
         mem.observe({"role": "user", "content": "Is the freeze still on?"}, session="s1")
         assert [each.status for each in mem.rules()][:3] == ["enforced", "enforced", "advice"]
+
+
+@pytest.fixture
+def held(tmp_path, monkeypatch):
+    """A folder of libraries that hide the models' own, for the processes that the test starts."""
     (folder := tmp_path / "held").mkdir()
     for library in ("onnxruntime", "tokenizers", "spacy"):
         (folder / f"{library}.py").write_text(HELD_LIBRARY)
@@ -62,7 +66,7 @@ def held(store, tmp_path, monkeypatch):
     (folder / "released").touch()
 
 
-def test_the_hook_server_gives_a_policys_verdict_while_the_models_load(agent, held, eventually):
+def test_the_hook_server_gives_a_policys_verdict_while_the_models_load(agent, rules, held, eventually):
     def answer(action, *options):
         return agent.hook("PreToolUse", *options, tool_name=action["tool"], tool_input=action["args"])
 
@@ -71,13 +75,13 @@ def test_the_hook_server_gives_a_policys_verdict_while_the_models_load(agent, he
 
     assert decision(VERDICTS[0][0]) == "deny"
     eventually((held / "asked").exists)
-    assert [decision(action).replace("deny", "block") for action, _ in VERDICTS] == [d for _, d in VERDICTS]
+    assert [decision(action) for action, _ in VERDICTS[1:4]] == ["allow", "allow", "deny"]
     assert "was skipped" in answer(FOR_THE_JUDGE, "--deadline", "0.3")["systemMessage"]
     (held / "released").touch()
     assert decision(FOR_THE_JUDGE) == "ask"
 
 
-def test_serve_gives_a_policys_verdict_while_the_models_load(store, held, eventually):
+def test_serve_gives_a_policys_verdict_while_the_models_load(store, rules, held, eventually):
     command = [*launcher.python_running("memory"), "serve", "--store", store, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
@@ -109,3 +113,14 @@ def test_serve_gives_a_policys_verdict_while_the_models_load(store, held, eventu
             (held / "released").touch()
             server.terminate()
     assert server.returncode == 0
+
+
+def test_serve_stops_without_waiting_for_a_model(store, held, eventually):
+    command = [*launcher.python_running("memory"), "serve", "--store", store, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            eventually((held / "asked").exists)
+            server.terminate()
+            assert (server.wait(60), (store / "run" / "server.json").exists()) == (0, False)
+        finally:
+            server.kill()
