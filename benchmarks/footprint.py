@@ -64,6 +64,13 @@ def steps(mem: MemoryManager, count: int) -> Iterator[str]:
     for question in QUESTIONS:
         mem.recall(question, rerank=True)
     yield "reranker"
+    # The longest texts hand their working memory back, so to end on them would flatter the figure.
+    for length in (1200, 900, 600, 300):
+        text = " ".join(statements)[:length]
+        mem.remember(text)
+        mem.check_coherence(f"{goals[0]['goal']} {text}")
+        mem.recall(text, k=3, rerank=True)
+    yield "texts of middling length"
 
 
 def main() -> int:

@@ -16,6 +16,8 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
 DIMENSIONS = 384
+PASSAGE_TOKENS = 256
+"""About a full passage of prose."""
 BULK = 8
 """Fewer texts than this aren't worth starting threads for."""
 
@@ -29,7 +31,7 @@ class OnnxEmbedder:
 
     def __init__(self) -> None:
         self._tokenizer = word_pieces(hub_file(NAME, TOKENIZER, REVISION))
-        self._session = Session(hub_file(NAME, WEIGHTS, REVISION))
+        self._session = Session(hub_file(NAME, WEIGHTS, REVISION), PASSAGE_TOKENS)
 
     def embed(self, texts: Sequence[str], threads: int) -> Vectors:
         if threads == 1 or len(texts) < BULK:

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from graph.store.heap import release_freed
 
-LONG_TOKENS = 256
-"""Attention's working memory grows with the square of a text, to 80 MB. Past this it is handed back."""
-
 
 class Session:
-    """It runs each call on the caller's thread alone, and is thread-safe."""
+    """It runs each call on the caller's thread alone, and is thread-safe.
 
-    def __init__(self, path: Path) -> None:
+    Attention's working memory grows with the square of a text, to 100 MB. It is kept for the next run only
+    if the text has at most `short_tokens`.
+    """
+
+    def __init__(self, path: Path, short_tokens: int = 128) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
@@ -29,6 +30,7 @@ class Session:
         options.enable_mem_pattern = False  # it would keep a plan for each length of text
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        self._short_tokens = short_tokens
         self._shrinking = onnxruntime.RunOptions()
         self._shrinking.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         self.row_shapes: dict[str, list[int]] = {
@@ -37,7 +39,7 @@ class Session:
         release_freed()
 
     def run(self, inputs: dict[str, NDArray[Any]], tokens: int) -> list[NDArray[np.float32]]:
-        if tokens <= LONG_TOKENS:
+        if tokens <= self._short_tokens:
             return list(self._session.run(None, inputs))
         outputs = list(self._session.run(None, inputs, self._shrinking))
         release_freed()
