@@ -180,7 +180,9 @@ class _Clause:
         for host in hosts:
             yield Test([call("runs", host, options)], shell_call(host))
         named = [word for word in re.findall(r"[\w-]+", self._text) if word in PROGRAMS]
-        for program in () if hosts or self._acts else named[:1]:  # it may not be the one that is meant
+        # A file may be a script that takes the flag, or only what the flag protects.
+        has_no_host = all(each.strip("`") in find_paths(each) for each in (*hosts, *self._acts))
+        for program in named[:1] if has_no_host else ():  # it may not be the one that is meant
             yield Test([call("runs", program, options), "unsure()"], shell_call(f"{program} run"))
         for act in () if hosts else self._acts:
             yield Test([call("does", act, options)], shell_call(f"go {act.split()[-1]}"))
