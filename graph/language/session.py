@@ -19,7 +19,7 @@ class Session:
     if the text has at most `short_tokens`.
     """
 
-    def __init__(self, path: Path, short_tokens: int = 128) -> None:
+    def __init__(self, path: Path, short_tokens: int = 64) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 

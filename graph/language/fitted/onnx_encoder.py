@@ -18,18 +18,22 @@ class EncoderGraph(OnnxGraph):
         self, weights: Weights, config: dict[str, Any], adapted: Collection[str], *, is_coarse: bool
     ) -> None:
         super().__init__()
-        self._weights, self._adapted = weights, adapted
+        self._weights = weights
         self._quantized = self.by_channel if is_coarse else self.in_blocks
         self._epsilon, self._layers = config["layer_norm_eps"], config["num_hidden_layers"]
         self._heads, self._width = config["num_attention_heads"], config["hidden_size"]
         self._size = self._width // self._heads
         self._is_relative = config.get("relative_attention", False)
+        # The runtime works out a node's latest operand first. So these, made first, are widened only when
+        # they are due. Otherwise all would be widened at the start of a run, and held together.
+        names = (f"{name}.{part}" for name in sorted(adapted) for part in ("down", "up"))
+        self._factors = {name: self.widened(self.input(name, np.float16)) for name in names}
+        self._positions = self._position_tables() if self._is_relative else []
 
     def encode(self) -> str:
         """A row for each token. runtime.py makes the inputs."""
         rows, places = self.widened(self.input("embedded", np.float16, [None, self._width])), ""
         if self._is_relative:
-            self.input("positions", np.float16, [None, 2 * self._layers, self._width])
             places = self.add("Tile", self.input("distances", np.int32), np.array([self._heads, 1, 1]))
         else:
             for kind in ("token_type", "position"):
@@ -43,6 +47,12 @@ class EncoderGraph(OnnxGraph):
             rows = self._joined(rows, wide, f"{layer}.output")
         return rows
 
+    def _position_tables(self) -> list[str]:
+        count = 2 * self._layers
+        positions = self.input("positions", np.float16, [None, count, self._width])
+        tables = (self.add("Gather", positions, np.array(table), axis=1) for table in range(count))
+        return [self._split(self.widened(table)) for table in tables]
+
     def _attended(self, rows: str, number: int, places: str) -> str:
         suffix = "_proj" if self._is_relative else ""
         queries, keys, values = (
@@ -55,8 +65,7 @@ class EncoderGraph(OnnxGraph):
             return self.add("FusedMatMul", left, right, transB=1, alpha=scale)
 
         def by_distance(content: str, table: int) -> str:
-            positions = self._split(self.widened(self.add("Gather", "positions", np.array(table), axis=1)))
-            return self.add("GatherElements", scored(content, positions), places, axis=2)
+            return self.add("GatherElements", scored(content, self._positions[table]), places, axis=2)
 
         scores = scored(queries, keys)
         if self._is_relative:
@@ -77,7 +86,7 @@ class EncoderGraph(OnnxGraph):
 
     def _linear(self, rows: str, name: str) -> str:
         result = self._quantized(rows, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
-        if name not in self._adapted:
+        if f"{name}.up" not in self._factors:
             return result
-        down, up = (self.widened(self.input(f"{name}.{part}", np.float16)) for part in ("down", "up"))
-        return self.add("Gemm", self.add("MatMul", rows, down), up, result)
+        low = self.add("MatMul", rows, self._factors[f"{name}.down"])
+        return self.add("Gemm", low, self._factors[f"{name}.up"], result)

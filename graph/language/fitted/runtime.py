@@ -74,4 +74,5 @@ def _buckets(count: int, reach: int) -> NDArray[np.int32]:
     far = np.ceil(np.log(steps.clip(half) / half) / np.log((farthest - 1) / half) * (half - 1)) + half
     sizes = np.minimum(steps, far).clip(max=reach).astype(np.int32)
     offsets = steps[:, None] - steps
-    return np.where(offsets < 0, -sizes[abs(offsets)], sizes[abs(offsets)])
+    buckets: NDArray[np.int32] = np.sign(offsets, dtype=np.int32) * sizes[abs(offsets)]
+    return buckets

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from graph.errors import ModelUnavailable
 from graph.language.loading import announce, cache_root, hub_file
 
-CONVERSION = 2
+CONVERSION = 3
 """Raise it with any change to what conversion.py writes, so that cached files are made again."""
 
 Task: TypeAlias = Literal["tagger", "judge", "rule_tagger", "rule_judge", "answerer", "entailment"]
