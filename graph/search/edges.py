@@ -1,4 +1,4 @@
-"""The mentions and facts of every memory. Kùzu can't take one more edge without rewriting a table."""
+"""The mentions and facts of every memory. Unlike Kùzu's tables, these follow each change at once."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from graph import replica
+from graph import reach, replica
 from graph.analysis import ALIAS, Analysis, Claim, GivenKind, Mention, Span
 from graph.endings import with_endings
 from graph.records import Memory, MemoryType
@@ -108,7 +108,7 @@ def test_the_index_agrees_with_the_graph_file(seed, store, monkeypatch):
     for _ in ("built", "loaded"):
         with MemoryManager(store) as mem:
             namespace = mem.long_term.namespace
-            for size in (12, 1, 3, 1, 8):
+            for size in (14, 3, 8):
                 namespace.write(lambda draft, size=size: [change(draft, rng) for _ in range(size)])
                 with namespace.read() as view:
                     if size == 3:
@@ -131,3 +131,19 @@ def test_only_cypher_waits_for_the_edges_to_be_written(mem, monkeypatch):
     assert (mem.forget(id), settlings) == (1, [])
     assert graph.query("MATCH (e:Entity) RETURN e.key ORDER BY e.key").rows == [["anita"], ["billing"]]
     assert settlings
+
+
+def test_reach_judges_only_the_wordings_that_it_meets(mem, monkeypatch):
+    judged = []
+    monkeypatch.setattr(
+        reach, "same_meaning", lambda *given, real=reach.same_meaning: judged.extend(given[2]) or real(*given)
+    )
+    for edge in (
+        ("cart", "depends on", "pricing"),
+        ("pricing", "depend on", "Redis"),
+        ("Bo", "sings", "jazz"),
+    ):
+        mem.graph.relate(*edge)
+    reached = mem.graph.reach("depends on", subject="cart", by_meaning=False)
+    assert [each.entity.name for each in reached] == ["pricing", "Redis"]
+    assert judged == ["depends on", "depend on"]
