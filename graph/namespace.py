@@ -27,7 +27,7 @@ from graph.search.index import Match
 from graph.search.query import Filters, Query
 from graph.search.terms import forget_words
 from graph.storage import Storage
-from graph.store.engine import GraphFailure
+from graph.store.engine import Engine, GraphFailure
 from graph.summaries import follow_sources
 from graph.usage import combined
 from graph.view import Draft, View
@@ -62,6 +62,17 @@ class Namespace:
         """A view that holds every acknowledged write. Other threads wait for it, so run no model inside."""
         with self.storage.replica(self.name) as replica:
             yield View(replica, self.models.embedder)
+
+    @contextmanager
+    def graph(self) -> Iterator[Engine]:
+        """The engine, for Cypher. After a purge it is built first, and other threads wait for that too."""
+        for _ in range(MOST_TRIES):
+            with self.storage.replica(self.name) as replica:
+                engine = replica.graph()
+                if not replica.is_overtaken():
+                    yield engine
+                    return
+        raise self._gave_up()
 
     def write(self, decide: Callable[[Draft], Result]) -> Result:
         """Append all that `decide` drafts, or none of it.

@@ -73,16 +73,14 @@ class Replica:
 
     def catch_up(self) -> None:
         """Apply what other writers appended. Raises `Diverged` when only a rebuild will do."""
-        # Again after a purge: a later one may have swept the folder before this made it.
-        while (head := self._journal.head(self._namespace)).epoch != self.head.epoch:
-            self._drop_graph()
-            self._advance(head)
-            self.follow_purge(head)
-        if not self._is_intact():
+        head = self._journal.head(self._namespace)
+        if head.epoch == self.head.epoch and not self._is_intact():
             raise Diverged(self._namespace)
-        if head != self.head:
+        while head != self.head:
             self._advance(head)
-            self.head = head
+            # A purge meanwhile may have blanked some of those entries, or swept the folder too early.
+            if (latest := self._journal.head(self._namespace)).epoch != head.epoch:
+                head = latest
         if self._reads_journal:
             self._records.flush()
             if self._database is not None:  # no purge cut across its building
@@ -128,10 +126,12 @@ class Replica:
 
     def analysis(self, memory_id: str) -> Analysis:
         if self._reads_journal or self._database is None:
-            extraction = self._records.extraction(memory_id, self.head.seq)
-        else:
-            extraction = self._database.extraction(memory_id)
-        return load_analysis(extraction, self.index.vectors(memory_id).tobytes())
+            return self._records.analysis(memory_id, self.head.seq)
+        return load_analysis(self._database.extraction(memory_id), self.index.vectors(memory_id).tobytes())
+
+    @property
+    def has_graph(self) -> bool:
+        return self._database is not None
 
     def graph(self) -> Engine:
         """The engine, with every change and edge written."""
@@ -212,8 +212,6 @@ class Replica:
     def _load(self, copy: Copy | None) -> None:
         if copy is None or not self._reuse(copy):
             self.index, self.states, self.forgotten, self._reads_journal = Index(), {}, set(), False
-            if copy is not None:
-                copy.clear()
             self._build_graph(copy, self.apply)
 
     def _reuse(self, copy: Copy) -> bool:
@@ -235,25 +233,23 @@ class Replica:
         return True
 
     def _move_into(self, copy: Copy | None) -> None:
-        if copy is not None:
-            copy.clear()
         if (outgrown := self._database) is not None:
-            try:
-                self._build_graph(copy)
-            except BaseException:
-                self._database = outgrown
-                raise
+            self._build_graph(copy)
             outgrown.close()
+        elif copy is not None:
+            copy.clear()
 
     def _build_graph(self, copy: Copy | None, apply: Callable[[Change], None] | None = None) -> GraphDatabase:
-        path = None if copy is None else copy.graph_path
+        if copy is not None:
+            copy.clear()
+        path, before = None if copy is None else copy.graph_path, self._database
         database = self._database = GraphDatabase(self._engine, path, expected_bytes=self.head.size)
         try:
             self._replay(Head(), self.head, apply or database.apply, database.flush)
             if copy is not None:
                 database.flush()  # now, while a failure can still fall back to memory
         except BaseException:
-            self._database = None
+            self._database = before
             database.close()
             raise
         return database
@@ -265,7 +261,12 @@ class Replica:
             database.close()
 
     def _advance(self, head: Head) -> None:
+        if is_purged := head.epoch != self.head.epoch:
+            self._drop_graph()
         self._replay(self.head, head, self.apply, (self._database or self._records).flush)
+        if is_purged:
+            self.follow_purge(head)
+        self.head = head
 
     def _replay(
         self, start: Head, end: Head, apply: Callable[[Change], None], flush: Callable[[], None]

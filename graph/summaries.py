@@ -88,7 +88,7 @@ def extracts(view: View) -> dict[str, Collection[str]]:
     ids, known = view.index.of_type([MemoryType.INSIGHT]), view.summarised
     for memory in view.many(key for key in ids if key not in known):
         known[memory.id] = frozenset(memory.derived_from if is_extract(memory) else ())
-    return {key: known[key] for key in ids if known[key]}
+    return {key: known[key] for key in ids if known.get(key)}
 
 
 def follow_sources(draft: Draft, analysis_for: Callable[[Draft, Memory], Analysis | None]) -> None:

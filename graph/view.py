@@ -39,6 +39,11 @@ class View:
         return self._replica.graph()
 
     @property
+    def has_graph(self) -> bool:
+        """False from a purge until `graph` has it built again."""
+        return self._replica.has_graph
+
+    @property
     def memo(self) -> dict[Hashable, Any]:
         """A place for derived values. It is dropped when the namespace is closed, purged or rebuilt."""
         return self._replica.memo

@@ -41,6 +41,10 @@ NETWORK_FILE_SYSTEMS = frozenset(
     | {"vboxsf", "virtiofs", "drvfs", "sshfs", "glusterfs", "s3fs", "gcsfuse", "rclone", "grpcfuse"}
 )
 """With the folders that a virtual machine shares with its host, which have two kernels too."""
+UNBUILT = (
+    ". A purge took the graph, which only Cypher needs. The next Cypher query builds it from the journal, "
+    "and the namespace's other calls in that process wait meanwhile."
+)
 USES = {
     "embedder": "search",
     "spacy": "names and grammar",
@@ -110,6 +114,7 @@ def _purges(mem: MemoryManager) -> tuple[Level, str]:
 def _graph(mem: MemoryManager) -> tuple[Level, str]:
     with mem.long_term.namespace.read() as view:
         view.require_embedder()
+        unbuilt = "" if view.has_graph else UNBUILT
         if lost := view.state(LOST_STATE):
             return "warning", (
                 f"A repair lost {', '.join(lost[:MOST_NAMED])} of {mem.namespace!r}, so no check there gives "
@@ -118,7 +123,7 @@ def _graph(mem: MemoryManager) -> tuple[Level, str]:
     stats = mem.stats()
     if stats.reduced:
         return "warning", f"{stats.reduced} memories were extracted without spaCy. Run `memory reindex`."
-    return "ok", f"{mem.settings.engine}; memories in {mem.namespace!r}: {stats.memories}"
+    return "ok", f"{mem.settings.engine}; memories in {mem.namespace!r}: {stats.memories}{unbuilt}"
 
 
 def _disk(mem: MemoryManager) -> tuple[Level, str]:

@@ -7,8 +7,10 @@ import pytest
 
 from benchmarks.kills import ANALYSIS
 from graph import replica
+from graph.journal.log import Journal
 from graph.search.index import Index
 from memory import Memory, MemoryManager, NotFound
+from memory.health import examine
 
 TEXTS = "MATCH (m:Memory) RETURN m.id, m.text"
 
@@ -126,3 +128,74 @@ def test_a_graph_that_is_built_during_a_draft_holds_its_changes(overtaken):
         return draft.graph.rows(TEXTS)
 
     assert namespace.write(decide) == [[kept.id, "Other words, these."]]
+
+
+def rewrite(mem, memory):
+    """As a purge does to a memory that stays, such as a rule whose earlier wording goes."""
+    mem.long_term.namespace.write(lambda draft: draft.rewrite(memory, ANALYSIS))
+
+
+@pytest.mark.parametrize("is_replayed", [False, True], ids=["read", "replay"])
+def test_a_check_that_a_purge_overtakes_still_finds_a_rule_that_stays(store, monkeypatch, is_replayed):
+    with MemoryManager(store) as mem, MemoryManager(store) as other:
+        rule = other.get(other.remember("Never launch.", policy={"breach": 'tool == "launch"'}).id)
+        mem.forget(put(mem, "Note number 1.").id, purge=True)
+        if is_replayed:
+            rule = other.get(other.remember("Never land.", policy={"breach": 'tool == "land"'}).id)
+        step = "between" if is_replayed else "last_puts"
+        read = getattr(Journal, step)
+
+        def overtaken(*arguments):
+            monkeypatch.setattr(Journal, step, read)
+            rewrite(other, rule)
+            return read(*arguments)
+
+        monkeypatch.setattr(Journal, step, overtaken)
+        verdict = mem.check_coherence({"tool": "land" if is_replayed else "launch", "args": {}})
+        assert (verdict.decision, getattr(Journal, step)) == ("block", read)
+
+
+def test_a_read_that_a_purge_overtakes_keeps_the_claims_of_what_stays(overtaken, store):
+    namespace, kept, *_ = overtaken
+    with MemoryManager(store) as other, namespace.read() as view:
+        rewrite(other, kept)
+        assert view.analysis(kept.id).passages == ANALYSIS.passages
+
+
+def test_a_graph_whose_building_a_purge_overtakes_is_built_again(store, monkeypatch):
+    with MemoryManager(store) as mem, MemoryManager(store) as other:
+        kept = put(other, "Note number 1.")
+        mem.forget(put(mem, "Note number 2.").id, purge=True)
+        other.list()
+        between = Journal.between
+
+        def overtaken(*arguments):
+            monkeypatch.setattr(Journal, "between", between)
+            rewrite(other, kept)
+            return between(*arguments)
+
+        monkeypatch.setattr(Journal, "between", overtaken)
+        assert mem.graph.query(TEXTS).rows == [[kept.id, kept.text]]
+
+
+@pytest.mark.parametrize("is_left", [False, True], ids=["no copy", "another's copy"])
+def test_cypher_gets_a_file_of_its_own_once_the_namespace_has_grown(store, monkeypatch, caplog, is_left):
+    with MemoryManager(store) as mem:
+        mem.forget(put(mem, "Note number 1.").id, purge=True)
+        with MemoryManager(store) as other, monkeypatch.context() as patch:
+            patch.setattr(replica, "FILE_FROM_BYTES", 1 if is_left else 1 << 20)
+            kept = put(other, "Note number 2.")
+            other.close()
+        monkeypatch.setattr(replica, "FILE_FROM_BYTES", 1)
+        assert mem.graph.query(TEXTS).rows == [[kept.id, kept.text]]
+        assert ([path.name for path in store.glob("graphs/*/*/*/*")], caplog.messages) == (["graph"], [])
+
+
+def test_doctor_says_when_the_graph_is_yet_to_be_built(mem):
+    def graph():
+        return next(each.detail for each in examine(mem) if each.part == "graph")
+
+    mem.forget(put(mem, "Note number 1.").id, purge=True)
+    assert "next Cypher query builds" in graph()
+    mem.graph.query(TEXTS)
+    assert "Cypher" not in graph()
