@@ -10,12 +10,11 @@ from graph.errors import DamagedStore
 from graph.journal.calls import delete_calls_of
 from graph.journal.checksums import columns, insertion, is_sound, summed
 from graph.journal.database import Connection, Database, stamp
-from graph.journal.tidiness import delete_rows
 from graph.records import Event, Usage
 
 VERDICTS = ("block", "warn", "watch")
 """The kinds of event that may quote another namespace's memories: its shared rules."""
-_BY_ID = "namespace = ? AND id = ?"
+_DELETE_EVENT = "DELETE FROM events WHERE namespace = ? AND id = ?"
 _HOLDS = "replace(payload, ?, '') <> payload"  # unlike LIKE, it reads past a damaged row's zero bytes
 FEW_IDS = 4
 
@@ -92,15 +91,14 @@ class Activity:
 
     def prune_events(self, namespace: str, before: datetime) -> int:
         with self._database.writing(namespace) as db:
-            return delete_rows(
-                db, "events", "namespace = ? AND happened_at < ?", [(namespace, stamp(before))]
-            )
+            return db.execute(
+                "DELETE FROM events WHERE namespace = ? AND happened_at < ?", (namespace, stamp(before))
+            ).rowcount
 
 
 def delete_activity(db: Connection, namespace: str) -> None:
-    db.execute("DELETE FROM usage WHERE namespace = ?", (namespace,))
-    for table in ("events", "calls"):
-        delete_rows(db, table, "namespace = ?", [(namespace,)])
+    for table in ("usage", "events", "calls"):
+        db.execute(f"DELETE FROM {table} WHERE namespace = ?", (namespace,))
 
 
 def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[str]) -> None:
@@ -113,7 +111,7 @@ def delete_activity_of(db: Connection, namespace: str, memory_ids: Collection[st
     )
     wiped = set(memory_ids)
     rows = _may_quote(db, wiped, "namespace = ?", namespace)
-    delete_rows(db, "events", _BY_ID, [(namespace, id) for _, id, payload in rows if _quoted(payload, wiped)])
+    db.executemany(_DELETE_EVENT, [(namespace, id) for _, id, payload in rows if _quoted(payload, wiped)])
     delete_quotations(db, wiped)
 
 
@@ -133,7 +131,7 @@ def delete_quotations(db: Connection, memory_ids: set[str]) -> None:
         for namespace, id, payload in rows
         if not all(db.execute(held, (namespace, key)).fetchone() for key in _quoted(payload, memory_ids))
     ]
-    delete_rows(db, "events", _BY_ID, quoting)
+    db.executemany(_DELETE_EVENT, quoting)
 
 
 def _may_quote(db: Connection, memory_ids: set[str], where: str, *values: str) -> list[tuple[str, str, str]]:

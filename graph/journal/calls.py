@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from graph.errors import DamagedStore
 from graph.journal.checksums import columns, insertion, is_sound, summed
 from graph.journal.database import Connection, Database, listed, stamp
-from graph.journal.tidiness import delete_rows
 
 State = Literal["asked", "blocked", "running", "done", "failed"]
 RAN = ("running", "done", "failed")
@@ -98,16 +97,16 @@ class Calls:
 
     def remove(self, namespace: str, id: str) -> None:
         with self._database.writing(namespace) as db:
-            delete_rows(db, "calls", "namespace = ? AND id = ?", [(namespace, id)])
+            db.execute("DELETE FROM calls WHERE namespace = ? AND id = ?", (namespace, id))
 
     def prune(self, namespace: str, before: datetime) -> None:
         """Only those that have no turn, since the others go with theirs."""
         with self._database.writing(namespace) as db:
             where = "namespace = ? AND happened_at < ? AND asked_in IS NULL AND answered_in IS NULL"
-            delete_rows(db, "calls", where, [(namespace, stamp(before))])
+            db.execute(f"DELETE FROM calls WHERE {where}", (namespace, stamp(before)))
 
 
 def delete_calls_of(db: Connection, namespace: str, turn_ids: Collection[str]) -> None:
     for marks, page in listed(turn_ids):
         where = f"namespace = ? AND (asked_in IN ({marks}) OR answered_in IN ({marks}))"
-        delete_rows(db, "calls", where, [(namespace, *page, *page)])
+        db.execute(f"DELETE FROM calls WHERE {where}", (namespace, *page, *page))

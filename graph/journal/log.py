@@ -14,7 +14,7 @@ from graph.journal.database import Connection, Database, listed
 from graph.journal.entries import Diverged, Entry, Head, HeadMoved
 from graph.journal.marks import Marks, mark_purge
 from graph.journal.names import alias
-from graph.journal.tidiness import JOURNAL, delete_rows, note_blanking, note_untidy
+from graph.journal.tidiness import note_blanking
 from graph.records import new_id, utc_now
 
 PAGE_ROWS = 1000
@@ -105,7 +105,6 @@ class Journal:
             if _head(db, namespace) != expected:
                 raise HeadMoved(namespace)
             if expected.seq and not expected.size:
-                note_untidy(db, JOURNAL)  # the name may be longer than its alias
                 for table in ("heads", "journal"):
                     db.execute(
                         f"UPDATE {table} SET namespace = ? WHERE namespace = ?", (namespace, alias(namespace))
@@ -273,8 +272,8 @@ def insert_rows(db: Connection, namespace: str, rows: Sequence[Entry]) -> None:
 
 
 def delete_namespace(db: Connection, namespace: str) -> None:
-    delete_rows(db, JOURNAL, "namespace IN (?, ?)", [(namespace, alias(namespace))])
-    db.execute("DELETE FROM heads WHERE namespace IN (?, ?)", (namespace, alias(namespace)))
+    for table in ("journal", "heads"):
+        db.execute(f"DELETE FROM {table} WHERE namespace IN (?, ?)", (namespace, alias(namespace)))
     delete_activity(db, namespace)
 
 

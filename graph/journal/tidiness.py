@@ -2,8 +2,8 @@
 
 `secure_delete` zeroes what is deleted or overwritten. It misses the copy that a row can leave in a page's
 unused space when pages are rebalanced, which happens only when a row is deleted or grows. So in a table that
-is only appended to and blanked, each row has one copy. A note in the table `store` says so, and whatever
-may move or delete rows removes it. PostgreSQL has no such notes.
+is only appended to and blanked, each row has one copy. A note in the table `store` says so. Triggers remove
+it when rows are deleted or renamed, so that it holds whichever release writes. PostgreSQL has no such notes.
 """
 
 from __future__ import annotations
@@ -26,11 +26,14 @@ def tidy_tables(db: Connection) -> dict[str, int]:
     return {key.removeprefix(_PREFIX): int(value) for key, value in rows if str(value).isdecimal()}
 
 
-def note_tidy(db: Connection, tables: Collection[str], blanked: int = 0) -> None:
-    db.executemany(
-        "INSERT OR REPLACE INTO store (key, value) VALUES (?, ?)",
-        [(_PREFIX + table, str(blanked)) for table in tables],
-    )
+def note_tidy(db: Connection, tables: Collection[str]) -> None:
+    for table in tables:
+        db.execute("INSERT OR REPLACE INTO store (key, value) VALUES (?, '0')", (_PREFIX + table,))
+        for name, change in (("deleted", "DELETE"), ("renamed", "UPDATE OF namespace")):
+            db.execute(
+                f"CREATE TRIGGER IF NOT EXISTS {table}_{name} AFTER {change} ON {table} "
+                f"BEGIN DELETE FROM store WHERE key = '{_PREFIX}{table}'; END"
+            )
 
 
 def note_untidy(db: Connection, table: str) -> None:
@@ -40,7 +43,7 @@ def note_untidy(db: Connection, table: str) -> None:
 def note_blanking(db: Connection, namespace: str, subjects: Collection[str]) -> None:
     """Call it before these subjects' payloads are blanked."""
     if (blanked := tidy_tables(db).get(JOURNAL)) is None:
-        return None
+        return
     for subject in subjects:
         payloads, names = db.execute(
             "SELECT total(length(payload)), "
@@ -49,22 +52,16 @@ def note_blanking(db: Connection, namespace: str, subjects: Collection[str]) -> 
             (namespace, subject),
         ).fetchone()
         if (names or 0) > LONGEST_NAMES:
-            return note_untidy(db, JOURNAL)
+            note_untidy(db, JOURNAL)
+            return
         blanked += int(payloads)
-    return note_tidy(db, [JOURNAL], blanked)
-
-
-def delete_rows(db: Connection, table: str, where: str, parameters: Collection[tuple[str, ...]]) -> int:
-    """The way to delete from one of `TABLES`. Gives the number of rows that went."""
-    deleted = sum(db.execute(f"DELETE FROM {table} WHERE {where}", each).rowcount for each in parameters)
-    if deleted:
-        note_untidy(db, table)
-    return deleted
+    db.execute("UPDATE store SET value = ? WHERE key = ?", (str(blanked), _PREFIX + JOURNAL))
 
 
 def refill(db: Connection, table: str) -> None:
-    """Rewrite one table and its indexes. Emptying it zeroes every page that they had."""
+    """Rewrite one table and its indexes. Emptying it zeroes every page that they had. Then `note_tidy`."""
     db.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table} ORDER BY rowid")
+    db.execute(f"DROP TRIGGER IF EXISTS {table}_deleted")  # or rows go one by one, and the root page stays
     db.execute(f"DELETE FROM {table}")
     db.execute(f"INSERT INTO {table} SELECT * FROM kept")
     db.execute("DROP TABLE kept")

@@ -2,6 +2,7 @@
 
 import random
 import re
+import sqlite3
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -14,7 +15,7 @@ from graph.journal.database import stamp
 from graph.journal.entries import Entry, Head
 from graph.journal.log import Journal
 from graph.journal.sqlite import SqliteDatabase
-from graph.journal.tidiness import JOURNAL, TABLES, note_untidy
+from graph.journal.tidiness import JOURNAL, TABLES, note_untidy, tidy_tables
 from graph.records import Event
 
 WORD = re.compile(rb"zq(\d{6})")
@@ -118,3 +119,15 @@ def test_the_space_of_blanked_payloads_is_given_back(database):
     journal.append("a", head, [], ids[:300])
     database.scrub()
     assert database.path.stat().st_size < full / 2
+
+
+@pytest.mark.parametrize(
+    ("table", "statement"),
+    [*((table, f"DELETE FROM {table}") for table in TABLES), (JOURNAL, "UPDATE journal SET namespace = 'z'")],
+)
+def test_rows_that_a_writer_without_the_notes_moves_are_noticed(database, table, statement):
+    Fuzz(database, 0, names=["a"]).run(2)
+    with closing(sqlite3.connect(database.path)) as db, db:
+        assert tidy_tables(db).keys() == set(TABLES)
+        db.execute(statement)
+        assert tidy_tables(db).keys() == set(TABLES) - {table}
