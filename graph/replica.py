@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import logging
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
@@ -15,17 +14,17 @@ from graph.journal.entries import Diverged, Head
 from graph.journal.log import Journal
 from graph.journal_records import JournalRecords
 from graph.records import Memory
+from graph.replica_files import ReplicaFiles, Saved, is_bloated
 from graph.search.index import Index
-from graph.store.copies import Copy, Seal, sweep
+from graph.store.copies import Copy
 from graph.store.database import GraphDatabase
-from graph.store.engine import Engine, GraphFailure
+from graph.store.engine import Engine
 
 log = logging.getLogger("memory")
 
 Result = TypeVar("Result")
 
 LAST_ARRIVAL_STATE = "last_arrival"
-STATES_FILE = "states.json"
 
 # About 400 short memories. An empty graph file is already several megabytes, and this much replays at once.
 FILE_FROM_BYTES = 1 << 20
@@ -33,9 +32,6 @@ FLUSH_CHANGES = 256
 FLUSH_SHARE = 50
 """A write to the engine costs in proportion to the graph, so the backlog may reach one part in this many."""
 REPLAY_BYTES = 16 << 20
-# Graph files never shrink, so one that has outgrown its contents is dropped and rebuilt.
-BLOAT_FACTOR = 5
-BLOAT_ALLOWANCE_BYTES = 128 << 20
 
 
 class Replica:
@@ -48,10 +44,8 @@ class Replica:
     def __init__(
         self, journal: Journal, namespace: str, folder: Path | None, engine: str, *, may_use_disk: bool
     ) -> None:
-        self._journal, self._namespace, self._folder, self._engine = journal, namespace, folder, engine
-        self._copy: Copy | None = None
-        self._seal: Seal | None = None
-        self._may_use_disk, self._disk_has_failed = may_use_disk, False
+        self._journal, self._namespace, self._engine = journal, namespace, engine
+        self._files = ReplicaFiles(folder, engine, may_use_disk=may_use_disk)
         self._database: GraphDatabase | None = None
         self._records = JournalRecords(journal, namespace)
         self._reads_journal = True
@@ -89,11 +83,10 @@ class Replica:
     def follow_purge(self, head: Head) -> None:
         """Drop all that holds the purged text. The changes up to `head` have been applied."""
         self._drop_graph()
-        self.head, self._seal, self._disk_has_failed = head, None, False
+        self.head = head
         self.memo.clear()
         self.index.wipe()
-        if self._copy is not None:
-            self._open_graph(lambda copy: copy.renew(head.epoch) if copy else None)
+        self._files.follow_purge(head.epoch)
 
     def is_overtaken(self) -> bool:
         """Whether another process's purge may have blanked records that this reads."""
@@ -137,7 +130,6 @@ class Replica:
         """The engine, with every change and edge written."""
         if self._database is not None:
             return self._database.settled()
-        self._seal = None
         database = self._open_graph(self._build_graph)
         for change in self._records.unflushed():
             database.apply(change)
@@ -146,102 +138,72 @@ class Replica:
     def tidy(self) -> None:
         """Write a full backlog, and move a namespace that has outgrown memory into files."""
         database = self._database
-        if self._copy is None and self._wants_file():
+        if self._files.copy is None and self._files.are_possible and self.head.size >= FILE_FROM_BYTES:
             self._open_graph(self._move_into)
         elif database and database.unwritten >= max(FLUSH_CHANGES, len(self.index) // FLUSH_SHARE):
             database.flush()
 
     def close(self) -> None:
         """Seal the files, so that the next owner replays only what comes after them."""
-        copy, sealed = self._copy, False
+        copy, sealed = self._files.copy, False
         try:
             if copy is not None and self._is_intact() and self._is_worth_keeping(copy):
-                copy.seal(self._unchanged_seal() or self._save(copy))
+                self._seal(copy)
                 sealed = self._is_worth_keeping(copy)  # a purge may have swept the folder meanwhile
         except (StoreError, OSError) as error:
             log.warning("The graph file was not saved, and will be rebuilt from the journal: %s", error)
         finally:
             self._drop_graph()
-            self._release_copy(keep=sealed)
+            self._files.release(keep=sealed)
 
     def discard(self) -> None:
         self._drop_graph()
-        self._release_copy(keep=False)
+        self._files.release(keep=False)
 
     def _is_intact(self) -> bool:
         return self._database is None or self._database.is_intact()
 
-    def _wants_file(self) -> bool:
-        may_use_disk = self._may_use_disk and not self._disk_has_failed
-        return may_use_disk and self._folder is not None and self.head.size >= FILE_FROM_BYTES
-
     def _is_worth_keeping(self, copy: Copy) -> bool:
-        is_bloated = copy.size() > BLOAT_FACTOR * self.head.size + BLOAT_ALLOWANCE_BYTES
-        return not is_bloated and self._journal.head(self._namespace).epoch == self.head.epoch
+        return (
+            not is_bloated(copy, self.head) and self._journal.head(self._namespace).epoch == self.head.epoch
+        )
 
-    def _unchanged_seal(self) -> Seal | None:
-        """The seal that the files came with, while a short replay is cheaper than saving them again."""
-        if self._seal is None or (self._database and self._database.has_written):
-            return None
-        return self._seal if self.head.seq - self._seal.head.seq < FLUSH_CHANGES else None
-
-    def _save(self, copy: Copy) -> Seal:
-        if self._database is not None:
-            self._database.save()
-        self._drop_graph()
-        self.index.save(copy.folder)
-        (copy.folder / STATES_FILE).write_text(json.dumps([self.states, list(self.forgotten)]))
-        return copy.measure(self.head)
+    def _seal(self, copy: Copy) -> None:
+        """Files that are as they came are not saved again, while a short replay is cheaper."""
+        database = self._database
+        has_written = database is not None and database.has_written
+        if has_written or not self._files.reseal(copy, after=self.head.seq - FLUSH_CHANGES):
+            if database is not None:
+                database.save()
+            self._drop_graph()
+            self._files.save(copy, Saved(self.head, self.index, self.states, self.forgotten))
 
     def _open_graph(self, fill: Callable[[Copy | None], Result]) -> Result:
-        """Have `fill` set up the graph: in a copy on disk where one is wanted and works, else in memory."""
-        if self._folder:
-            sweep(self._folder, self.head.epoch)
-        if self._folder and self._wants_file():
-            try:
-                self._copy = self._copy or Copy(self._folder, self.head.epoch, self._engine)
-                return fill(self._copy)
-            except BaseException as error:
-                self._release_copy(keep=False)
-                if not isinstance(error, GraphFailure | OSError):
-                    raise
-                log.warning("Can't keep the graph in a file, so it is held in memory: %s", error)
-                self._disk_has_failed = True
-        return fill(None)
+        return self._files.open(self.head.epoch, fill, wanted=self.head.size >= FILE_FROM_BYTES)
 
     def _load(self, copy: Copy | None) -> None:
-        if copy is None or not self._reuse(copy):
+        """Sealed files set the head back to theirs, for `catch_up` to advance."""
+        if copy is None or (saved := self._files.load(copy)) is None:
             self.index, self.states, self.forgotten, self._reads_journal = Index(), {}, set(), False
             self._build_graph(copy, self.apply)
-
-    def _reuse(self, copy: Copy) -> bool:
-        """Take up sealed files. That sets the head back to theirs, for `catch_up` to advance."""
-        if (seal := copy.unseal()) is None or STATES_FILE not in seal.checksums:
-            return False
-        try:
-            self.index = Index.load(copy.folder)
-        except StoreError as error:
-            log.info("Building the graph again: %s", error)
-            return False
-        self.states, forgotten = json.loads((copy.folder / STATES_FILE).read_bytes())
+            return
         if copy.graph_path.exists():
             database = GraphDatabase(self._engine, copy.graph_path)
             database.start()
             self._database, self._reads_journal = database, False
+        self.head, self.index, self.states, self.forgotten = saved
         self.last_arrival = max(self.index.last_order(), self.states.get(LAST_ARRIVAL_STATE, 0))
-        self.head, self._seal, self.forgotten = seal.head, seal, set(forgotten)
-        return True
 
     def _move_into(self, copy: Copy | None) -> None:
         if (outgrown := self._database) is not None:
             self._build_graph(copy)
             outgrown.close()
         elif copy is not None:
-            copy.clear()
+            self._files.clear(copy)
 
     def _build_graph(self, copy: Copy | None, apply: Callable[[Change], None] | None = None) -> GraphDatabase:
         if copy is not None:
-            copy.clear()
+            self._files.clear(copy)
         path, before = None if copy is None else copy.graph_path, self._database
         database = self._database = GraphDatabase(self._engine, path, expected_bytes=self.head.size)
         try:
@@ -282,8 +244,3 @@ class Replica:
             if unwritten >= REPLAY_BYTES:
                 flush()
                 unwritten = 0
-
-    def _release_copy(self, *, keep: bool) -> None:
-        copy, self._copy = self._copy, None
-        if copy is not None:
-            copy.release(keep=keep)
