@@ -63,16 +63,15 @@ class Namespace:
         with self.storage.replica(self.name) as replica:
             yield View(replica, self.models.embedder)
 
-    @contextmanager
-    def graph(self) -> Iterator[Engine]:
-        """The engine, for Cypher. After a purge it is built first, and other threads wait for that too."""
-        for _ in range(MOST_TRIES):
-            with self.storage.replica(self.name) as replica:
-                engine = replica.graph()
-                if not replica.is_overtaken():
-                    yield engine
-                    return
-        raise self._gave_up()
+    def with_graph(self, query: Callable[[Engine], Result]) -> Result:
+        """Run Cypher. After a purge the graph is built first, and other threads wait for that too."""
+        try:
+            with self.read() as view:
+                return query(view.graph)
+        except (Diverged, GraphFailure) as error:  # as when another process erases, or sweeps the file
+            log.warning("Asking again, in a graph rebuilt from the journal: %s", error)
+            with self.read() as view:
+                return query(view.graph)
 
     def write(self, decide: Callable[[Draft], Result]) -> Result:
         """Append all that `decide` drafts, or none of it.

@@ -133,6 +133,11 @@ class Replica:
         database = self._open_graph(self._build_graph)
         for change in self._records.unflushed():
             database.apply(change)
+        # A purge meanwhile has blanked some memories that stay, and put them again. `catch_up` drops this.
+        built = self.head
+        while (head := self._journal.head(self._namespace)).epoch != built.epoch:
+            self._replay(built, head, database.apply, lambda: None)
+            built = head
         return database.settled()
 
     def tidy(self) -> None:

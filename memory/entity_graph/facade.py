@@ -173,8 +173,9 @@ class EntityGraph:
         """Run one read-only Cypher statement. It is for the store's owner: don't pass it others' text."""
         cypher, params = checked("cypher", cypher, Note), checked("params", params, JsonObject | None)
         timeout, limit = checked("timeout", timeout, Seconds), checked("limit", limit, Count)
-        with self._long_term.namespace.graph() as engine:
-            return run_read_only(engine, cypher, params or {}, timeout=timeout, limit=limit)
+        return self._long_term.namespace.with_graph(
+            lambda engine: run_read_only(engine, cypher, params or {}, timeout=timeout, limit=limit)
+        )
 
     # Writing
 

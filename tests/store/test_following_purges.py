@@ -162,7 +162,8 @@ def test_a_read_that_a_purge_overtakes_keeps_the_claims_of_what_stays(overtaken,
         assert view.analysis(kept.id).passages == ANALYSIS.passages
 
 
-def test_a_graph_whose_building_a_purge_overtakes_is_built_again(store, monkeypatch):
+@pytest.mark.parametrize("erases", [False, True], ids=["purge", "erase"])
+def test_a_graph_whose_building_a_purge_overtakes_holds_what_stays(store, monkeypatch, erases):
     with MemoryManager(store) as mem, MemoryManager(store) as other:
         kept = put(other, "Note number 1.")
         mem.forget(put(mem, "Note number 2.").id, purge=True)
@@ -171,11 +172,11 @@ def test_a_graph_whose_building_a_purge_overtakes_is_built_again(store, monkeypa
 
         def overtaken(*arguments):
             monkeypatch.setattr(Journal, "between", between)
-            rewrite(other, kept)
+            other.erase() if erases else rewrite(other, kept)
             return between(*arguments)
 
         monkeypatch.setattr(Journal, "between", overtaken)
-        assert mem.graph.query(TEXTS).rows == [[kept.id, kept.text]]
+        assert mem.graph.query(TEXTS).rows == ([] if erases else [[kept.id, kept.text]])
 
 
 @pytest.mark.parametrize("is_left", [False, True], ids=["no copy", "another's copy"])
