@@ -84,7 +84,10 @@ def ensure_converted(source: Source) -> Path:
 
 def unused_folders() -> list[Path]:
     """They are never deleted unasked: another installed version may share the cache."""
-    found = {folder for folder in cache_root().glob("fitted-*") if folder.is_dir()}
+    try:
+        found = {folder for folder in cache_root().glob("fitted-*") if folder.is_dir()}
+    except PermissionError:  # another user's cache is not this one's to clear
+        return []
     return sorted(found - set(map(converted_folder, SOURCES.values())))
 
 
