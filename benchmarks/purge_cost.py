@@ -34,7 +34,7 @@ def measure(lab: Bench, size: int, *, with_cypher: bool) -> Iterator[tuple[str, 
         yield "**later purge and recall**", median(worker("purge", WARM_UP + 1, WARM_UP + LATER_PURGES))
         yield "later recalls", median(worker("recall", 2 * WARM_UP, 3 * WARM_UP))
         yield "next write", worker("write", 5, 6)[0]
-        yield "next `stats`", worker("query_graph")
+        yield "next `stats`", worker("query_stats")
         yield "closing", _timed(worker, "close")
     with lab.worker(OURS, store) as worker:
         yield "next opening", _timed(worker, "open")

@@ -93,7 +93,7 @@ def time_rebuilds(lab: Bench, stores: Stores, figures: Figures) -> None:
             with lab.worker(OURS, store) as worker:
                 worker("open")
                 figures[key]["rebuild to first answer, s"] = time.perf_counter() - started
-                figures[key]["rebuild's edges, s"] = worker("query_graph") / 1000
+                figures[key]["rebuild's edges, s"] = worker("query_cypher") / 1000
                 figures[key]["rebuild's peak MB"] = worker("peak_megabytes")
 
 

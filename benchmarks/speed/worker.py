@@ -45,7 +45,7 @@ class Worker:
     def write_many(self, start: int, stop: int) -> float:
         return _milliseconds(self._system.mem.remember_many, [self._corpus.unseen[start:stop]])[0]
 
-    def query_graph(self) -> float:
+    def query_stats(self) -> float:
         return _milliseconds(lambda mem: mem.stats(), [self._system.mem])[0]
 
     def query_cypher(self) -> float:
