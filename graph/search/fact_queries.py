@@ -81,7 +81,7 @@ class FactQueries:
         for page in highest_first(self._catalog.table["at"][self._facts.table["row"][places]]):
             yield from self._read(self._by_age(places[page]))
 
-    def ends(
+    def counts(
         self, subjects: Collection[str] | None, objects: Collection[str] | None
     ) -> Counter[tuple[str, str]]:
         """How many facts each of the subjects has with each of the objects, from the pair with the newest."""

@@ -133,11 +133,11 @@ class GraphReader:
 
     def adjacent(self, keys: Collection[str]) -> dict[str, Counter[str]]:
         """Each entity's neighbours, and how closely each is tied to it: a fact counts for more."""
-        ties, names = {key: self._mentioned_with(key) for key in keys}, self._names.of_all(keys)
-        for (subject, target), count in self._facts.ends(names, None).items():
-            ties[self.main(subject)][self.main(target)] += count * HUB_MEMORIES
-        for (subject, target), count in self._facts.ends(None, names).items():
-            ties[self.main(target)][self.main(subject)] += count * HUB_MEMORIES
+        ties = {key: self._mentioned_with(key) for key in keys}
+        for (subject, target), count in self._fact_counts(keys, None).items():
+            ties[subject][target] += count * HUB_MEMORIES
+        for (subject, target), count in self._fact_counts(None, keys).items():
+            ties[target][subject] += count * HUB_MEMORIES
         for key, neighbours in ties.items():
             del neighbours[key]
         return ties
@@ -186,6 +186,21 @@ class GraphReader:
         for row, other in self._mentions.mentioned_by(self._mentions.newest(memories, HUB_MEMORIES)):
             mentioned[row][self.main(other)] = None
         return Counter(other for others in mentioned.values() if len(others) <= CROWD for other in others)
+
+    def _fact_counts(
+        self, subjects: Collection[str] | None, objects: Collection[str] | None
+    ) -> dict[tuple[str, str], int]:
+        """How many of `facts` each pair has. Only a pair that is stated under several names needs reading."""
+        counts: dict[tuple[str, str], int] = {}
+        respelled = []
+        for (subject, target), count in self._facts.counts(*self._spelled(subjects, objects)).items():
+            if (pair := (self.main(subject), self.main(target))) in counts:
+                respelled.append(pair)
+            counts[pair] = count
+        if not respelled:
+            return counts
+        facts = self.facts({pair[0] for pair in respelled}, {pair[1] for pair in respelled})
+        return counts | Counter((fact.subject, fact.object) for fact in facts)
 
     def _spelled(
         self, subjects: Collection[str] | None, objects: Collection[str] | None

@@ -141,6 +141,20 @@ def test_a_merge_joins_two_entities_until_it_is_undone(mem):
         mem.graph.unmerge("Bobby", "Robert")
 
 
+def test_a_claim_under_two_names_of_an_entity_ties_a_neighbour_once(mem):
+    mem.graph.alias("Bo", "Robert")
+    mem.remember("Bo owns Quill. Robert owns Quill.", memory_type="episode")
+    mem.graph.relate("Bo", "owns", "Vega")
+    assert len(mem.graph.facts("Bo", object="Quill")) == 1
+    assert keys(mem.graph.neighbours("Bo").nodes) == ["bo", "vega", "quill"]
+
+
+def test_a_fact_that_had_ended_when_it_was_told_held_before_its_end(mem):
+    mem.graph.relate("Ana", "lived in", "Oslo", valid_until="2020-01-01")
+    assert triples(mem.graph.facts(as_of="2019-01-01")) == {("Ana", "lived in", "Oslo")}
+    assert mem.graph.facts(as_of="2021-01-01") == []
+
+
 def test_an_alias_may_be_new_but_a_merge_needs_known_entities(mem):
     with pytest.raises(NotFound):
         mem.graph.merge("PostgreSQL", "pg")
