@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from graph.analysis import GivenKind, Mention
 from graph.records import Memory
+from graph.relations import properties_of
 
 LINKS = {
     "SUPERSEDED_BY": "superseded_by",
@@ -39,6 +41,12 @@ def links_of(memory: Memory) -> list[tuple[str, str]]:
         if targets := getattr(memory, field):
             links += [(kind, target) for target in ([targets] if isinstance(targets, str) else targets)]
     return links
+
+
+def properties_json(memory: Memory) -> str:
+    """The properties that each of a memory's facts carries."""
+    properties = properties_of(memory)
+    return json.dumps(properties, ensure_ascii=False) if properties else "{}"
 
 
 def ranked(mentions: Iterable[Mention], kinds: Iterable[GivenKind]) -> list[EntityRow]:

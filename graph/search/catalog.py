@@ -93,6 +93,9 @@ class Catalog:
         head = self.heads[id]
         return range(head, head + int(self.table["size"][head]))
 
+    def ids_of(self, rows: Rows) -> list[str]:
+        return [self.ids[row] for row in rows.tolist()]
+
     def type_of(self, id: str) -> MemoryType:
         return _TYPES[int(self.table["type"][self.heads[id]])]
 
@@ -136,6 +139,12 @@ class Catalog:
         """The first row of each of a session's episodes, in the order that they were said."""
         code = self.sessions.find(session)
         return [] if code is None else self._turns.get(code, [])
+
+    def turns_around(self, id: str) -> tuple[str | None, str | None]:
+        rows = self.rows(id)
+        beside = self.table["before"][rows[0]], self.table["after"][rows[-1]]
+        before, after = (None if row == NONE else self.ids[row] for row in beside)
+        return before, after
 
     def are_turns(self, rows: Rows) -> Mask:
         """Whether each row is of an episode that belongs to a session."""

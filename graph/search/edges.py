@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from graph.analysis import Analysis, Claim
-from graph.edges import ranked
+from graph.edges import properties_json, ranked
 from graph.endings import ended_at
 from graph.records import Memory
-from graph.relations import properties_of
 from graph.search.arrays import Mask, Rows
 from graph.search.catalog import NEVER, ticks
 from graph.search.entries import Entries
@@ -64,7 +62,6 @@ class EdgeIndex:
 
 
 def _standing(memory: Memory, claim: Claim) -> tuple[str, int]:
-    properties, ended = properties_of(memory), ended_at(memory, claim)
-    return json.dumps(properties, ensure_ascii=False) if properties else "{}", ticks(
-        ended
-    ) if ended else NEVER
+    """The two fields of a fact that come from its memory's record."""
+    ended = ended_at(memory, claim)
+    return properties_json(memory), ticks(ended) if ended else NEVER

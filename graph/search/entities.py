@@ -54,7 +54,7 @@ class EntityIndex:
         self._postings = Postings()
         self._keys: list[str] = []  # one joined string a row takes a fraction of a list's memory
         self._aliases, self._longer, self._apart, self._kinds = _Ties(), _Ties(), _Ties(), _Ties()
-        self.tied: set[str] = set()
+        self.aliased: set[str] = set()
         """Every key that has another name, and some that had one or might have."""
 
     def add(self, rows: range, analysis: Analysis, *, is_statement: bool) -> None:
@@ -67,23 +67,23 @@ class EntityIndex:
             if ties and claim.object and not claim.negated and claim.mood.is_firm:
                 ties.add(claim.subject, claim.object, rows.start)
                 ties.add(claim.object, claim.subject, rows.start)
-                self.tied.update((claim.subject, claim.object))
+                self.aliased.update((claim.subject, claim.object))
         for mention in analysis.mentions if is_statement else ():
             for short in short_keys(mention):
                 self._longer.add(short, mention.key, rows.start)
-                self.tied.update((short, mention.key))
+                self.aliased.update((short, mention.key))
             if mention.kind == "person" or (mention.kind != "concept" and " " not in mention.key):
                 self._kinds.add(mention.key, mention.kind, rows.start)
 
     def wipe(self, rows: Rows) -> None:
         self._postings.wipe(rows)
-        is_tied = any(key in self.tied for row in rows.tolist() for key in self.of(row))
+        is_aliased = any(key in self.aliased for row in rows.tolist() for key in self.of(row))
         for row in rows.tolist():
             self._keys[row] = ""
             for ties in self._ties:
                 ties.wipe(row)
-        if is_tied:
-            self._find_tied()
+        if is_aliased:
+            self._find_aliased()
 
     def __contains__(self, key: str) -> bool:
         """Whether it was ever mentioned, if only by a memory that has been removed and not wiped."""
@@ -153,7 +153,7 @@ class EntityIndex:
         self._keys = state["keys"]
         for ties, saved in zip(self._ties, state["ties"], strict=True):
             ties.restore(saved)
-        self._find_tied()
+        self._find_aliased()
 
     def keep(self, keep: Mask) -> None:
         numbers = renumbering(keep)
@@ -166,10 +166,10 @@ class EntityIndex:
                     for key, other, rows in ties.dump()
                 ]
             )
-        self._find_tied()
+        self._find_aliased()
 
-    def _find_tied(self) -> None:
-        self.tied = set(self._aliases.links).union(self._longer.links, *self._longer.links.values())
+    def _find_aliased(self) -> None:
+        self.aliased = set(self._aliases.links).union(self._longer.links, *self._longer.links.values())
 
     @property
     def _ties(self) -> tuple[_Ties, ...]:

@@ -107,7 +107,7 @@ class FactQueries:
             *(facts.column(places, name) for name in ("subject", "relation", "object", "negated", "mood")),
             [alone or text for alone, text in facts.read(places, "alone", "text")],
             facts.column(places, "properties"),
-            map(self._catalog.ids.__getitem__, rows.tolist()),
+            self._catalog.ids_of(rows),
             zip(table["at"][rows].tolist(), table["order"][rows].tolist(), strict=True),
             np.minimum(table["ends_at"][rows], facts.table["ended_at"][places]).tolist(),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -14,17 +14,15 @@ from graph.analysis import Analysis, Mention, Vectors
 from graph.errors import InvalidInput, NotFound
 from graph.language.names import name_candidates
 from graph.records import Memory, MemoryType, Usage, utc_now
-from graph.search import snapshot
-from graph.search.arrays import NONE, Mask, Rows, Scores, best
+from graph.search import similarity, snapshot
+from graph.search.arrays import Mask, Scores
 from graph.search.fact_queries import FactQueries
-from graph.search.keywords import occurrences
 from graph.search.mention_queries import MentionQueries
 from graph.search.parts import Parts
 from graph.search.query import Filters, Match, Query
 from graph.search.ranking import rank
 from graph.search.reading import named_entities
 from graph.search.selection import Selection
-from graph.search.terms import key_terms
 from graph.search.traits import strength
 
 __all__ = ["Index", "Match"]
@@ -90,28 +88,17 @@ class Index:
         self, vector: Vectors, k: int, types: Collection[MemoryType] | None = None, current_only: bool = True
     ) -> list[tuple[str, float]]:
         """The memories closest in meaning, with the cosine of each one's best passage."""
-        allowed = self._allowed(types, current_only)
-        return self._best_memories(lambda rows: self._parts.vectors.nearest(vector, rows, allowed), k)
+        return similarity.nearest(self._parts, vector, k, self._allowed(types, current_only))
 
     def matching(
         self, text: str, k: int, types: Collection[MemoryType] | None = None, current_only: bool = True
     ) -> list[tuple[str, float]]:
         """The memories that share most keywords with the text, with their BM25 scores."""
-        keywords = self._parts.keywords
-        rows, scores = keywords.bm25(keywords.find(key_terms(text)), self._allowed(types, current_only))
-        return self._best_memories(lambda wanted: (rows[top := best(scores, wanted)], scores[top]), k)
+        return similarity.matching(self._parts, text, k, self._allowed(types, current_only))
 
     def compare(self, text: str, vector: Vectors, ids: Sequence[str]) -> tuple[Scores, Scores]:
         """Each memory's cosine with a query, and its share of the query's terms, in its best passage."""
-        if not ids:
-            return np.zeros(0), np.zeros(0)
-        keywords, passages = self._parts.keywords, [self._catalog.rows(id) for id in ids]
-        rows, starts = np.concatenate(passages), np.cumsum([0, *map(len, passages[:-1])])
-        terms = [keywords.with_variants(hits) for hits in keywords.find(key_terms(text))]
-        rarities = np.array([hits.rarity for hits in terms])
-        covered = rarities @ occurrences(terms, rows).presence / (rarities.sum() + 1e-9)
-        cosines = np.vecdot(self._parts.vectors.get(rows), vector)
-        return np.maximum.reduceat(cosines, starts), np.maximum.reduceat(covered, starts)
+        return similarity.compare(self._parts, text, vector, ids)
 
     def mentioning(
         self, key: str, limit: int | None = None, types: Collection[MemoryType] | None = None
@@ -120,7 +107,7 @@ class Index:
         rows = self._parts.entities.mentioning(key, self._alive)
         if types is not None:
             rows = rows[self._catalog.of_types(types)[rows]]
-        return self._ids(self._catalog.newest_first(rows)[:limit])
+        return self._catalog.ids_of(self._catalog.newest_first(rows)[:limit])
 
     def mention_count(self, key: str, types: Collection[MemoryType] | None = None) -> int:
         rows = self._parts.entities.mentioning(key, self._alive)
@@ -143,26 +130,14 @@ class Index:
 
     def disputed(self) -> list[str]:
         """The memories that are in an open conflict."""
-        return self._ids(self._catalog.disputed())
+        return self._catalog.ids_of(self._catalog.disputed())
 
     def turns_around(self, id: str) -> tuple[str | None, str | None]:
         """The turns before and after this one in its session."""
-        rows, table = self._catalog.rows(id), self._catalog.table
-        before, after = table["before"][rows[0]], table["after"][rows[-1]]
-        return None if before == NONE else self._catalog.ids[
-            before
-        ], None if after == NONE else self._catalog.ids[after]
+        return self._catalog.turns_around(id)
 
     def counts(self, now: datetime) -> dict[str, int]:
-        catalog, edges, alive = self._catalog, self._parts.edges, self._alive
-        counted = {
-            "current": catalog.first_rows(catalog.visible(Filters(now))),
-            "entities": np.flatnonzero(edges.mentions.counts("key", alive)),
-            "facts": np.flatnonzero(alive[edges.facts.table["row"]]),
-            "sessions": np.flatnonzero(np.bincount(catalog.table["session"][alive] - NONE)[1:]),
-            "reduced": catalog.first_rows(alive & self._parts.traits["reduced"]),
-        }
-        return {name: len(found) for name, found in counted.items()}
+        return self._parts.counts(now)
 
     def count_by_type(self) -> dict[str, int]:
         return self._catalog.count_by_type()
@@ -176,18 +151,18 @@ class Index:
 
     def same_text(self, text: str) -> list[str]:
         """The memories with this text, but for case, white space and final punctuation."""
-        return self._ids(self._catalog.with_text(text))
+        return self._catalog.ids_of(self._catalog.with_text(text))
 
     def of_type(self, types: Collection[MemoryType], after: int | None = None) -> list[str]:
         """The memories of these types in order of arrival, superseded ones too. `after` is an `order`."""
         orders, wanted = self._catalog.table["order"], self._allowed(types, current_only=False)
         rows = self._catalog.first_rows(wanted if after is None else wanted & (orders > after))
-        return self._ids(rows[np.argsort(orders[rows], kind="stable")])
+        return self._catalog.ids_of(rows[np.argsort(orders[rows], kind="stable")])
 
     def rules(self, types: Collection[MemoryType]) -> list[str]:
         """The memories of these types that have been compiled as rules."""
         rows = self._catalog.rules()
-        return self._ids(rows[self._allowed(types, current_only=False)[rows]])
+        return self._catalog.ids_of(rows[self._allowed(types, current_only=False)[rows]])
 
     def has_learned(self) -> bool:
         """Whether it may hold a lesson, a decision or a command."""
@@ -196,7 +171,7 @@ class Index:
     def core(self, types: Collection[MemoryType]) -> list[str]:
         """The core memories of these types."""
         rows = self._catalog.core()
-        return self._ids(rows[self._allowed(types, current_only=False)[rows]])
+        return self._catalog.ids_of(rows[self._allowed(types, current_only=False)[rows]])
 
     def names(self, key: str) -> list[str]:
         """An entity's key, and those of its aliases and short or full names."""
@@ -216,7 +191,7 @@ class Index:
         """A session's episodes that arrived after the memory with this `order`, in order of arrival."""
         rows, orders = np.array(self._catalog.turns(session), dtype=np.intp), self._catalog.table["order"]
         rows = rows[orders[rows] > after]
-        return self._ids(rows[np.argsort(orders[rows])])
+        return self._catalog.ids_of(rows[np.argsort(orders[rows])])
 
     def sessions(self) -> list[str]:
         """The sessions that have an episode."""
@@ -256,7 +231,9 @@ class Index:
 
     def referrers(self, ids: Iterable[str]) -> list[str]:
         """The memories whose records name one of these."""
-        return sorted({each for id in ids if id in self for each in self._ids(self._catalog.naming(id))})
+        return sorted(
+            {each for id in ids if id in self for each in self._catalog.ids_of(self._catalog.naming(id))}
+        )
 
     def last_order(self) -> int:
         """The highest place in the order of arrival."""
@@ -291,9 +268,6 @@ class Index:
             raise NotFound(f"No memory has the id {id!r}.")
         return self._catalog.heads[id]
 
-    def _ids(self, rows: Rows) -> list[str]:
-        return [self._catalog.ids[row] for row in rows.tolist()]
-
     def _allowed(self, types: Collection[MemoryType] | None, current_only: bool) -> Mask:
         return self._catalog.visible(Filters(utc_now(), memory_types=types, include_history=not current_only))
 
@@ -301,19 +275,6 @@ class Index:
         return self._catalog.visible(
             Filters(filters.now, filters.as_of, include_history=filters.include_history)
         )
-
-    def _best_memories(self, find: Callable[[int], tuple[Rows, Scores]], k: int) -> list[tuple[str, float]]:
-        """Ask for more passages until they come from k memories, or there are no more."""
-        wanted = 2 * k
-        while True:
-            rows, scores = find(wanted)
-            ranking = np.lexsort((self._catalog.table["order"][rows], scores))[::-1]
-            memories: dict[str, float] = {}
-            for id, score in zip(self._ids(rows[ranking]), scores[ranking].tolist(), strict=True):
-                memories.setdefault(id, score)
-            if len(memories) >= k or len(rows) < wanted:
-                return list(memories.items())[:k]
-            wanted *= 4
 
     def _touch(self, id: str) -> None:
         self._versions[self._catalog.type_of(id)] = next(_versions)

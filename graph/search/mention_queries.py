@@ -20,7 +20,7 @@ class MentionQueries:
     def __init__(self, parts: Parts, visible: Mask) -> None:
         self._catalog, self._entities, self._mentions = parts.catalog, parts.entities, parts.edges.mentions
         self._visible, self._alive = visible, parts.catalog.table["alive"]
-        self.tied: Set[str] = parts.entities.tied
+        self.aliased: Set[str] = parts.entities.aliased
         """Every key that has another name, among others. The rest need no looking into."""
 
     def exists(self, key: str) -> bool:
@@ -67,7 +67,7 @@ class MentionQueries:
         return self._catalog.newest_first(rows[next(pages, _NO_ROWS)])[:limit]
 
     def ids(self, rows: Rows) -> list[str]:
-        return [self._catalog.ids[row] for row in rows.tolist()]
+        return self._catalog.ids_of(rows)
 
     def mentioned_by(self, rows: Rows) -> list[tuple[int, str]]:
         """Pairs of one of these memories and an entity that it mentions."""

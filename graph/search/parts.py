@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ import numpy as np
 from graph.analysis import Analysis
 from graph.language.names import entity_key
 from graph.records import CLAIM_TYPES, Memory
-from graph.search.arrays import Table
+from graph.search.arrays import NONE, Table
 from graph.search.catalog import Catalog
 from graph.search.edges import EdgeIndex
 from graph.search.entities import EntityIndex
 from graph.search.keywords import KeywordIndex
+from graph.search.query import Filters
 from graph.search.traits import TRAITS, event_days, has_name
 from graph.search.vectors import VectorIndex
 
@@ -79,6 +81,17 @@ class Parts:
             for part in self._named().values():
                 part.keep(keep)
             self._dead, self._unwiped = 0, []
+
+    def counts(self, now: datetime) -> dict[str, int]:
+        catalog, edges, alive = self.catalog, self.edges, self.catalog.table["alive"]
+        counted = {
+            "current": catalog.first_rows(catalog.visible(Filters(now))),
+            "entities": np.flatnonzero(edges.mentions.counts("key", alive)),
+            "facts": np.flatnonzero(alive[edges.facts.table["row"]]),
+            "sessions": np.flatnonzero(np.bincount(catalog.table["session"][alive] - NONE)[1:]),
+            "reduced": catalog.first_rows(alive & self.traits["reduced"]),
+        }
+        return {name: len(found) for name, found in counted.items()}
 
     def dump(self) -> dict[str, Any]:
         self.compact()  # so that nothing of a removed memory is written

@@ -7,9 +7,9 @@ from collections.abc import Collection
 
 from graph.analysis import Analysis
 from graph.changes import load_claims, load_kinds
-from graph.edges import EntityRow, entities_from, ranked
+from graph.edges import EntityRow, entities_from, properties_json, ranked
 from graph.endings import ENDED, ended_at
-from graph.relations import PROPERTIES_KEY, properties_of
+from graph.relations import PROPERTIES_KEY
 from graph.store.bulk import insert, matched, pages, update
 from graph.store.engine import Engine
 from graph.store.schema import naive, read_record, timestamps
@@ -69,7 +69,7 @@ class MentionWriter:
                 mentions.append((memory_id, *mention))
             is_plain = f'"{ENDED}":' not in record and f'"{PROPERTIES_KEY}":' not in record
             memory = None if is_plain else read_record(record, "")
-            properties = json.dumps(properties_of(memory), ensure_ascii=False) if memory else "{}"
+            properties = properties_json(memory) if memory else "{}"
             for claim in load_claims(found):
                 if claim.subject and claim.object:
                     edge = (claim.subject, claim.object, claim.relation, claim.negated, memory_id)

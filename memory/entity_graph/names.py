@@ -28,13 +28,13 @@ class Names(dict[str, str]):
         self._groups: dict[str, list[str]] = {}
 
     def __missing__(self, key: str) -> str:
-        main = self[key] = self.of(key)[0] if key in self._mentions.tied else key
+        main = self[key] = self.of(key)[0] if key in self._mentions.aliased else key
         return main
 
     def of(self, key: str) -> list[str]:
         """All the keys of its entity. The first stands for the entity."""
         if key not in self._groups:
-            names = self._index.names(key) if key in self._mentions.tied else [key]
+            names = self._index.names(key) if key in self._mentions.aliased else [key]
             self._groups |= {name: [name] for name in names}
             if len(names) > 1:
                 self._groups |= name_groups(self._pairs(names))

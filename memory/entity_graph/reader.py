@@ -64,12 +64,13 @@ class GraphReader:
         return self.main(key)
 
     def most_mentioned(self, limit: int, kind: str | None = None) -> list[str]:
-        tied = self._mentions.tied
-        keys = list(islice(self._mentions.most_mentioned("", kind), limit + len(tied)))
+        aliased = self._mentions.aliased
+        keys = list(islice(self._mentions.most_mentioned("", kind), limit + len(aliased)))
         # Further down, only an entity with several names can rise among the first.
-        last = max(islice((place for place, key in enumerate(keys) if key not in tied), limit), default=0)
+        plain = (place for place, key in enumerate(keys) if key not in aliased)
+        last = max(islice(plain, limit), default=0)
         entities = dict.fromkeys(
-            self.main(key) for place, key in enumerate(keys) if place <= last or key in tied
+            self.main(key) for place, key in enumerate(keys) if place <= last or key in aliased
         )
         return sorted(entities, key=lambda key: -len(self._memories_of(key)))[:limit]
 

@@ -12,9 +12,9 @@ from graph.analysis import ALIAS, Analysis, Claim, GivenKind, Mention, Span
 from graph.endings import with_endings
 from graph.records import Memory, MemoryType
 from graph.search.query import Filters
-from graph.store.contents import contents
 from graph.store.database import GraphDatabase
 from memory import MemoryManager
+from tests.store.contents import contents
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 NOW = START + timedelta(days=9)

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from graph import replica
-from graph.store.contents import contents
 from memory import MemoryManager
+from tests.store.contents import contents
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 PEOPLE = ["Ana", "ANA", "Bo", "Cy"]
