@@ -8,10 +8,10 @@ from pathlib import Path
 
 import torch
 
-from graph.language.fitted.network import NETWORKS
 from graph.language.fitted.sources import adapter_path
 from training import answerer, judge, rule_judge, rule_tagger, tagger
 from training.loop import fit
+from training.network import NETWORKS
 
 RECIPES = {
     "tagger": (tagger, 4, 1e-3),

@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 import torch
 from torch import Tensor
 
-from graph.language.fitted.adapters import Adapted, Fitted
+from training.adapters import Adapted, Fitted
 
 BATCH_TOKENS = 600
 WARM_UP = 0.06

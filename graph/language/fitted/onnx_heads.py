@@ -1,4 +1,4 @@
-"""Each task's heads in ONNX. network.py has them as they are trained, and a test holds the two together."""
+"""Each task's heads in ONNX. A test holds them to those that are fitted, in training/network.py."""
 
 from __future__ import annotations
 

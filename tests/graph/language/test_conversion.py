@@ -20,7 +20,7 @@ TURNS = [
 def test_a_converted_task_answers_as_it_was_trained(task, monkeypatch):
     import torch
 
-    from graph.language.fitted.network import NETWORKS
+    from training.network import NETWORKS
 
     for draw in ("normal_", "uniform_"):  # every random weight is replaced, and drawing them takes seconds
         monkeypatch.setattr(torch.Tensor, draw, lambda tensor, *_, **__: tensor)

@@ -1,4 +1,4 @@
-"""The networks in PyTorch. Only training imports this."""
+"""The networks in PyTorch."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from transformers import (
 )
 
 from graph.language.fitted import questions
-from graph.language.fitted.adapters import RANK, Adapted, Fitted, adapt
 from graph.language.fitted.layout import LABELS, LEADS, NEW_HEAD_GAIN, POINTER_WIDTH, REACH, RELATIONS
 from graph.language.fitted.roles import KINDS, ROLES
 from graph.language.fitted.sources import LARGE, SMALL, Source, Task
+from training.adapters import RANK, Adapted, Fitted, adapt
 
 
 class Network(Fitted):

@@ -1,4 +1,4 @@
-"""A published network with a few fitted weights on top. Only training imports this."""
+"""A published network with a few fitted weights on top."""
 
 from __future__ import annotations
 
