@@ -92,13 +92,7 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
                 elif ruling:
                     verdicts[old, new] = ruling
                 elif (own, other.id, stored) in chosen or decreed.is_disputed:
-                    judged = referee.rule(olds[old], news[new], is_rule=is_hard_rule(older))
-                    is_breach = _may_breach(newer, older) and referee.is_breach(
-                        olds[old], news[new], reads_as_rule=is_hard_rule(newer)
-                    )
-                    if is_breach and judged.ended:
-                        judged = Ruling(Relation.CONFLICTS)
-                    verdicts[old, new] = decreed.over(judged)
+                    verdicts[old, new] = decreed.over(_judged(referee, older, olds[old], newer, news[new]))
             relation, ended = summed_up(olds, len(news), verdicts)
             if relation is Relation.REPLACES and is_older and _is_history(arrival, other, view):
                 relation = Relation.CONFLICTS
@@ -109,6 +103,18 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
                 relation = Relation.COMPATIBLE  # one document's lines only seem to disagree
             found.append(Comparison(other, relation, ended, tuple(bygone)))
     return found
+
+
+def _judged(referee: Referee, older: Memory, old: Assertion, newer: Memory, new: Assertion) -> Ruling:
+    """A constraint is lifted neither by a report of its breach, nor by a rule that can hold beside it."""
+    ruling = referee.rule(old, new, is_rule=is_hard_rule(older))
+    if not _may_breach(newer, older):
+        return ruling
+    if referee.is_breach(old, new, reads_as_rule=is_hard_rule(newer)) and ruling.ended:
+        return Ruling(Relation.CONFLICTS)
+    if is_hard_rule(newer) and any(referee.may_both_hold(rule, old, new) for rule in ruling.ended):
+        return Ruling(Relation.CONFLICTS)
+    return ruling
 
 
 def summed_up(

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.errors import ModelUnavailable
 from graph.language.extraction import speaker_entity
+from graph.language.fitted.sources import LARGE
 from graph.language.numbers import in_digits, numbers_in
 from graph.language.wordings import meanings
 from graph.reading.statements import Relation, Rulings
@@ -26,6 +28,8 @@ BEYOND_DOUBT, DISAGREES = 0.985, 0.05
 LIFTS_RULE = 0.9
 """A rule that is wrongly retired stops guarding, so it takes more. So does another relation."""
 RULE_WORDS = 0.33
+EXCLUDES = 0.8
+"""Of contradiction, in both directions, before one rule ends another. Also chosen on pairs of limits."""
 CONFLICTS = 0.8
 """Of contradiction and replacement together, where neither is sure."""
 CONTRADICTS = 0.09
@@ -64,21 +68,25 @@ class Referee:
         self._tenses: dict[str, Tense] = {}
         self._wanted: dict[tuple[str, str], tuple[Assertion, Assertion]] = {}
         self._unparsed: set[str] = set()
+        self._exclusive: dict[tuple[str, str], bool] = {}
+        self._rivals: set[tuple[str, str]] = set()
 
     @property
     def is_undecided(self) -> bool:
         """Whether some ruling was given without the model's opinion, and so must not be acted on."""
-        return bool(self._wanted or self._unparsed)
+        return bool(self._wanted or self._unparsed or self._rivals)
 
     def deliberate(self) -> None:
-        wanted, texts = self._wanted, sorted(self._unparsed)
-        self._wanted, self._unparsed = {}, set()
+        wanted, texts, rivals = self._wanted, sorted(self._unparsed), sorted(self._rivals)
+        self._wanted, self._unparsed, self._rivals = {}, set(), set()
+        self._exclusive.update(dict.fromkeys(rivals, False))
         self._weighed.update({pair: {} for pair in wanted})
         self._tenses.update(dict.fromkeys(texts, Tense()))
         try:
             self._tenses.update(zip(texts, tenses(self._models, texts), strict=True))
             pairs = [pair for pair, statements in wanted.items() if not self._stand_together(*statements)]
             self._weighed.update(zip(pairs, weighed(self._models, pairs), strict=True))
+            self._exclusive.update({pair: _exclude_each_other(self._models, pair) for pair in rivals})
         except ModelUnavailable as error:
             self.warnings = [f"Conflicts were not fully checked, so earlier memories were kept: {error}"]
 
@@ -120,6 +128,13 @@ class Referee:
         is_report = not told.is_own_news and (told.is_denial or not reads_as_rule)
         return is_report and not demanded.isdisjoint(told.reported)
 
+    def may_both_hold(self, rule: str, older: Assertion, newer: Assertion) -> bool:
+        """Of two rules. The judge takes a second limit on one thing for a new value of the first."""
+        pair = in_like_words(rule, older, newer)
+        if pair not in self._exclusive:
+            self._rivals.add(pair)
+        return not self._exclusive.get(pair)
+
     def disagree(self, older: Assertion, newer: Assertion) -> bool:
         """Whether two whole texts contradict each other. That is never ground to retire one."""
         return self._weigh(older.text, older, newer).get("conflicts", 0) >= CONTRADICTS
@@ -157,6 +172,12 @@ def weighed(models: Models, pairs: Sequence[tuple[str, str]]) -> list[dict[str, 
 def _may_disagree(models: Models, pair: tuple[str, str]) -> bool:
     """By the larger rule judge. In idle talk the small one takes two remarks on one topic for a change."""
     return any(models.judge_actions([each])[0][0] >= DISAGREES for each in (pair[::-1], pair))
+
+
+def _exclude_each_other(models: Models, pair: tuple[str, str]) -> bool:
+    """By the default entailment model, for which the threshold was chosen. It is the rule judge's base."""
+    default = replace(models, entailment=LARGE.name)
+    return all(each.contradicts >= EXCLUDES for each in default.entail([pair, pair[::-1]]))
 
 
 def relation_of(weights: Mapping[str, float], least: float = REPLACES) -> Relation:
