@@ -77,6 +77,14 @@ def examine(mem: MemoryManager) -> list[Finding]:
         except (Error, OSError) as error:
             level, detail = "error", str(error)
         findings.append(Finding(part=part, level=level, detail=detail))
+    try:
+        return findings + _models(mem)
+    except OSError as error:
+        return [*findings, Finding(part="models", level="error", detail=f"Could not look for them: {error}")]
+
+
+def _models(mem: MemoryManager) -> list[Finding]:
+    findings = []
     for role, status in model_status(mem.settings.models).items():
         detail = f"{status} (for {USES[role]})"
         if status.startswith("ready"):

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from graph.analysis import Span
-from graph.language.fitted.sources import VOCABULARY, ensure_converted
+from graph.language.fitted.sources import VOCABULARY, damaged, ensure_converted
 from graph.language.loading import WINDOW
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ LABELS = (
     "fact", "preference", "constraint", "goal", "commitment", "identity", "correction", "procedure",
     "hedged", "imagined", "relayed", "forget", "private",
 )  # fmt: skip
+LASTING = LABELS[: LABELS.index("hedged")]
 LEADS = ("", "I", "I'm", "My", "?", "yes", "no", "{}", "{} is", "{}'s")
 """What a statement needs before it. `{}` stands for earlier words, which a pointer finds."""
 LEAD_POINTER, PRONOUN_POINTER = 0, 2
@@ -33,6 +34,7 @@ NEW_HEAD_GAIN = 2.0
 """The answerer's new heads start from nothing, and this lets them learn faster than its adapters."""
 
 START, SEPARATOR, UNKNOWN = 1, 2, 3
+PIECES = 128_000
 CONTEXT_TOKENS = 40
 """How much of each earlier turn the tagger sees."""
 PAIR_TOKENS = 96
@@ -50,7 +52,11 @@ class Token(NamedTuple):
 def tokenizer() -> SentencePieceProcessor:
     from sentencepiece import SentencePieceProcessor
 
-    return SentencePieceProcessor(model_proto=(ensure_converted(VOCABULARY) / "pieces.model").read_bytes())
+    path = ensure_converted(VOCABULARY) / "pieces.model"
+    loaded = SentencePieceProcessor(model_proto=path.read_bytes())
+    if len(loaded) != PIECES:  # a file that ends between two pieces still parses
+        raise damaged(path, "it is cut short")
+    return loaded
 
 
 def is_everyday_word(word: str) -> bool:

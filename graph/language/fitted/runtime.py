@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graph.errors import ModelUnavailable
-from graph.language.fitted.layout import tokenizer
-from graph.language.fitted.sources import BASES, Source, Task, ensure_converted
+from graph.language.fitted.layout import REACH, tokenizer
+from graph.language.fitted.sources import BASES, Source, Task, damaged, ensure_converted
 from graph.language.loading import WINDOW, Shelf
 from graph.language.session import Session
 
@@ -46,7 +45,7 @@ class FittedModel(ConvertedModel):
         self._factors = load_file(self.folder / f"{task}.safetensors")
         self._positions = self.folder / f"{task}.positions.f16"
         self._shape = self._encoder.row_shapes["positions"]
-        self._reach = self._positions.stat().st_size // np.empty(self._shape, np.float16).nbytes // 2
+        self._reach = WINDOW // 2 if task == "entailment" else REACH  # as published, or as fitted
 
     def run(self, ids: Sequence[int]) -> list[NDArray[np.float32]]:
         """The log-probabilities of each head."""
@@ -60,11 +59,14 @@ class FittedModel(ConvertedModel):
 def _rows(table: Path, numbers: Sequence[int], shape: Sequence[int]) -> NDArray[np.float16]:
     """Not mapped: the system would make each row's neighbours resident too, and soon the whole table."""
     rows = np.empty((len(numbers), *shape), np.float16)
-    with table.open("rb", buffering=0) as file:
-        for number, row in zip(numbers, rows, strict=True):
-            file.seek(number * row.nbytes)
-            if file.readinto(row) < row.nbytes:
-                raise ModelUnavailable(f"{table} is cut short. Delete its folder, and it is made again.")
+    try:
+        with table.open("rb", buffering=0) as file:
+            for number, row in zip(numbers, rows, strict=True):
+                file.seek(number * row.nbytes)
+                if file.readinto(row) < row.nbytes:
+                    raise OSError("it is cut short")
+    except OSError as error:
+        raise damaged(table, error.strerror or str(error)) from error
     return rows
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -82,6 +83,11 @@ def ensure_converted(source: Source) -> Path:
     return target
 
 
+def damaged(file: Path, reason: str) -> ModelUnavailable:
+    advice = "Delete its folder, and run `memory doctor --fetch` to make it again."
+    return ModelUnavailable(f"Could not read {file}: {reason}. {advice}")
+
+
 def unused_folders() -> list[Path]:
     """They are never deleted unasked: another installed version may share the cache."""
     try:
@@ -104,7 +110,10 @@ def _convert(source: Source, target: Path) -> None:
     for name in source.files:
         source.file(name)
     announce(f"Preparing {source.name} ({source.label}). This happens once, and takes a few seconds ...")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix="convert-") as scratch:
+    prefix = f"convert-{target.name}-"
+    for abandoned in target.parent.glob(f"{prefix}*"):  # by a process that was killed, since we hold the lock
+        shutil.rmtree(abandoned, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=prefix) as scratch:
         made = Path(scratch) / "fitted"
         made.mkdir()
         done = subprocess.run(
@@ -116,4 +125,7 @@ def _convert(source: Source, target: Path) -> None:
         if done.returncode:
             last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise ModelUnavailable(f"its conversion ended with status {done.returncode}: {last_line}")
+        for path in made.iterdir():  # or a power cut could leave the name without the contents
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
         made.rename(target)

@@ -1,7 +1,11 @@
 """The converted networks answer as the PyTorch ones that they are made from."""
 
+import os
+import shutil
+
 import numpy as np
 import pytest
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from graph.errors import ModelUnavailable
 from graph.language.fitted import layout, sources
@@ -49,12 +53,60 @@ def test_the_longer_text_of_a_pair_is_cut_to_the_window(first, second, kept):
     assert (len(ids), ids.index(layout.SEPARATOR) - 1) == (WINDOW, kept)
 
 
-def test_a_table_that_was_cut_short_is_refused(tmp_path):
-    judge = FittedModel("judge")
-    judge.folder = tmp_path
-    (tmp_path / "embeddings.f16").write_bytes(bytes(4000))
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """A cache of the test's own, with links to the small base's files."""
+    folders = [sources.ensure_converted(each) for each in (sources.SMALL, sources.VOCABULARY)]
+    FittedModel("judge")  # the shared encoder must not be loaded from the links
+    for folder in folders:
+        shutil.copytree(folder, tmp_path / folder.name, copy_function=os.symlink)
+    monkeypatch.setenv("MEMORY_MODEL_CACHE", str(tmp_path))
+    return tmp_path
+
+
+def cut(link, size):
+    with link.open("rb") as file:
+        start = file.read(size)
+    link.unlink()
+    link.write_bytes(start)
+
+
+@pytest.mark.parametrize("table", ["embeddings.f16", "judge.positions.f16"])
+def test_a_table_that_was_cut_short_or_deleted_is_refused(cache, table):
+    [path] = cache.glob(f"*/{table}")
+    cut(path, 1 << 20)
+    judge, ids = FittedModel("judge"), layout.pair_ids(*TURNS)
+    with pytest.raises(ModelUnavailable, match=f"{table}: it is cut short"):
+        judge.run(ids)
+    path.unlink()
+    with pytest.raises(ModelUnavailable, match=f"{table}: No such file.*doctor --fetch"):
+        judge.run(ids)
+
+
+def test_a_vocabulary_that_ends_between_two_pieces_is_refused(cache):
+    [path] = cache.glob("*/pieces.model")
+    pieces = ModelProto.FromString(path.read_bytes()).pieces
+    cut(path, ModelProto(pieces=pieces[:1000]).ByteSize())
     with pytest.raises(ModelUnavailable, match="cut short"):
-        judge.run(layout.pair_ids(*TURNS))
+        layout.tokenizer.__wrapped__()
+
+
+def test_a_conversion_clears_what_a_killed_one_left(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMORY_MODEL_CACHE", str(tmp_path))
+    own, other = (
+        tmp_path / f"convert-{sources.converted_folder(each).name}-x1" / "fitted"
+        for each in (sources.VOCABULARY, sources.SMALL)
+    )
+    own.mkdir(parents=True)
+    other.mkdir(parents=True)
+    assert (sources.ensure_converted(sources.VOCABULARY) / "pieces.model").is_file()
+    assert list(tmp_path.glob("convert-*")) == [other.parent]
+
+
+def test_doctor_reports_a_cache_that_it_cannot_read(mem, tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMORY_MODEL_CACHE", str(tmp_path / ("x" * 300)))  # root may read any folder
+    levels = {finding.part: finding.level for finding in examine(mem)}
+    assert (levels["journal"], levels["models"]) == ("ok", "error")
 
 
 def test_doctor_names_other_versions_folders_and_leaves_them(mem, tmp_path, monkeypatch):
