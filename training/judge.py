@@ -12,13 +12,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from graph.language.fitted.layout import LABELS, RELATIONS, pair_ids
+from graph.language.fitted.layout import LASTING, RELATIONS, pair_ids
 from graph.language.models import Models
 from graph.reading.standalone import as_sentence
 from training import corpus
 from training.markup import Pair, Turn
 
-LASTING = LABELS[: LABELS.index("hedged")]
 NEAREST = 10
 """Compatible pairs are drawn from this many nearest earlier statements, as the product's rivals are."""
 COMPATIBLE_SHARE = 0.05

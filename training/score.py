@@ -6,12 +6,13 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 
+from graph.language.fitted.layout import LASTING
 from graph.language.models import Models
 from graph.reading.marks import Mark, tag
 from graph.reading.standalone import standalone
 from meta.conflicts.referee import relation_of, weighed
 from training import corpus
-from training.judge import LASTING, story_pairs
+from training.judge import story_pairs
 from training.markup import Marked
 from training.rule_score import rule_judge_lines, rule_tagger_lines
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from graph.analysis import Span
 from graph.language.fitted import layout
-from graph.language.fitted.layout import BEGINS, CONTINUES, LABELS, LEADS, OUTSIDE, Token
+from graph.language.fitted.layout import BEGINS, CONTINUES, LABELS, LASTING, LEADS, OUTSIDE, Token
 from graph.language.models import Models
 from graph.search.terms import MINOR, terms
 
@@ -69,7 +69,7 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
         if "{}" in lead:
             copied = _pointed(pointers[layout.LEAD_POINTER :, members[0]], tokens, texts, least=0)
             lead = lead.replace("{}", copied) if copied else ""
-        sureness = float(shares.max() * (1 - np.exp(places[members, OUTSIDE]).mean()))
+        sureness = float(_share_of_likeliest(shares) * (1 - np.exp(places[members, OUTSIDE]).mean()))
         label = LABELS[int(shares.argmax())]
         says_something = any(not term.startswith(MINOR) for term in terms(texts[last][slice(*span)]))
         if says_something or lead in ANSWERS or label == "forget":
@@ -83,6 +83,14 @@ def tag(models: Models, texts: tuple[str, ...]) -> Tagging:
         if name := _pointed(pointers[layout.PRONOUN_POINTER :, position], tokens, texts, LEAST_POINTER):
             referents[tokens[position].text][span] = name
     return Tagging(_joined_where_needed(marks, texts[last], referents[last]), referents)
+
+
+def _share_of_likeliest(shares: Scores) -> float:
+    """A statement of any lasting kind may be a correction too, so those two labels are no rivals."""
+    by_label: dict[str, float] = dict(zip(LABELS, shares.tolist(), strict=True))
+    if LABELS[shares.argmax()] not in LASTING:
+        return max(by_label.values())
+    return by_label["correction"] + max(by_label[kind] for kind in LASTING if kind != "correction")
 
 
 def _joined_where_needed(marks: list[Mark], text: str, referents: Collection[Span]) -> list[Mark]:

@@ -236,8 +236,23 @@ def test_a_report_of_a_breach_does_not_lift_a_rule(space, rule, report):
         (TLS, "TLS is no longer required for kyc-api."),
         (TLS, "kyc-api doesn't have to use TLS any more."),
         ("Always use npm.", "We use pnpm now instead of npm."),
+        ("Never refund more than $200.", "Actually, the refund limit is now $500."),
+        ("Passwords must be at least 12 characters.", "Passwords must be at least 16 characters."),
     ],
 )
 def test_a_rule_can_be_lifted(space, rule, news):
     id = space.remember(rule).id
     assert space.remember(news).id == space.get(id).superseded_by
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ("At most 4 meetings a day.", "No meetings after 5pm."),
+        ("Don't run the heating before 6am.", "Run the heating at most 8 hours a day."),
+        ("Passwords must have at least 12 characters.", "Passwords must have at most 64 characters."),
+    ],
+)
+def test_a_second_limit_on_one_thing_leaves_the_first_in_force(space, rules):
+    first, _ = (space.remember(rule, memory_type="constraint").id for rule in rules)
+    assert space.get(first).superseded_by is None
