@@ -106,13 +106,12 @@ def examine(view: View, arrival: Arrival, twins: Sequence[Memory], referee: Refe
 
 
 def _judged(referee: Referee, older: Memory, old: Assertion, newer: Memory, new: Assertion) -> Ruling:
-    """A constraint is lifted neither by a report of its breach, nor by a rule that can hold beside it."""
+    """A rule is lifted neither by a report of its breach, nor by a rule that can hold beside it."""
     ruling = referee.rule(old, new, is_rule=is_hard_rule(older))
-    if not _may_breach(newer, older):
-        return ruling
-    if referee.is_breach(old, new, reads_as_rule=is_hard_rule(newer)) and ruling.ended:
+    is_breach = _may_breach(newer, older) and referee.is_breach(old, new, reads_as_rule=is_hard_rule(newer))
+    if is_breach and ruling.ended:
         return Ruling(Relation.CONFLICTS)
-    if is_hard_rule(newer) and any(referee.may_both_hold(rule, old, new) for rule in ruling.ended):
+    if _adds_a_rule(newer, older) and any(referee.may_both_hold(rule, old, new) for rule in ruling.ended):
         return Ruling(Relation.CONFLICTS)
     return ruling
 
@@ -181,6 +180,12 @@ def _is_history(arrival: Arrival, older: Memory, view: View) -> bool:
 def _may_breach(newer: Memory, older: Memory) -> bool:
     """A correction is meant to take the rule's place."""
     return older.memory_type is MemoryType.CONSTRAINT and newer.memory_type is not MemoryType.CORRECTION
+
+
+def _adds_a_rule(newer: Memory, older: Memory) -> bool:
+    """Actions are checked against a preference too."""
+    is_checked = older.memory_type in (MemoryType.CONSTRAINT, MemoryType.PREFERENCE)
+    return is_checked and is_hard_rule(newer) and newer.memory_type is not MemoryType.CORRECTION
 
 
 def _says(arrival: Arrival, statement: str) -> bool:

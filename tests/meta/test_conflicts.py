@@ -253,6 +253,8 @@ def test_a_rule_can_be_lifted(space, rule, news):
         ("Passwords must have at least 12 characters.", "Passwords must have at most 64 characters."),
     ],
 )
-def test_a_second_limit_on_one_thing_leaves_the_first_in_force(space, rules):
-    first, _ = (space.remember(rule, memory_type="constraint").id for rule in rules)
+@pytest.mark.parametrize("kind", ["constraint", "preference"])
+def test_a_second_limit_on_one_thing_leaves_the_first_in_force(space, rules, kind):
+    first = space.remember(rules[0], memory_type=kind).id
+    space.remember(rules[1], memory_type="constraint")
     assert space.get(first).superseded_by is None
