@@ -3,27 +3,41 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from functools import cache
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MOST_THREADS = 64
-"""Enough that a query never waits behind bulk work. A thread starts only when all others are busy."""
+LINGER_SECONDS = 0.02
+"""How long a thread waits for more work. An executor's stay, and hang a host that joins all threads."""
 WARMING = "warm"
 """How the name of a thread that loads a server's models begins."""
+
+_Inbox = SimpleQueue[Callable[[], None]]
+_idle: list[_Inbox] = []
+"""Whoever takes an inbox out of this owes its thread some work."""
 
 
 def start(work: Callable[[], Result], *, in_background: bool) -> Callable[[], Result]:
     """Begin some work, and give the function that waits for its result."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:  # noqa: BLE001 - the waiting thread raises it
+            future.set_exception(error)
+
     if in_background:
-        with suppress(RuntimeError):  # the main thread has ended, or no thread can be started
-            return _threads().submit(work).result
+        with suppress(RuntimeError):  # no thread can be started, so this one does the work
+            _hand_over(run)
+            return future.result
     result = work()
     return lambda: result
 
@@ -55,11 +69,26 @@ def share(
         deque(waiting, maxlen=0)
 
 
-@cache
-def _threads() -> ThreadPoolExecutor:
-    """They are kept, since starting one takes a tenth of a recall."""
-    return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="model")
+def _hand_over(run: Callable[[], None]) -> None:
+    try:
+        _idle.pop().put(run)
+    except IndexError:
+        # No daemon: one that is still inside the model when the interpreter ends aborts the process.
+        threading.Thread(target=_serve, args=(run,), name="model", daemon=False).start()
+
+
+def _serve(run: Callable[[], None]) -> None:
+    inbox = _Inbox()
+    while True:
+        run()
+        _idle.append(inbox)
+        try:
+            run = inbox.get(timeout=LINGER_SECONDS)
+        except Empty:
+            with suppress(ValueError):
+                return _idle.remove(inbox)
+            run = inbox.get()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_threads.cache_clear)
+    os.register_at_fork(after_in_child=_idle.clear)
