@@ -1,8 +1,8 @@
 """Recall in a very large namespace, beside a small one, and how much the approximate index misses.
 
-python -m benchmarks.scale DATA --size 1000000
+python -m benchmarks.scale DATA --size 100000
 
-Filling a million takes most of an hour, about 10 GB of memory and 15 GB of disk.
+Past 100,000 the texts are numbered copies. A million take an hour, about 10 GB of memory and 15 GB of disk.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ SMALL = 1000
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add_arguments(parser)
-    parser.add_argument("--size", type=int, default=1_000_000)
+    parser.add_argument("--size", type=int, default=100_000)
     arguments = parser.parse_args()
     with bench(arguments.data, arguments.keep) as lab, ExitStack() as stack:
         stores = {size: lab.store(OURS, size, copy=False) for size in (SMALL, arguments.size)}
