@@ -205,18 +205,19 @@ def test_texts_that_threads_share_keep_their_order_and_their_vectors():
         finish()
 
 
-def test_helpers_begin_nothing_more_once_their_caller_is_interrupted(monkeypatch):
+def test_helpers_begin_nothing_more_once_their_caller_is_interrupted():
     begun, has_begun, may_go_on = [], threading.Event(), threading.Event()
 
     def work(number):
-        begun.append(number)
+        begun.append((number, threading.current_thread()))
         has_begun.set()
         may_go_on.wait(60)
 
-    with ThreadPoolExecutor(1) as pool:
-        monkeypatch.setattr(background, "_threads", lambda: pool)
-        with pytest.raises(KeyboardInterrupt), background.share(work, range(9), helpers=1):
-            has_begun.wait(60)
-            raise KeyboardInterrupt
-        may_go_on.set()
-    assert begun == [0]
+    with pytest.raises(KeyboardInterrupt), background.share(work, range(9), helpers=1):
+        has_begun.wait(60)
+        raise KeyboardInterrupt
+    may_go_on.set()
+    helper = begun[0][1]
+    helper.join(60)
+    assert not helper.is_alive()
+    assert begun == [(0, helper)]
